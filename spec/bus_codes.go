@@ -82,8 +82,5 @@ var axiResponses = Enum{"RESP", 2, "AXI responses.", []Code{
 	{"DECERR", RespDecErr, "no target at this address"},
 }}
 
-// What the unit drives on its memory port (§2).
-const (
-	AXIBurstIncr = 1
-	AXICache     = 0b0010 // modifiable, not bufferable
-)
+// AXIBurstIncr is the AxBURST of every access (§2).
+const AXIBurstIncr = 1

@@ -56,7 +56,6 @@ func Constants() []Constant {
 		{"MIN_PAYLOAD", MinPayload, "Payload limit when LINK_CTL.MPS is 0."},
 		{"MIN_RCB", MinRCB, "Completion boundary when LINK_CTL.RCB is 0."},
 		{"AXI_BURST_INCR", AXIBurstIncr, "AxBURST of every access."},
-		{"AXI_CACHE", AXICache, "AxCACHE of every access."},
 		{"REG_ADDR_BITS", RegAddrBits, "Address bits of the register port."},
 	}
 }

@@ -3,7 +3,9 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -15,19 +17,22 @@ type Params struct {
 	FlushSlots   int
 	FaultRecords int
 	MaxPayload   int
+	WaitLimit    int
 
 	// Software cannot see the rest, and no result at a quiet point depends on them.
-	DataWidth      int
-	AXIIDWidth     int
-	AXIProt        int
-	ContextEntries int
-	IOTLBSets      int
-	IOTLBWays      int
-	LargeEntries   int
-	WalkEntries    int
-	Walkers        int
-	QueueDepth     int
-	GetDepth       int
+	DataWidth         int
+	AXIIDWidth        int
+	AXIProt           int
+	AXICache          int
+	AXICacheExclusive int
+	ContextEntries    int
+	IOTLBSets         int
+	IOTLBWays         int
+	LargeEntries      int
+	WalkEntries       int
+	Walkers           int
+	QueueDepth        int
+	GetDepth          int
 }
 
 // ParamDecl names, limits and documents a parameter.
@@ -41,44 +46,53 @@ type ParamDecl struct {
 	field  func(*Params) *int
 }
 
+// AXI reserves the values of AxCACHE that allocate without being modifiable.
+var axiCacheValues = oneOf(0, 1, 2, 3, 6, 7, 10, 11, 14, 15)
+
 // ParamDecls returns every parameter.
-func ParamDecls() []ParamDecl {
-	return []ParamDecl{
-		{"haw", 48, true, "Host address bits.",
-			between(39, 52), func(p *Params) *int { return &p.HAW }},
-		{"iova_bits", 48, true, "Width of the widest table. Narrower ones work too.",
-			valueSet{min: 39, max: 57, step: LevelBits}, func(p *Params) *int { return &p.IOVABits }},
-		{"logs", 16, true, "Access logs. 0 builds a plain VT-d unit.",
-			between(0, 1024), func(p *Params) *int { return &p.Logs }},
-		{"flush_slots", 4, true, "Flushes that can be parked at once.",
-			between(1, 64), func(p *Params) *int { return &p.FlushSlots }},
-		{"fault_records", 4, true, "Fault recording registers.",
-			between(1, 64), func(p *Params) *int { return &p.FaultRecords }},
-		{"max_payload", 512, true, "Largest payload of a TLP, in bytes.",
-			powersOfTwo(MinPayload, 4096), func(p *Params) *int { return &p.MaxPayload }},
-		{"data_width", 256, false, "Data bits of the TLP streams and the memory port.",
-			powersOfTwo(64, 512), func(p *Params) *int { return &p.DataWidth }},
-		{"axi_id_width", 4, false, "ID bits of the memory port.",
-			between(3, 16), func(p *Params) *int { return &p.AXIIDWidth }},
-		{"axi_prot", 2, false, "AxPROT of every access. 2 is unprivileged, non-secure data.",
-			between(0, 7), func(p *Params) *int { return &p.AXIProt }},
-		{"context_entries", 16, false, "Entries of the context cache: fully associative, replaced in turn.",
-			powersOfTwo(2, 64), func(p *Params) *int { return &p.ContextEntries }},
-		{"iotlb_sets", 64, false, "Sets of the IOTLB for 4K pages. The set is the page number XOR the domain, modulo this.",
-			powersOfTwo(2, 4096), func(p *Params) *int { return &p.IOTLBSets }},
-		{"iotlb_ways", 4, false, "Ways of each set, replaced in turn.",
-			powersOfTwo(1, 16), func(p *Params) *int { return &p.IOTLBWays }},
-		{"large_entries", 8, false, "Entries of the IOTLB for 2M and 1G pages: fully associative, replaced in turn.",
-			powersOfTwo(2, 64), func(p *Params) *int { return &p.LargeEntries }},
-		{"walk_entries", 128, false, "Cached level-2 entries that point to a table: direct-mapped by the 2M region's number XOR the domain.",
-			powersOfTwo(2, 4096), func(p *Params) *int { return &p.WalkEntries }},
-		{"walkers", 16, false, "Walks that can be in flight.",
-			powersOfTwo(2, 32), func(p *Params) *int { return &p.Walkers }},
-		{"queue_depth", 32, false, "Requests held between arrival and their turn.",
-			powersOfTwo(4, 128), func(p *Params) *int { return &p.QueueDepth }},
-		{"get_depth", 64, false, "Non-posted requests held between their turn and their completions. Small gets are limited to this many per memory latency.",
-			powersOfTwo(4, 128), func(p *Params) *int { return &p.GetDepth }},
-	}
+func ParamDecls() []ParamDecl { return slices.Clone(paramDecls) }
+
+var paramDecls = []ParamDecl{
+	{"haw", 48, true, "Host address bits.",
+		between(39, 52), func(p *Params) *int { return &p.HAW }},
+	{"iova_bits", 48, true, "Width of the widest table. Narrower ones work too.",
+		oneOf(39, 48, 57), func(p *Params) *int { return &p.IOVABits }},
+	{"logs", 16, true, "Access logs. 0 builds a plain VT-d unit.",
+		between(0, 1024), func(p *Params) *int { return &p.Logs }},
+	{"flush_slots", 4, true, "Flushes that can be parked at once.",
+		between(1, 64), func(p *Params) *int { return &p.FlushSlots }},
+	{"fault_records", 4, true, "Fault recording registers.",
+		between(1, 64), func(p *Params) *int { return &p.FaultRecords }},
+	{"max_payload", 512, true, "Largest payload of a TLP, in bytes.",
+		powersOfTwo(MinPayload, 4096), func(p *Params) *int { return &p.MaxPayload }},
+	{"wait_limit", 1_000_000, true, "What `WAIT_LIMIT` resets to: cycles that a full log may hold up the link. 0 is no limit.",
+		between(0, math.MaxUint32), func(p *Params) *int { return &p.WaitLimit }},
+	{"data_width", 256, false, "Data bits of the TLP streams and the memory port.",
+		powersOfTwo(64, 512), func(p *Params) *int { return &p.DataWidth }},
+	{"axi_id_width", 4, false, "ID bits of the memory port.",
+		between(3, 16), func(p *Params) *int { return &p.AXIIDWidth }},
+	{"axi_prot", 2, false, "AxPROT of every access. 2 is unprivileged, non-secure data.",
+		between(0, 7), func(p *Params) *int { return &p.AXIProt }},
+	{"axi_cache", 15, false, "AxCACHE of every access that is not exclusive. 15 is write-back and allocating, as coherent ports demand.",
+		axiCacheValues, func(p *Params) *int { return &p.AXICache }},
+	{"axi_cache_exclusive", 2, false, "AxCACHE of exclusive accesses. 2 is neither cacheable nor bufferable, so they reach memory's monitor.",
+		axiCacheValues, func(p *Params) *int { return &p.AXICacheExclusive }},
+	{"context_entries", 16, false, "Entries of the context cache: fully associative, replaced in turn.",
+		powersOfTwo(2, 64), func(p *Params) *int { return &p.ContextEntries }},
+	{"iotlb_sets", 64, false, "Sets of the IOTLB for 4K pages. The set is the page number XOR the domain, modulo this.",
+		powersOfTwo(2, 4096), func(p *Params) *int { return &p.IOTLBSets }},
+	{"iotlb_ways", 4, false, "Ways of each set, replaced in turn.",
+		powersOfTwo(1, 16), func(p *Params) *int { return &p.IOTLBWays }},
+	{"large_entries", 8, false, "Entries of the IOTLB for 2M and 1G pages: fully associative, replaced in turn.",
+		powersOfTwo(2, 64), func(p *Params) *int { return &p.LargeEntries }},
+	{"walk_entries", 128, false, "Cached level-2 entries that point to a table: direct-mapped by the 2M region's number XOR the domain.",
+		powersOfTwo(2, 4096), func(p *Params) *int { return &p.WalkEntries }},
+	{"walkers", 16, false, "Walks that can be in flight.",
+		powersOfTwo(2, 32), func(p *Params) *int { return &p.Walkers }},
+	{"queue_depth", 32, false, "Requests held between arrival and their turn.",
+		powersOfTwo(4, 128), func(p *Params) *int { return &p.QueueDepth }},
+	{"get_depth", 64, false, "Non-posted requests held between their turn and their completions. Small gets are limited to this many per memory latency.",
+		powersOfTwo(4, 128), func(p *Params) *int { return &p.GetDepth }},
 }
 
 // Get returns the parameter's value in p.
@@ -97,9 +111,18 @@ func (d ParamDecl) check(value int) error {
 // Defaults returns the parameters that hold when none is given.
 func Defaults() Params {
 	var p Params
-	for _, d := range ParamDecls() {
+	for _, d := range paramDecls {
 		*d.field(&p) = d.Default
 	}
+	return p
+}
+
+// FirstDefaults returns the default unit of release 0.1. A file stored by that
+// release means these values for the parameters that it does not name.
+func FirstDefaults() Params {
+	p := Defaults()
+	p.WaitLimit = 0
+	p.AXICache = 2
 	return p
 }
 
@@ -107,7 +130,7 @@ func Defaults() Params {
 // out of range, and then leaves p as it was.
 func (p *Params) Set(key string, value int) error {
 	var keys []string
-	for _, d := range ParamDecls() {
+	for _, d := range paramDecls {
 		if d.Key == key {
 			err := d.check(value)
 			if err == nil {
@@ -123,7 +146,7 @@ func (p *Params) Set(key string, value int) error {
 // Validate reports every parameter that is out of range.
 func (p Params) Validate() error {
 	var errs []error
-	for _, d := range ParamDecls() {
+	for _, d := range paramDecls {
 		errs = append(errs, d.check(d.Get(p)))
 	}
 	return errors.Join(errs...)
@@ -133,7 +156,7 @@ func (p Params) Validate() error {
 // words, or is "defaults".
 func (p Params) String() string {
 	var words []string
-	for _, d := range ParamDecls() {
+	for _, d := range paramDecls {
 		if v := d.Get(p); v != d.Default {
 			words = append(words, fmt.Sprintf("%s=%d", d.Key, v))
 		}

@@ -14,6 +14,8 @@ func TestParameterRanges(t *testing.T) {
 		"flush_slots":   {[]int{1, 64}, []int{0, 65}},
 		"fault_records": {[]int{1, 64}, []int{0, 65}},
 		"max_payload":   {[]int{128, 1024, 4096}, []int{0, 64, 384, 8192}},
+		"wait_limit":    {[]int{0, 1<<32 - 1}, []int{-1, 1 << 32}},
+		"axi_cache":     {[]int{0, 2, 7, 11, 15}, []int{4, 5, 8, 9, 12, 13, 16}},
 		"data_width":    {[]int{64, 128, 256, 512}, []int{32, 192, 1024}},
 	} {
 		for _, v := range c.good {

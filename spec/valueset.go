@@ -2,36 +2,42 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// valueSet is the values from min to max in steps of step or, if step is 0,
-// the powers of two among them.
-type valueSet struct{ min, max, step int }
-
-func between(min, max int) valueSet     { return valueSet{min, max, 1} }
-func powersOfTwo(min, max int) valueSet { return valueSet{min, max, 0} }
-
-func (s valueSet) has(v int) bool {
-	if v < s.min || v > s.max {
-		return false
-	}
-	if s.step == 0 {
-		return v&(v-1) == 0
-	}
-	return (v-s.min)%s.step == 0
+// valueSet is the values that a parameter may take: those listed or, if none
+// is, all from min to max.
+type valueSet struct {
+	min, max int
+	listed   []int
+	text     string
 }
 
-func (s valueSet) String() string {
-	switch s.step {
-	case 0:
-		return fmt.Sprintf("a power of two from %d to %d", s.min, s.max)
-	case 1:
-		return fmt.Sprintf("%d to %d", s.min, s.max)
+func between(min, max int) valueSet {
+	return valueSet{min, max, nil, fmt.Sprintf("%d to %d", min, max)}
+}
+
+func powersOfTwo(min, max int) valueSet {
+	s := valueSet{min, max, nil, fmt.Sprintf("a power of two from %d to %d", min, max)}
+	for v := min; v <= max; v *= 2 {
+		s.listed = append(s.listed, v)
 	}
+	return s
+}
+
+// oneOf takes its values in rising order.
+func oneOf(values ...int) valueSet {
+	last := len(values) - 1
 	var lower []string
-	for v := s.min; v < s.max; v += s.step {
+	for _, v := range values[:last] {
 		lower = append(lower, fmt.Sprint(v))
 	}
-	return fmt.Sprintf("%s or %d", strings.Join(lower, ", "), s.max)
+	return valueSet{values[0], values[last], values, fmt.Sprintf("%s or %d", strings.Join(lower, ", "), values[last])}
 }
+
+func (s valueSet) has(v int) bool {
+	return s.min <= v && v <= s.max && (s.listed == nil || slices.Contains(s.listed, v))
+}
+
+func (s valueSet) String() string { return s.text }

@@ -5,7 +5,7 @@ import "runtime/debug"
 
 // Number is the release. Generated files name only this, so that they, and the
 // simulators built from them, stay the same from one commit to the next.
-const Number = "0.1.0"
+const Number = "0.2.0"
 
 // Build returns the module version that Go stamped into the program, which
 // names the commit, or "unknown".

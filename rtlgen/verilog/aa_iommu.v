@@ -278,11 +278,11 @@ module aa_iommu (
   wire       device_left;
 
   assign m_axi_awburst = `AA_AXI_BURST_INCR;
-  assign m_axi_awcache = `AA_AXI_CACHE;
+  assign m_axi_awcache = m_axi_awlock ? `AA_AXI_CACHE_EXCLUSIVE : `AA_AXI_CACHE;
   assign m_axi_awprot  = `AA_AXI_PROT;
   assign m_axi_bready  = 1'b1;
   assign m_axi_arburst = `AA_AXI_BURST_INCR;
-  assign m_axi_arcache = `AA_AXI_CACHE;
+  assign m_axi_arcache = m_axi_arlock ? `AA_AXI_CACHE_EXCLUSIVE : `AA_AXI_CACHE;
   assign m_axi_arprot  = `AA_AXI_PROT;
   assign m_axi_rready  = 1'b1;
   assign s_axil_bresp  = `AA_RESP_OKAY;

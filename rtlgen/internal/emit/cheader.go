@@ -9,7 +9,7 @@ import (
 )
 
 // busOnly names the declarations that software never meets.
-var busOnly = []string{"TLP", "REQ", "CFG", "CPL", "MSG", "TYPE", "AT", "STATUS", "RESP", "AXI_BURST_INCR", "AXI_CACHE"}
+var busOnly = []string{"TLP", "REQ", "CFG", "CPL", "MSG", "TYPE", "AT", "STATUS", "RESP", "AXI_BURST_INCR"}
 
 const cOpening = `// Registers, table entries and records of the Active Access IOMMU, for C99 and C++.
 // The file is the same for every unit: software reads the parameters from CAP and AA_CAP.

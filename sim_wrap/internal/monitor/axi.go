@@ -78,6 +78,10 @@ func (m *memoryPort) observe(p *pins.Pins, fresh fresh) {
 
 func (m *memoryPort) checkAddress(kind string, a *pins.Address) {
 	size := a.Beats() << a.Size
+	cache, cacheKey := m.params.AXICache, "axi_cache"
+	if a.Lock {
+		cache, cacheKey = m.params.AXICacheExclusive, "axi_cache_exclusive"
+	}
 	switch {
 	case a.Burst != spec.AXIBurstIncr:
 		m.failf("axi-burst", "the %s at %#x has burst type %d, not INCR", kind, a.Addr, a.Burst)
@@ -85,8 +89,8 @@ func (m *memoryPort) checkAddress(kind string, a *pins.Address) {
 		m.failf("axi-burst", "the %s at %#x has beats of %d bytes on a bus of %d", kind, a.Addr, 1<<a.Size, m.lanes)
 	case int(a.Addr%spec.PageSize)+a.Bytes() > spec.PageSize:
 		m.failf("axi-4k", "the %s of %d bytes at %#x crosses 4 KiB", kind, a.Bytes(), a.Addr)
-	case a.Cache != spec.AXICache:
-		m.failf("axi-attributes", "the %s at %#x has AxCACHE %#04b, not %#04b", kind, a.Addr, a.Cache, spec.AXICache)
+	case int(a.Cache) != cache:
+		m.failf("axi-attributes", "the %s at %#x has AxCACHE %d, but %s is %d", kind, a.Addr, a.Cache, cacheKey, cache)
 	case int(a.Prot) != m.params.AXIProt:
 		m.failf("axi-attributes", "the %s at %#x has AxPROT %d, but axi_prot is %d", kind, a.Addr, a.Prot, m.params.AXIProt)
 	case a.Lock && (size != 4 && size != 8 && size != 16 || a.Addr%uint64(size) != 0):

@@ -22,7 +22,7 @@ func readWith(name, rule string, spoil func(*pins.Address)) script {
 // atomic plays an exclusive pair on 8 bytes.
 func (r *rig) atomic(readResp uint8, writeID uint16, strobe uint64) {
 	a := address(3, frame+8)
-	a.Lock, a.Size = true, 3
+	a.Lock, a.Size, a.Cache = true, 3, 2
 	r.show(pins.Pins{AR: moves(a)})
 	r.show(pins.Pins{R: moves(pins.ReadData{ID: 3, Resp: readResp, Last: true})})
 	a.ID = writeID
@@ -50,9 +50,10 @@ func TestAXI(t *testing.T) {
 		readWith("wrapping burst", "axi-burst", func(a *pins.Address) { a.Burst = 2 }),
 		readWith("wide beat", "axi-burst", func(a *pins.Address) { a.Size = 6 }),
 		readWith("page crossed", "axi-4k", func(a *pins.Address) { a.Len = 1 }),
-		readWith("bufferable", "axi-attributes", func(a *pins.Address) { a.Cache = 3 }),
+		readWith("not cacheable", "axi-attributes", func(a *pins.Address) { a.Cache = 2 }),
+		readWith("exclusive and cacheable", "axi-attributes", func(a *pins.Address) { a.Lock, a.Size = true, 3 }),
 		readWith("privileged", "axi-attributes", func(a *pins.Address) { a.Prot = 3 }),
-		readWith("exclusive on a whole beat", "axi-exclusive", func(a *pins.Address) { a.Lock = true }),
+		readWith("exclusive on a whole beat", "axi-exclusive", func(a *pins.Address) { a.Lock, a.Cache = true, 2 }),
 		{"early WLAST, data first", "axi-wlast", func(r *rig, bad bool) {
 			r.show(pins.Pins{W: moves(pins.WriteData{Last: bad})})
 			r.show(pins.Pins{AW: moves(twoBeats), W: moves(pins.WriteData{Last: true})})

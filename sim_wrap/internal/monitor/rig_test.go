@@ -105,7 +105,7 @@ func reply(data ...byte) pins.TLP {
 func (r *rig) complete(data ...byte) { r.show(pins.Pins{Completion: moves(reply(data...))}) }
 
 func address(id uint16, addr uint64) pins.Address {
-	return pins.Address{ID: id, Addr: addr, Size: 5, Burst: spec.AXIBurstIncr, Cache: spec.AXICache, Prot: 2}
+	return pins.Address{ID: id, Addr: addr, Size: 5, Burst: spec.AXIBurstIncr, Cache: 15, Prot: 2}
 }
 
 func (r *rig) write(id uint16, addr uint64, data ...byte) {
