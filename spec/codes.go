@@ -20,8 +20,11 @@ const (
 	FaultPagingReserved  Fault = 0x0C
 	FaultAddressType     Fault = 0x0D
 	FaultInterruptRange  Fault = 0x0E
+	FaultNotInterrupt    Fault = 0x29
+	FaultTableMode       Fault = 0x30
 	FaultLogDisabled     Fault = 0xE1
 	FaultLogOwned        Fault = 0xE2
+	FaultLogFull         Fault = 0xE3
 )
 
 var faults = Enum{"FAULT", 8, "Fault reasons.", []Code{
@@ -40,8 +43,11 @@ var faults = Enum{"FAULT", 8, "Fault reasons.", []Code{
 	{"PAGING_RESERVED", uint64(FaultPagingReserved), "reserved bit in paging entry"},
 	{"ADDRESS_TYPE", uint64(FaultAddressType), "address type not allowed"},
 	{"INTERRUPT_RANGE", uint64(FaultInterruptRange), "result in the interrupt range"},
+	{"NOT_INTERRUPT", uint64(FaultNotInterrupt), "access to the interrupt range is no interrupt"},
+	{"TABLE_MODE", uint64(FaultTableMode), "table mode unsupported"},
 	{"LOG_DISABLED", uint64(FaultLogDisabled), "log missing or disabled"},
 	{"LOG_OWNED", uint64(FaultLogOwned), "log owned by another domain"},
+	{"LOG_FULL", uint64(FaultLogFull), "log full"},
 }}
 
 // String describes the code, whether or not it is known.
@@ -104,16 +110,21 @@ var translationTypes = Enum{"TT", 2, "Supported values of a context's `TT`.", []
 	{"PASS_THROUGH", TTPassThrough, "use the address as it is"},
 }}
 
+// TTMLegacy is the one value of RtaddrTTM that the unit supports.
+const TTMLegacy = 0
+
 // The values of DescType.
 const (
 	DescIsContext = 1
 	DescIsIotlb   = 2
+	DescIsIec     = 4
 	DescIsWait    = 5
 )
 
 var descriptorTypes = Enum{"DESC_IS", 4, "Types of invalidation descriptor.", []Code{
 	{"CONTEXT", DescIsContext, "invalidate the context cache"},
 	{"IOTLB", DescIsIotlb, "invalidate the IOTLB"},
+	{"IEC", DescIsIec, "invalidate the interrupt entry cache"},
 	{"WAIT", DescIsWait, "wait"},
 }}
 

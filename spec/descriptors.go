@@ -5,6 +5,7 @@ const (
 	DescriptorBytes = 16
 	QueueMinSlots   = 256 // the queue has QueueMinSlots << IQA.QS slots
 	MaxAddressMask  = 18  // the largest AM, reported as CAP.MAMV
+	MaxIndexMask    = 15  // the largest IecDescIM by index
 )
 
 // Fields that several invalidation descriptors have.
@@ -54,6 +55,21 @@ var iotlbDescriptor = Layout{"IOTLB_DESC", 128, "Descriptor that invalidates the
 	mem("AM", IotlbDescAM, "Covers 2^`AM` aligned pages."),
 	mem("IH", IotlbDescIH, "Hint that only leaves changed."),
 	mem("ADDR", IotlbDescAddr, "Page number, at page granularity."),
+}}
+
+// Fields of a descriptor for the interrupt entry cache.
+const (
+	IecDescG    Field = 4<<8 + 4
+	IecDescIM   Field = 31<<8 + 27
+	IecDescIIDX Field = 47<<8 + 32
+)
+
+var iecDescriptor = Layout{"IEC_DESC", 128, "Descriptor that invalidates the interrupt entry cache. The unit has no such cache, so it only checks the descriptor.", []FieldDecl{
+	mem("TYPE", DescType, "Type, low bits."),
+	mem("G", IecDescG, "0 covers every entry, and 1 those at `IIDX`."),
+	mem("TYPE_HI", DescTypeHi, "Type, high bits: 0."),
+	mem("IM", IecDescIM, "With `G`, covers 2^`IM` aligned entries, and is at most 15."),
+	mem("IIDX", IecDescIIDX, "Index of an entry."),
 }}
 
 // Fields of a wait descriptor.

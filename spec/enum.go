@@ -47,6 +47,7 @@ func Constants() []Constant {
 		{"INTERRUPT_SHIFT", InterruptShift, "The interrupt range has 1 << INTERRUPT_SHIFT bytes."},
 		{"QUEUE_MIN_SLOTS", QueueMinSlots, "Slots of the invalidation queue when IQA.QS is 0."},
 		{"MAX_ADDRESS_MASK", MaxAddressMask, "The largest AM of a page-selective invalidation."},
+		{"MAX_INDEX_MASK", MaxIndexMask, "The largest IM of an invalidation of interrupt entries by index."},
 		{"RECORD_HEADER_BYTES", RecordHeaderBytes, "Size of a record's header."},
 		{"RECORD_ALIGN", RecordAlign, "Records, HEAD and TAIL are multiples of this."},
 		{"MIN_LOG_SIZE", MinLogSize, "The smallest LOG_CTL.SIZE."},

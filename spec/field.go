@@ -84,7 +84,7 @@ func (l Layout) Mask(word int) uint64 {
 func Layouts() []Layout {
 	return []Layout{
 		rootEntry, contextEntry, pagingEntry,
-		descriptor, contextDescriptor, iotlbDescriptor, waitDescriptor,
+		descriptor, contextDescriptor, iotlbDescriptor, iecDescriptor, waitDescriptor,
 		record, flushReply,
 		tlpCommon, tlpRequest, tlpConfig, tlpCompletion, tlpMessage,
 	}

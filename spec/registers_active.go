@@ -23,6 +23,7 @@ const (
 
 	LinkCtlMPS Field = 2<<8 + 0
 	LinkCtlRCB Field = 3<<8 + 3
+	LinkCtlIDO Field = 4<<8 + 4
 	LinkCtlID  Field = 31<<8 + 16
 )
 
@@ -35,10 +36,11 @@ var activeRegisters = []Register{
 	{RegAACtl, Layout{"AA_CTL", 32, "Control of the extension.", []FieldDecl{
 		{"EN", AACtlEN, RW, "Contexts with `AAE` are active. Stays 0 when `logs` is 0."},
 	}}},
-	plain("WAIT_LIMIT", RegWaitLimit, 32, RW, "Cycles that a request may wait or a flush stay parked; 0 is no limit."),
+	plain("WAIT_LIMIT", RegWaitLimit, 32, RW, "Cycles that a request may wait or a flush stay parked; 0 is no limit. Resets to `wait_limit`."),
 	{RegLinkCtl, Layout{"LINK_CTL", 32, "Settings of the PCIe link.", []FieldDecl{
 		{"MPS", LinkCtlMPS, RW, "Payloads are at most 128 << `MPS` bytes. Resets to `max_payload`, and is capped at it."},
 		{"RCB", LinkCtlRCB, RW, "Completions are cut at multiples of 64 << `RCB` bytes."},
+		{"IDO", LinkCtlIDO, RW, "Completions copy their request's `IDO`. Follows the root port's IDO Completion Enable."},
 		{"ID", LinkCtlID, RW, "Completer ID."},
 	}}},
 	plain("MALFORMED", RegMalformed, 32, RO, "Malformed TLPs dropped."),
@@ -102,17 +104,17 @@ const (
 var logRegisters = []Register{
 	{LogCtl, Layout{"LOG_CTL", 32, "Control. While `EN` is 1, writes to the other fields are ignored.", []FieldDecl{
 		{"EN", LogCtlEN, RW, "Enabled. Once cleared, reads 1 until the unit has finished writing for this log."},
-		{"DROP", LogCtlDrop, RW, "A request whose record does not fit goes ahead without it."},
+		{"DROP", LogCtlDrop, RW, "A request whose record does not fit goes ahead without it, where it would wait or be refused."},
 		{"NOTIFY", LogCtlNotify, RW, "Write `TAIL` to `LOG_NOTIFY_ADDR` as it advances."},
 		{"OWNED", LogCtlOwned, RW, "Only the domain `OWNER` may use the log."},
 		{"SIZE", LogCtlSize, RW, "The ring has 2^`SIZE` bytes: 13 to 30."},
 		{"OWNER", LogCtlOwner, RW, "The owning domain."},
 	}}},
 	{LogStatus, Layout{"LOG_STATUS", 32, "What has gone wrong.", []FieldDecl{
-		{"LOST", LogStatusLost, W1C, "A record was dropped or a wait timed out. Requests do not wait while this is 1."},
+		{"LOST", LogStatusLost, W1C, "A record did not fit. Requests do not wait while this is 1."},
 		{"BAD_HEAD", LogStatusBadHead, W1C, "A write to `HEAD` was ignored."},
 		{"BAD_SETUP", LogStatusBadSetup, W1C, "Enabling was refused."},
-		{"WRITE_FAILED", LogStatusWriteFailed, RO, "Memory failed a record's write, and `TAIL` has stopped before it."},
+		{"WRITE_FAILED", LogStatusWriteFailed, RO, "Memory failed a record's write, or its put's, and `TAIL` has stopped before it."},
 	}}},
 	{LogBase, Layout{"LOG_BASE", 64, "Host address of the ring. Locked while enabled.", []FieldDecl{
 		{"PAGE", LogBasePage, RW, "Page number, kept below `haw`."},

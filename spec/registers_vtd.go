@@ -56,6 +56,7 @@ const (
 	GstsRTPS Field = 30<<8 + 30
 	GstsTES  Field = 31<<8 + 31
 
+	RtaddrTTM Field = 11<<8 + 10
 	RtaddrRTA Field = 63<<8 + 12
 
 	CcmdDID  Field = 15<<8 + 0
@@ -73,11 +74,13 @@ const (
 	EventIP Field = 30<<8 + 30
 	EventIM Field = 31<<8 + 31
 
+	EventData Field = 15<<8 + 0
 	EventAddr Field = 31<<8 + 2
 
 	QueueSlot Field = 18<<8 + 4
 
 	IqaQS   Field = 2<<8 + 0
+	IqaDW   Field = 11<<8 + 11
 	IqaBase Field = 63<<8 + 12
 
 	IcsIWC Field = 0<<8 + 0
@@ -130,6 +133,7 @@ var vtdRegisters = []Register{
 		{"TES", GstsTES, RO, "Translation is on."},
 	}}},
 	{RegRTADDR, Layout{"RTADDR", 64, "Root table, taken at `GCMD.SRTP`.", []FieldDecl{
+		{"TTM", RtaddrTTM, RW, "Mode of the tables. The unit has only 0, legacy mode; any other blocks all translation."},
 		{"RTA", RtaddrRTA, RW, "Page number, kept below `haw`."},
 	}}},
 	{RegCCMD, Layout{"CCMD", 64, "Context-cache invalidation.", []FieldDecl{
@@ -150,7 +154,9 @@ var vtdRegisters = []Register{
 		{"IP", EventIP, RO, "An event is held until `IM` is 0."},
 		{"IM", EventIM, RW, "Mask. Resets to 1."},
 	}}},
-	plain("FEDATA", RegFEDATA, 32, RW, "Data of the fault event's message."),
+	{RegFEDATA, Layout{"FEDATA", 32, "Data of the fault event's message.", []FieldDecl{
+		{"VALUE", EventData, RW, "The message's low 16 bits. The others are 0."},
+	}}},
 	{RegFEADDR, Layout{"FEADDR", 32, "Address of the fault event's message, low half.", []FieldDecl{
 		{"ADDR", EventAddr, RW, "Address bits 31:2."},
 	}}},
@@ -163,6 +169,7 @@ var vtdRegisters = []Register{
 	}}},
 	{RegIQA, Layout{"IQA", 64, "Place of the invalidation queue.", []FieldDecl{
 		{"QS", IqaQS, RW, "The queue has 256 << `QS` slots."},
+		{"DW", IqaDW, RW, "Descriptors have 256 bits. The unit lacks those, so each one sets `IQE`."},
 		{"BASE", IqaBase, RW, "Page number, kept below `haw`."},
 	}}},
 	{RegICS, Layout{"ICS", 32, "Invalidation completion status.", []FieldDecl{
@@ -172,7 +179,9 @@ var vtdRegisters = []Register{
 		{"IP", EventIP, RO, "An event is held until `IM` is 0."},
 		{"IM", EventIM, RW, "Mask. Resets to 1."},
 	}}},
-	plain("IEDATA", RegIEDATA, 32, RW, "Data of the invalidation event's message."),
+	{RegIEDATA, Layout{"IEDATA", 32, "Data of the invalidation event's message.", []FieldDecl{
+		{"VALUE", EventData, RW, "The message's low 16 bits. The others are 0."},
+	}}},
 	{RegIEADDR, Layout{"IEADDR", 32, "Address of the invalidation event's message, low half.", []FieldDecl{
 		{"ADDR", EventAddr, RW, "Address bits 31:2."},
 	}}},
@@ -204,6 +213,7 @@ const (
 	FrcdPage Field = 63<<8 + 12
 
 	FrcdSID    Field = 15<<8 + 0
+	FrcdT2     Field = 28<<8 + 28
 	FrcdReason Field = 39<<8 + 32
 	FrcdT      Field = 62<<8 + 62
 	FrcdF      Field = 63<<8 + 63
@@ -211,10 +221,11 @@ const (
 
 var faultRegisters = []Register{
 	{FrcdLo, Layout{"FRCD_LO", 64, "Fault record, low half.", []FieldDecl{
-		{"PAGE", FrcdPage, RO, "Page number of the request's address."},
+		{"PAGE", FrcdPage, RO, "Page number of the request's address, kept below `iova_bits`."},
 	}}},
 	{FrcdHi, Layout{"FRCD_HI", 64, "Fault record, high half.", []FieldDecl{
 		{"SID", FrcdSID, RO, "Requester."},
+		{"T2", FrcdT2, RO, "1 for an atomic."},
 		{"REASON", FrcdReason, RO, "Fault reason."},
 		{"T", FrcdT, RO, "0 for a put, 1 for a get or atomic."},
 		{"F", FrcdF, W1C, "The record is pending."},
