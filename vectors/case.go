@@ -19,6 +19,9 @@ type Case struct {
 	// can see, and that Config does not name, have their defaults. A vector with
 	// expectations is pinned. A case that adapts to its parameters is not.
 	Pinned bool
+	// FirstDefaults says that the defaults of the parameters that software can
+	// see are spec.FirstDefaults, as for a vector of format 1 or 2.
+	FirstDefaults bool
 	// Race says that the host does not wait for the unit to be quiet, so that the
 	// case has many right outcomes. See docs/races.md.
 	Race bool
@@ -42,27 +45,58 @@ func (c Config) String() string {
 	return strings.Join(words, " ")
 }
 
-// Params returns the parameters that the case runs with when the user chose base.
-func (c *Case) Params(base spec.Params) (spec.Params, error) {
-	config := Config{}
+// olderDefaults returns the case's defaults where they are not today's.
+func (c *Case) olderDefaults() Config {
+	config, first := Config{}, spec.FirstDefaults()
 	for _, d := range spec.ParamDecls() {
-		if c.Pinned && d.Visible {
-			config[d.Key] = d.Default
+		if c.FirstDefaults && d.Visible && d.Get(first) != d.Default {
+			config[d.Key] = d.Get(first)
 		}
+	}
+	return config
+}
+
+// fixed returns the settings without which the case is not itself.
+func (c *Case) fixed() Config {
+	config := Config{}
+	if c.Pinned {
+		for _, d := range spec.ParamDecls() {
+			if d.Visible {
+				config[d.Key] = d.Default
+			}
+		}
+		maps.Copy(config, c.olderDefaults())
 	}
 	maps.Copy(config, c.Config)
-	for key, value := range config {
-		if err := base.Set(key, value); err != nil {
-			return base, fmt.Errorf("%s: %w", c.Name, err)
+	return config
+}
+
+// Params returns the parameters that the case runs with when the user chose
+// base. A parameter that has its default in base takes the case's own default.
+func (c *Case) Params(base spec.Params) (spec.Params, error) {
+	config := c.olderDefaults()
+	for _, d := range spec.ParamDecls() {
+		if d.Get(base) != d.Default {
+			delete(config, d.Key)
 		}
 	}
-	return base, nil
+	maps.Copy(config, c.fixed())
+	return c.set(base, config)
+}
+
+func (c *Case) set(p spec.Params, config Config) (spec.Params, error) {
+	for key, value := range config {
+		if err := p.Set(key, value); err != nil {
+			return p, fmt.Errorf("%s: %w", c.Name, err)
+		}
+	}
+	return p, nil
 }
 
 // Needs returns the settings that the case needs and a unit already built with
 // these parameters lacks. If there are none, the case can run on that unit.
 func (c *Case) Needs(built spec.Params) (Config, error) {
-	p, err := c.Params(built)
+	p, err := c.set(built, c.fixed())
 	needs := Config{}
 	for _, d := range spec.ParamDecls() {
 		if d.Get(p) != d.Get(built) {
@@ -70,4 +104,19 @@ func (c *Case) Needs(built spec.Params) (Config, error) {
 		}
 	}
 	return needs, err
+}
+
+// Explain words some of the case's Needs. If its format is the cause, it adds the step to take.
+func (c *Case) Explain(needs Config) string {
+	older := c.olderDefaults()
+	maps.DeleteFunc(older, func(key string, _ int) bool {
+		_, needed := needs[key]
+		_, named := c.Config[key]
+		return named || !needed
+	})
+	if len(older) == 0 {
+		return needs.String()
+	}
+	return fmt.Sprintf("%v (its format, older than %s, implies %v: make the unit with those values, "+
+		"or start the file with %q if it does not depend on them)", needs, version, older, magicWord+" "+version)
 }

@@ -67,7 +67,7 @@ func load(file string, open func() (io.ReadCloser, error)) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Config, c.Race, c.Timing = h.config, h.race, h.timing
+	c.Config, c.Race, c.Timing, c.FirstDefaults = h.config, h.race, h.timing, h.version != version
 	return c, nil
 }
 
@@ -164,8 +164,8 @@ func parseMagic(words [][]byte) (string, error) {
 		return "", fmt.Errorf("a vector starts with the line %q, not %.40q", magicWord+" "+version, bytes.Join(words, []byte(" ")))
 	}
 	given := string(words[1])
-	if given != version && given != raceVersion {
-		return "", fmt.Errorf("the vector's format has version %.40q, and this aakit reads versions %s and %s", given, version, raceVersion)
+	if given != firstVersion && given != raceVersion && given != version {
+		return "", fmt.Errorf("the vector's format has version %.40q, and this aakit reads versions %s to %s", given, firstVersion, version)
 	}
 	return given, nil
 }

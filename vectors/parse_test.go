@@ -13,7 +13,7 @@ import (
 )
 
 // everyStep is in the writer's own spelling.
-const everyStep = `aakit-vector 1
+const everyStep = `aakit-vector 3
 config haw=39 logs=4
 # A comment.
 mem.write 0x1000 00ff10  # and one after a step
@@ -160,8 +160,8 @@ func TestBadLinesNamePlaceAndCause(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                 "t.vec:1: the file is empty",
-		"mem.heal\n":       `t.vec:1: a vector starts with the line "aakit-vector 1"`,
-		"aakit-vector 3\n": `t.vec:1: the vector's format has version "3"`,
+		"mem.heal\n":       `t.vec:1: a vector starts with the line "aakit-vector 3"`,
+		"aakit-vector 4\n": `t.vec:1: the vector's format has version "4"`,
 		"aakit-vector 1\nmem.heal\nconfig logs=1\n":    "t.vec:3: config must come before",
 		"aakit-vector 1\nx\nmem.heal\ny\n":             "expect.quiet\nt.vec:4: unknown step",
 		"aakit-vector 1\n" + strings.Repeat("x\n", 99): "t.vec: stopped after 10 errors",
@@ -176,7 +176,7 @@ func TestCommentsStayComments(t *testing.T) {
 	c := &Case{Steps: func(_ spec.Params, emit Sink) error {
 		return emit(Step{Op: MemHeal, Comment: "one\nexpect.quiet\rmem.fail 0"})
 	}}
-	if got, want := format(t, c), "aakit-vector 1\nmem.heal  # one\n# expect.quiet\n# mem.fail 0\n"; got != want {
+	if got, want := format(t, c), "aakit-vector 3\nmem.heal  # one\n# expect.quiet\n# mem.fail 0\n"; got != want {
 		t.Errorf("wrote %q, want %q", got, want)
 	}
 }
@@ -190,12 +190,39 @@ func TestParameterRules(t *testing.T) {
 		"config logs=2\nexpect.quiet":         {"logs=2 data_width=64", "haw=48"},
 		"config data_width=128\nexpect.quiet": {"data_width=128", "data_width=128 haw=48 logs=16"},
 	} {
-		c := mustParse(t, "aakit-vector 1\n"+body)
+		c := mustParse(t, "aakit-vector 3\n"+body)
 		if p, err := c.Params(base); err != nil || p.String() != want[0] {
 			t.Errorf("%q runs with %v (%v), want %s", body, p, err, want[0])
 		}
 		if needs, err := c.Needs(base); err != nil || needs.String() != want[1] {
 			t.Errorf("%q needs %v (%v), want %s", body, needs, err, want[1])
+		}
+	}
+}
+
+func TestOlderFormatsTakeTheFirstDefaults(t *testing.T) {
+	chosen := spec.Defaults()
+	chosen.WaitLimit = 500
+	for text, want := range map[string]struct{ alone, withChosen, needs string }{
+		"1\nexpect.quiet":                      {"wait_limit=0", "wait_limit=0", "wait_limit=0"},
+		"2\nexpect.quiet":                      {"wait_limit=0", "wait_limit=0", "wait_limit=0"},
+		"3\nexpect.quiet":                      {"defaults", "defaults", ""},
+		"1\nconfig wait_limit=7\nexpect.quiet": {"wait_limit=7", "wait_limit=7", "wait_limit=7"},
+		"1\nmem.heal":                          {"wait_limit=0", "wait_limit=500", ""},
+		"3\nmem.heal":                          {"defaults", "wait_limit=500", ""},
+	} {
+		c := mustParse(t, "aakit-vector "+text)
+		alone, _ := c.Params(spec.Defaults())
+		withChosen, _ := c.Params(chosen)
+		needs, _ := c.Needs(spec.Defaults())
+		if alone.String() != want.alone || withChosen.String() != want.withChosen || needs.String() != want.needs {
+			t.Errorf("%q runs with %v, or with %v, and needs %q; want %v", text, alone, withChosen, needs, want)
+		}
+		if advised := strings.Contains(c.Explain(needs), `"aakit-vector 3"`); advised != (want.needs == "wait_limit=0") {
+			t.Errorf("%q needs %s", text, c.Explain(needs))
+		}
+		if again, _ := mustParse(t, rewritten(t, "aakit-vector "+text)).Params(spec.Defaults()); again != alone {
+			t.Errorf("%q runs with %v, but with %v once it is written again", text, alone, again)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/model/dut"
-	"github.com/aakit/aakit/spec"
 )
 
 // Unmet is the error of an expectation that does not hold.
@@ -40,9 +39,8 @@ type Player struct {
 	OnQuiet func(out *dut.Output) error
 
 	unit      dut.Unit
-	input     Op   // TLP or RegWrite, if the unit has had one since it was last quiet
-	burst     int  // TLPs since then
-	timed     bool // WAIT_LIMIT is not 0
+	input     Op  // TLP or RegWrite, if the unit has had one since it was last quiet
+	burst     int // TLPs since then
 	cycle     uint64
 	unclaimed unclaimed
 	buf       []byte
@@ -81,9 +79,6 @@ func (p *Player) Apply(s Step) error {
 		return p.unit.HealMem()
 	case RegWrite:
 		p.input = RegWrite
-		if s.Addr == spec.RegWaitLimit {
-			p.timed = uint32(s.Value) != 0
-		}
 		return p.unit.WriteReg(uint32(s.Addr), int(s.Size), s.Value)
 	case ExpectMem:
 		return p.expectMem(s)
@@ -95,15 +90,15 @@ func (p *Player) Apply(s Step) error {
 	return cmp.Or(s.Check(), s.Op.CheckIn(false))
 }
 
-// maxBurst bounds how much output piles up between quiet points. Unless a time
-// limit can run out in it, a pause changes no result (docs/architecture.md §3).
+// maxBurst bounds how much output piles up between quiet points. A pause changes
+// no result that docs/architecture.md §3 fixes, even if WAIT_LIMIT runs out in it.
 const maxBurst = 1 << 16
 
 // SettlesBefore reports whether the unit must first become quiet if the next
 // step is of this kind. Only a TLP may follow a TLP at once.
 func (p *Player) SettlesBefore(next Op) bool {
 	if p.input == TLP && next == TLP {
-		return p.burst >= maxBurst && !p.timed
+		return p.burst >= maxBurst
 	}
 	return p.input != Note && next != Note
 }

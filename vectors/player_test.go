@@ -76,9 +76,9 @@ func TestOnlyTLPsFollowEachOtherWithoutAQuietPoint(t *testing.T) {
 	}
 }
 
-func TestALongBurstIsCutUnlessATimeLimitIsSet(t *testing.T) {
+func TestALongBurstIsCutWhateverTheTimeLimit(t *testing.T) {
 	put := Step{Op: TLP, Data: pcie_tlp.NewPut(0x100, 0, make([]byte, 4)).Bytes()}
-	for limit, want := range map[uint64]int{0: 3, 1000: 1} {
+	for limit, want := range map[uint64]int{0: 3, 1000: 3} {
 		player, quietPoints := NewPlayer(newModel(t)), 0
 		player.OnQuiet = func(*dut.Output) error {
 			quietPoints++
@@ -129,7 +129,7 @@ func TestRecorderWritesAVectorThatPlays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `aakit-vector 1
+	const want = `aakit-vector 3
 # Translation is off.
 mem.write 0x1000 01020304
 mem.fail 0x2000

@@ -38,7 +38,7 @@ func (t Timing) String() string {
 func (op Op) CheckIn(race bool) error {
 	switch {
 	case !race && op >= Wait:
-		return fmt.Errorf("%s is a step of a race, which starts with the lines %q and %q", op, magicWord+" "+raceVersion, raceWord)
+		return fmt.Errorf("%s is a step of a race, which starts with the lines %q and %q", op, magicWord+" "+version, raceWord)
 	case race && op.IsExpectation():
 		return fmt.Errorf("a race has many right outcomes and so no %s; wait.reg and wait.mem check a value", op)
 	case race && (op == MemFail || op == MemHeal):
@@ -63,11 +63,11 @@ func (s Step) checkRacing() error {
 	return fits("value", s.Value, s.Size)
 }
 
-// checkHeaderLine checks the place of a line that version 2 has before its steps.
+// checkHeaderLine checks the place of a line that version 2 adds before its steps.
 func (p *parser) checkHeaderLine(word string) error {
 	switch {
-	case p.version != raceVersion:
-		return fmt.Errorf("%s needs the first line to be %q", word, magicWord+" "+raceVersion)
+	case p.version == firstVersion:
+		return fmt.Errorf("%s needs the first line to be %q", word, magicWord+" "+version)
 	case p.sawStep:
 		return fmt.Errorf("%s must come before the first step", word)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-const everyRaceStep = `aakit-vector 2
+const everyRaceStep = `aakit-vector 3
 config logs=2
 timing stalled 0xabc
 race
@@ -41,10 +41,10 @@ func rewritten(t *testing.T, text string) string {
 	return b.String()
 }
 
-func TestVersion2IsWrittenAsItIsRead(t *testing.T) {
+func TestRacesAndTimingsAreWrittenAsTheyAreRead(t *testing.T) {
 	typed := "\uFEFF" + strings.NewReplacer("\n", " \r\n\r\n", " ", "\t").Replace(strings.ToUpper(everyRaceStep))
-	const timed, plain = "aakit-vector 2\ntiming steady 0x7\nexpect.quiet\n", "aakit-vector 1\nexpect.quiet\n"
-	for text, want := range map[string]string{everyRaceStep: everyRaceStep, typed: everyRaceStep, timed: timed, "aakit-vector 2\nexpect.quiet": plain} {
+	const timed = "aakit-vector 3\nconfig wait_limit=0\ntiming steady 0x7\nexpect.quiet\n"
+	for text, want := range map[string]string{everyRaceStep: everyRaceStep, typed: everyRaceStep, timed: timed, "aakit-vector 2\ntiming steady 7\nexpect.quiet": timed} {
 		if diff := cmp.Diff(want, rewritten(t, text)); diff != "" {
 			t.Errorf("(-want, +got):\n%s", diff)
 		}
@@ -53,7 +53,7 @@ func TestVersion2IsWrittenAsItIsRead(t *testing.T) {
 
 func TestBadRacesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"1\nrace":                              `t.vec:2: race needs the first line to be "aakit-vector 2"`,
+		"1\nrace":                              `t.vec:2: race needs the first line to be "aakit-vector 3"`,
 		"1\ntiming steady 1":                   "t.vec:2: timing needs the first line",
 		"1\nreset":                             "t.vec:2: reset is a step of a race",
 		"2\nwait 1":                            "t.vec:2: wait is a step of a race",

@@ -18,10 +18,11 @@ const (
 	raceWord   = "race"
 )
 
-// The versions of the format. A file is written in the oldest that can hold it.
+// The versions of the format. A file is written in the newest.
 const (
-	version     = "1"
-	raceVersion = "2" // adds the lines timing and race, and the steps of a race
+	firstVersion = "1"
+	raceVersion  = "2" // adds the lines timing and race, and the steps of a race
+	version      = "3" // takes today's defaults, where the others take those of release 0.1
 )
 
 // operand is one word of a line, named as the manual names it.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 )
 
@@ -18,14 +19,21 @@ type Writer struct {
 }
 
 // NewWriter starts a vector that needs config. The caller ends it with Flush.
-func NewWriter(w io.Writer, config Config) *Writer { return newWriter(w, version, config) }
+func NewWriter(w io.Writer, config Config) *Writer {
+	out := bufio.NewWriter(w) // keeps the first error for Write and Flush
+	fmt.Fprintln(out, magicWord, version)
+	if len(config) > 0 {
+		fmt.Fprintln(out, configWord, config)
+	}
+	return &Writer{w: out}
+}
 
 // NewWriterFor is NewWriter for the steps of c, which may be a race or have a timing.
+// If c is of an older format, the vector also names the defaults that it took from that.
 func NewWriterFor(w io.Writer, c *Case, config Config) *Writer {
-	if !c.Race && c.Timing == nil {
-		return NewWriter(w, config)
-	}
-	out := newWriter(w, raceVersion, config)
+	whole := c.olderDefaults()
+	maps.Copy(whole, config)
+	out := NewWriter(w, whole)
 	if c.Timing != nil {
 		fmt.Fprintln(out.w, timingWord, c.Timing)
 	}
@@ -33,15 +41,6 @@ func NewWriterFor(w io.Writer, c *Case, config Config) *Writer {
 		fmt.Fprintln(out.w, raceWord)
 	}
 	return out
-}
-
-func newWriter(w io.Writer, version string, config Config) *Writer {
-	out := bufio.NewWriter(w) // keeps the first error for Write and Flush
-	fmt.Fprintln(out, magicWord, version)
-	if len(config) > 0 {
-		fmt.Fprintln(out, configWord, config)
-	}
-	return &Writer{w: out}
 }
 
 // Write adds a step, and is a Sink. A long range of memory or a comment of

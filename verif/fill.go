@@ -53,8 +53,9 @@ func Fill(w io.Writer, c *vectors.Case, base spec.Params) (Stats, error) {
 func pin(c *vectors.Case, p spec.Params) vectors.Config {
 	config := vectors.Config{}
 	maps.Copy(config, c.Config)
+	first := spec.FirstDefaults()
 	for _, d := range spec.ParamDecls() {
-		if d.Visible && d.Get(p) != d.Default {
+		if d.Visible && (d.Get(p) != d.Default || c.FirstDefaults && d.Get(p) != d.Get(first)) {
 			config[d.Key] = d.Get(p)
 		}
 	}

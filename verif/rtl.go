@@ -78,7 +78,7 @@ func (r *RTL) ParamsFor(c *vectors.Case) (spec.Params, error) {
 	}
 	needs, err := c.Needs(r.params)
 	if err == nil && len(needs) > 0 {
-		err = fmt.Errorf("%w than %s has: %v", ErrUnfit, r.dir, needs)
+		err = fmt.Errorf("%w than %s has: %s", ErrUnfit, r.dir, c.Explain(needs))
 	}
 	return r.params, err
 }

@@ -40,7 +40,7 @@ func TestABadChoiceOfSimulatorIsNamed(t *testing.T) {
 
 func TestVectorsWritesATestbenchOnlyIfItHasSomethingToPlay(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "tb")
-	other := saved(t, "other.vec", "aakit-vector 1\nconfig logs=2\n")
+	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\n")
 	aakit(t, "", "vectors", "-o", dir, "--testbench", other).want(t, exitBadInput, "could play no case", "logs=2")
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("the folder was made")

@@ -68,9 +68,9 @@ func writeMatrix(t *testing.T, dir, text string) string {
 	t.Helper()
 	for name, text := range map[string]string{
 		"matrix.toml":   text,
-		"vectors/a.vec": "aakit-vector 1\nexpect.mem 0x1000 01 # <b>bold</b> & \x1b ]]>\n",
-		"vectors/b.vec": "aakit-vector 1\nexpect.mem 0x2000 02\n",
-		"vectors/c.vec": "aakit-vector 1\nexpect.irq 0xfee00000 0x41\n",
+		"vectors/a.vec": "aakit-vector 3\nexpect.mem 0x1000 01 # <b>bold</b> & \x1b ]]>\n",
+		"vectors/b.vec": "aakit-vector 3\nexpect.mem 0x2000 02\n",
+		"vectors/c.vec": "aakit-vector 3\nexpect.irq 0xfee00000 0x41\n",
 	} {
 		put(t, filepath.Join(dir, name), text)
 	}
@@ -207,7 +207,7 @@ func TestRegressGroupsFailuresAndRerunsOnlyThose(t *testing.T) {
 	aakit(t, "", "regress", matrix, "-o", dir, "--signature", "beef").want(t, exitBadInput, `has the signature "beef"`)
 
 	// After a fix the old passes are void, but the old failures can still be chosen.
-	put(t, filepath.Join(home, "vectors/c.vec"), "aakit-vector 1\nexpect.quiet\n")
+	put(t, filepath.Join(home, "vectors/c.vec"), "aakit-vector 3\nexpect.quiet\n")
 	wantTotals(t, regressed(t, exitOK, matrix, dir, "--signature", got.Groups[1].ID), 1, 0, 6)
 	wantTotals(t, regressed(t, exitCheckFailed, matrix, dir, "--failed"), 1, 2, 4)
 }

@@ -114,7 +114,7 @@ func TestABugAfterThousandsOfRequestsShrinksToAFew(t *testing.T) {
 	checkReplay(t, rtl, entry.Shrunk)
 
 	for file, want := range map[string][]string{
-		"case.vec":      {"aakit-vector 2\ntiming steady", "DOMAIN differs"},
+		"case.vec":      {"aakit-vector 3\n", "\ntiming steady", "DOMAIN differs"},
 		"params.toml":   {"data_width = 256"},
 		"transfers.log": {"rx_req hdr=", "aw addr="},
 		"report.json":   {`"seed": 1,`, `"verilator": "`, `"aakit": "`, `"rtl_sha256": "`},
@@ -141,9 +141,9 @@ func TestGeneratedRacesFindPlantedRaces(t *testing.T) {
 // armingRace arms a log ever sooner after a put. It is much cheaper to shrink than a generated race.
 func armingRace(t *testing.T) string {
 	t.Helper()
-	_, tour, _ := strings.Cut(tourVector(t), "aakit-vector 1")
+	_, tour, _ := strings.Cut(tourVector(t), "aakit-vector 3")
 	setUp, _, _ := strings.Cut(tour, "\ntlp ")
-	text := fmt.Sprintf("aakit-vector 2\nrace\nreg.write %#x 4 %d%s\n", bugRegister, lostArmBug, setUp)
+	text := fmt.Sprintf("aakit-vector 3\nrace\nreg.write %#x 4 %d%s\n", bugRegister, lostArmBug, setUp)
 	for n := range 40 {
 		text += fmt.Sprintf("tlp 40000001 0100000f %08x 55667788\nwait %d\nreg.write %#x 4 1\nlog.drain\n",
 			0x2000+4*n, 40-n, spec.DoorbellReg(0, spec.DoorbellArm))
@@ -175,7 +175,7 @@ func TestAShortCaseShrinksAndReplays(t *testing.T) {
 
 func TestACaseThatIsItselfWrongIsNotShrunk(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "shrunk")
-	aakit(t, "", "verify", saved(t, "wrong.vec", "aakit-vector 1\nexpect.reg 0 4 0\n"), "--shrink", "--shrink-dir", dir).
+	aakit(t, "", "verify", saved(t, "wrong.vec", "aakit-vector 3\nexpect.reg 0 4 0\n"), "--shrink", "--shrink-dir", dir).
 		want(t, exitCheckFailed, "shrunk:    no; the case fails on the model too")
 	if _, err := os.Stat(dir); err == nil {
 		t.Errorf("%s was written", dir)

@@ -43,7 +43,7 @@ func TestVerifyGivesTheSameAtAnyNumberOfJobs(t *testing.T) {
 }
 
 func TestVerifyStopsAfterTooManyFailures(t *testing.T) {
-	failing := saved(t, "failing.vec", "aakit-vector 1\nexpect.reg 0 4 0\n")
+	failing := saved(t, "failing.vec", "aakit-vector 3\nexpect.reg 0 4 0\n")
 	aakit(t, "", "verify", failing, failing, failing, "--max-failures", "2").want(t, exitCheckFailed, "2 failed, 0 skipped, 1 not run")
 }
 
@@ -57,7 +57,7 @@ func generated(t *testing.T, flags ...string) string {
 
 func TestVerifySkipsWhatAFolderCannotRun(t *testing.T) {
 	dir := generated(t)
-	other := saved(t, "other.vec", "aakit-vector 1\nconfig logs=2\n")
+	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\n")
 	aakit(t, "", "verify", "--rtl", dir, other, saved(t, "tour.vec", tourVector(t))).
 		want(t, exitOK, "needs other parameters", "logs=2", "1 passed, 0 failed, 1 skipped")
 	aakit(t, "", "verify", "--rtl", dir, other).want(t, exitBadInput, "nothing ran")
@@ -77,8 +77,8 @@ func TestProbesRunOnlyWhereTheyApply(t *testing.T) {
 func TestVerifyRefusesBadInput(t *testing.T) {
 	tour := saved(t, "tour.vec", tourVector(t))
 	for cause, args := range map[string][]string{
-		"bad.vec:2: unknown step":          {tour, saved(t, "bad.vec", "aakit-vector 1\nmem.wrte 0 00\n")},
-		"bad.vec:2: logs is 2000":          {saved(t, "bad.vec", "aakit-vector 1\nconfig logs=2000\n")},
+		"bad.vec:2: unknown step":          {tour, saved(t, "bad.vec", "aakit-vector 3\nmem.wrte 0 00\n")},
+		"bad.vec:2: logs is 2000":          {saved(t, "bad.vec", "aakit-vector 3\nconfig logs=2000\n")},
 		"p.toml:2: unknown parameter":      {"-c", saved(t, "p.toml", "logs = 1\nlgos = 2\n")},
 		"bad.toml:1: ":                     {saved(t, "bad.toml", "[[step\n")},
 		"no such file, folder or suite":    {"nowhere.vec"},

@@ -49,7 +49,7 @@ func Unfit(c *vectors.Case, p spec.Params) (string, error) {
 	if err != nil || len(needs) == 0 {
 		return "", err
 	}
-	return fmt.Sprintf("needs other parameters than the test bench has: %v", needs), nil
+	return "needs other parameters than the test bench has: " + c.Explain(needs), nil
 }
 
 var controlPattern = regexp.MustCompile(`(valid|ready|^quiet|^posted_done)$`)

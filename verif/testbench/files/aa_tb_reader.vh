@@ -132,7 +132,7 @@ task open_vector;
     read_word;
     if (word != "aakit-vector") refuse("a vector starts with the line aakit-vector 1");
     read_number(version);
-    if (version != 1 && version != 2 || !at_end(ch)) refuse("this version of the format is not known");
+    if (version < 1 || version > 3 || !at_end(ch)) refuse("this version of the format is not known");
     find_step;
   end
 endtask
