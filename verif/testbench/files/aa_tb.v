@@ -27,7 +27,7 @@ module aa_tb;
   localparam LANES = DATA_WIDTH / 8;
 
   reg [8*256-1:0] path, name, waves;
-  reg [63:0] cycle = 0, patience, wait_limit = 0, progress = 0, stepped = 0;
+  reg [63:0] cycle = 0, patience, wait_limit, progress = 0, stepped = 0;
   integer line = 1, expectations = 0, seed = 0;
   reg stalls = 0, failed = 0;
 
@@ -158,6 +158,7 @@ module aa_tb;
       $dumpfile(waves);
       $dumpvars(0, unit);
     end
+    wait_limit = parameter_value("wait_limit");
     clear_memory;
     open_vector;
     while (rst !== 0) @(negedge clk);
