@@ -55,9 +55,9 @@ func (u *Unit) put(request *pcie_tlp.TLP, addr uint64) bool {
 func (u *Unit) get(request *pcie_tlp.TLP, addr uint64, data []byte) bool {
 	for piece := range request.Split(pcie_tlp.Largest, u.regs.mps(), u.regs.rcb()) {
 		payload := data[piece.Offset:][:piece.Size]
-		if !u.ports.Read(addr+uint64(piece.Offset), payload) {
+		if status := u.ports.Read(addr+uint64(piece.Offset), payload); status != spec.StatusSC {
 			clear(data[piece.Offset:])
-			u.complete(request, spec.StatusCA, piece, nil)
+			u.complete(request, status, piece, nil)
 			return false
 		}
 		request.ClearDisabled(data)
@@ -71,9 +71,13 @@ func (u *Unit) get(request *pcie_tlp.TLP, addr uint64, data []byte) bool {
 func (u *Unit) atomic(request *pcie_tlp.TLP, addr uint64, result []byte) bool {
 	size := request.OperandBytes()
 	old, updated := result[:size], result[size:][:size]
-	if !u.ports.Read(addr, old) || !u.ports.Write(addr, apply(request, old, updated)) {
+	status := u.ports.Read(addr, old)
+	if status == spec.StatusSC && !u.ports.Write(addr, apply(request, old, updated)) {
+		status = spec.StatusCA
+	}
+	if status != spec.StatusSC {
 		clear(old)
-		u.refuse(spec.StatusCA)
+		u.refuse(status)
 		return false
 	}
 	u.complete(request, spec.StatusSC, request.Whole(), old)

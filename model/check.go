@@ -30,7 +30,7 @@ var rowNames = map[Row]string{
 	RowUnsupported:    "refused as unsupported",
 	RowPoisoned:       "refused as poisoned",
 	RowInterrupt:      "device interrupt",
-	RowInterruptRange: "refused in the interrupt range",
+	RowInterruptRange: "in the interrupt range, but no interrupt",
 	RowBeyondMemory:   "refused beyond host memory",
 	RowUntranslated:   "performed without translation",
 	RowTranslate:      "translated",
@@ -80,7 +80,7 @@ func (u *Unit) malformed(t *pcie_tlp.TLP) bool {
 	if t.Type == pcie_tlp.MRd || t.Type == pcie_tlp.MWr {
 		checked |= pcie_tlp.BadEnables
 	}
-	return t.Check(u.regs.mps())&checked != 0
+	return t.Check(u.regs.mps())&checked != 0 || t.IsTranslationRequest() && !t.AsksWholeTranslations(u.regs.rcb())
 }
 
 // requestOf describes a put, get or atomic for translation.

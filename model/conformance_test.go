@@ -13,11 +13,14 @@ import (
 // The vectors come from a separate implementation of the architecture. None of
 // them depends on stale entries, so the check must stay silent too.
 func TestConformance(t *testing.T) {
-	for _, path := range outside.Glob(t, "conformance/*.vec") {
+	for _, path := range append(outside.Glob(t, "conformance/*.vec"), outside.Glob(t, "spec-cases/*.vec")...) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			c, err := vectors.Load(path)
 			if err != nil {
 				t.Fatal(err)
+			}
+			if c.Race {
+				t.Skip("the model has no time, and so no races")
 			}
 			p, err := c.Params(spec.Defaults())
 			if err != nil {

@@ -31,13 +31,14 @@ func (u *Unit) expressTurn(tlp []byte) bool {
 	}
 
 	allowed := t.Outcome != vtd.Redirected
-	if allowed && !u.ports.Write(t.Addr, payload) {
+	failed := allowed && !u.ports.Write(t.Addr, payload)
+	if failed {
 		u.regs.MemErrors++
 	}
 	if logged {
 		var header accesslog.Header // a literal would be built aside and copied, which stalls the CPU
 		header.Addr, header.Length, header.Requester, header.Tag = addr, len(payload), from, tag
-		header.Domain, header.Kind, header.Allowed = t.Domain, spec.KindPut, allowed
+		header.Domain, header.Kind, header.Allowed, header.Failed = t.Domain, spec.KindPut, allowed, failed
 		header.FirstBE, header.LastBE = pcie_tlp.AllBytes, pcie_tlp.AllBytes
 		u.logs.Append(log, &header, data, new(accesslog.Placement))
 	}

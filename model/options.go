@@ -19,7 +19,8 @@ type Memory interface {
 	Write(addr uint64, data []byte) error
 }
 
-// ErrUnbacked is how a Memory says that nothing answers at an address.
+// ErrUnbacked is how a Memory says that nothing answers at an address, as AXI's
+// DECERR does. A get or atomic that reads there gets UR, not CA.
 var ErrUnbacked = ports.ErrUnbacked
 
 // Option is a choice that is not a parameter of the hardware.

@@ -2,15 +2,19 @@ package model
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/internal/accesslog"
+	"github.com/aakit/aakit/spec"
 )
 
 // A saved state is this line and then a gzip stream, whose checksum catches
@@ -18,11 +22,11 @@ import (
 // field that is saved changes its name or meaning, here or in a package below.
 const (
 	stateHeader  = "aakit-model-state %d\n"
-	stateVersion = 1
+	stateVersion = 2
 )
 
 type snapshot struct {
-	Params   string // those off their defaults, so that a new parameter outdates no state
+	Params   string // key=value words. Version 1 names only those off release 0.1's defaults
 	Remap    []byte
 	Logs     accesslog.State
 	Regs     registers
@@ -44,7 +48,7 @@ func (u *Unit) Save(w io.Writer) error {
 		return err
 	}
 	s := snapshot{
-		Params: u.params.String(), Remap: remap, Logs: u.logs.State, Regs: u.regs, Link: u.link, Backlog: u.backlog.Bytes(),
+		Params: paramWords(u.params), Remap: remap, Logs: u.logs.State, Regs: u.regs, Link: u.link, Backlog: u.backlog.Bytes(),
 		Failures: u.ports.Failures, Output: u.ports.Out, OwnMemory: u.options.memory == nil,
 	}
 	for addr := range u.ports.Own.Pages() {
@@ -72,11 +76,17 @@ func (u *Unit) Save(w io.Writer) error {
 // hooks. After an error it is as it was.
 func (u *Unit) Restore(r io.Reader) error {
 	s, memory, err := readState(bufio.NewReader(r))
+	if err != nil {
+		return err
+	}
+	saved, err := parseParams(s.Params)
+	// These three leave no trace in a state: it holds WAIT_LIMIT itself.
+	saved.WaitLimit, saved.AXICache, saved.AXICacheExclusive = u.params.WaitLimit, u.params.AXICache, u.params.AXICacheExclusive
 	switch {
 	case err != nil:
-		return err
-	case s.Params != u.params.String():
-		return fmt.Errorf("the state was saved with other parameters (%v) than this unit's (%v)", s.Params, u.params)
+		return fmt.Errorf("the saved state's parameters: %w", err)
+	case saved != u.params:
+		return fmt.Errorf("the state was saved with other parameters (%v) than this unit's (%v)", saved, u.params)
 	case s.OwnMemory && u.options.memory != nil:
 		return errors.New("the state holds memory, but this unit's comes from WithMemory")
 	case !s.OwnMemory && u.options.memory == nil:
@@ -93,13 +103,33 @@ func (u *Unit) Restore(r io.Reader) error {
 	return nil
 }
 
+func paramWords(p spec.Params) string {
+	var words []string
+	for _, d := range spec.ParamDecls() {
+		words = append(words, fmt.Sprintf("%s=%d", d.Key, d.Get(p)))
+	}
+	return strings.Join(words, " ")
+}
+
+func parseParams(words string) (spec.Params, error) {
+	p := spec.FirstDefaults()
+	for word := range strings.FieldsSeq(strings.TrimPrefix(words, "defaults")) {
+		key, text, _ := strings.Cut(word, "=")
+		value, err := strconv.Atoi(text)
+		if err := cmp.Or(err, p.Set(key, value)); err != nil {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
 func readState(r *bufio.Reader) (*snapshot, *sparse.Memory, error) {
 	var version int
 	if _, err := fmt.Fscanf(r, stateHeader, &version); err != nil {
 		return nil, nil, fmt.Errorf("not a saved state of the model: %w", err)
 	}
-	if version != stateVersion {
-		return nil, nil, fmt.Errorf("the saved state has version %d, and this model reads version %d", version, stateVersion)
+	if version < 1 || version > stateVersion {
+		return nil, nil, fmt.Errorf("the saved state has version %d, and this model reads versions 1 to %d", version, stateVersion)
 	}
 	s, memory := new(snapshot), new(sparse.Memory)
 	if err := readValues(r, s, memory); err != nil {

@@ -27,7 +27,8 @@ type Turn struct {
 	Row   Row // of §4
 
 	// Where Row is RowTranslate, the rest is as §5 and §6 decided. Where it is
-	// RowUntranslated, Addr is the request's and Outcome is vtd.Allowed.
+	// RowUntranslated, or a fence in RowInterruptRange, Addr is the request's and
+	// Outcome is vtd.Allowed. RowInterruptRange may also have a Fault.
 	Access vtd.Access
 	vtd.Translation
 	Entries       []vtd.Entry // that translation used, in order
@@ -54,7 +55,7 @@ type Placement struct {
 	Seq         uint32
 	Dropped     bool // it did not fit
 	Wrapped     bool // its data runs past the end of the ring
-	WriteFailed bool // memory failed some of it
+	WriteFailed bool // memory failed some of it, or the put that it records
 	Published   bool // TAIL has passed it
 }
 
@@ -77,7 +78,7 @@ func (t *Turn) String() string {
 
 func (t *Turn) verdict() string {
 	switch {
-	case t.Row < RowUntranslated:
+	case t.Row < RowUntranslated && t.Fault == spec.FaultNone:
 		return t.Row.String()
 	case t.Fault != spec.FaultNone && t.FPD:
 		return fmt.Sprintf("fault 0x%02X, %v (hidden by FPD)", uint8(t.Fault), t.Fault)

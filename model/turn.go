@@ -22,9 +22,10 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 		u.regs.Malformed++
 	case RowIgnored:
 		u.regs.Ignored++
-	case RowUnsupported, RowInterruptRange, RowBeyondMemory:
-		u.regs.Unsupported++
-		u.refuse(spec.StatusUR)
+	case RowUnsupported, RowBeyondMemory:
+		u.refuseUnsupported()
+	case RowInterruptRange:
+		u.interruptRangeTurn()
 	case RowPoisoned:
 		u.regs.Poisoned++
 		u.refuse(spec.StatusUR)
@@ -41,6 +42,22 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 	return true
 }
 
+// interruptRangeTurn is row 6 of §4.
+func (u *Unit) interruptRangeTurn() {
+	t := &u.turn
+	request := requestOf(&t.TLP)
+	switch t.Access = request.Access; {
+	case t.Access == vtd.Fence:
+		t.Addr, t.Outcome = t.TLP.Addr, vtd.Allowed
+		u.perform(u.scratch())
+	case u.remap.Translating():
+		t.Fault = spec.FaultNotInterrupt
+		u.fault(request)
+	default:
+		u.refuseUnsupported()
+	}
+}
+
 // translatedTurn is the part of a turn after step 7 of §5.
 func (u *Unit) translatedTurn(request vtd.Request) bool {
 	t := &u.turn
@@ -54,8 +71,7 @@ func (u *Unit) translatedTurn(request vtd.Request) bool {
 
 	switch {
 	case t.Fault != spec.FaultNone:
-		t.FaultRecorded = u.remap.Record(request, &t.Translation)
-		u.refuse(spec.StatusUR)
+		u.fault(request)
 	case t.Outcome == vtd.Allowed:
 		u.perform(u.scratch())
 	case isFlush:
@@ -63,13 +79,13 @@ func (u *Unit) translatedTurn(request vtd.Request) bool {
 	case t.Outcome == vtd.Flush:
 		u.refuse(spec.StatusCA)
 	default:
-		return u.loggedTurn()
+		return u.loggedTurn(request)
 	}
 	return true
 }
 
 // loggedTurn is the part of a turn that is particular to a request with a record.
-func (u *Unit) loggedTurn() bool {
+func (u *Unit) loggedTurn(request vtd.Request) bool {
 	t := &u.turn
 	log, allowed := t.Leaf.Log(), t.Outcome.ReachesMemory()
 
@@ -81,9 +97,15 @@ func (u *Unit) loggedTurn() bool {
 	if t.Leaf.Has(spec.PteRLD) && allowed && t.Access != vtd.Put {
 		returned = t.TLP.OperandBytes()
 	}
-	if size := accesslog.Size(sent + returned); u.logs.Blocks(log, size) {
+	switch size := accesslog.Size(sent + returned); {
+	case u.logs.Blocks(log, size):
 		u.link.Log, u.link.Size = log, size
 		return false
+	case u.logs.Refuses(log, size):
+		u.logs.Drop(log, size, (*accesslog.Placement)(&t.Record))
+		t.Step, t.Fault = vtd.StepLog, spec.FaultLogFull
+		u.fault(request)
+		return true
 	}
 
 	data := u.scratch()
@@ -98,7 +120,7 @@ func (u *Unit) loggedTurn() bool {
 	}
 	header := accesslog.Header{
 		Addr: t.TLP.Addr, Length: t.TLP.Size(), Requester: t.TLP.Requester, Tag: t.TLP.Tag, Domain: t.Domain,
-		Kind: t.TLP.Type.Kind(), Allowed: allowed, Failed: t.MemoryFailed && t.Access != vtd.Put,
+		Kind: t.TLP.Type.Kind(), Allowed: allowed, Failed: t.MemoryFailed,
 	}
 	header.FirstBE, header.LastBE = t.TLP.Enables()
 	u.logs.Append(log, &header, data[:sent+returned], (*accesslog.Placement)(&t.Record))
@@ -113,6 +135,26 @@ func (u *Unit) scratch() []byte {
 	return u.data
 }
 
+// fault records the fault of this turn, and refuses its request.
+func (u *Unit) fault(request vtd.Request) {
+	t := &u.turn
+	t.FaultRecorded = u.remap.Record(request, &t.Translation)
+	status := spec.StatusUR
+	if t.TLP.IsTranslationRequest() && !slices.Contains(notForDevice, t.Fault) {
+		status = spec.StatusCA
+	}
+	u.refuse(status)
+}
+
+// notForDevice are the faults that tell a device that it has no translations,
+// where the others tell of a broken table.
+var notForDevice = []spec.Fault{spec.FaultRootAbsent, spec.FaultContextAbsent, spec.FaultAddressType}
+
+func (u *Unit) refuseUnsupported() {
+	u.regs.Unsupported++
+	u.refuse(spec.StatusUR)
+}
+
 // refuse ends the request of this turn with an error, unless it is posted.
 func (u *Unit) refuse(status spec.Status) {
 	if request := &u.turn.TLP; request.Type.IsNonPosted() {
@@ -122,5 +164,8 @@ func (u *Unit) refuse(status spec.Status) {
 
 func (u *Unit) complete(request *pcie_tlp.TLP, status spec.Status, piece pcie_tlp.Piece, payload []byte) {
 	cpl := request.Completion(u.regs.completer(), status, piece, payload)
+	if !spec.LinkCtlIDO.IsSet(u.regs.LinkCtl) {
+		cpl.Attr &^= pcie_tlp.AttrIDO
+	}
 	u.ports.Complete(&cpl)
 }

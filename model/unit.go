@@ -58,6 +58,7 @@ func New(p spec.Params, opts ...Option) (*Unit, error) {
 	u.remap = vtd.New(p, &u.ports, u.remapOptions())
 	u.logs = accesslog.New(p, &u.ports, u.releaseFlush)
 	u.regs.LinkCtl = spec.LinkCtlMPS.Put(uint64(p.MaxMPS()))
+	u.regs.WaitLimit = uint32(p.WaitLimit)
 	return u, nil
 }
 

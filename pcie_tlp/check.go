@@ -59,6 +59,18 @@ func (f Flaws) String() string {
 	return strings.Join(f.List(), "; ")
 }
 
+// IsTranslationRequest reports whether t asks for translations, not for data.
+func (t *TLP) IsTranslationRequest() bool {
+	return t.Type == MRd && t.AT == spec.ATTranslationRequest
+}
+
+// AsksWholeTranslations reports whether a translation request has the form that
+// VT-d demands: whole entries of 8 bytes, and at most rcb bytes of them.
+func (t *TLP) AsksWholeTranslations(rcb int) bool {
+	first, last := t.Enables()
+	return t.Length%2 == 0 && t.Size() <= rcb && first&last == AllBytes
+}
+
 // Check returns every flaw of t on a link whose payloads have at most mps
 // bytes. Which of them matter, and what follows, is the receiver's choice.
 func (t *TLP) Check(mps int) Flaws {
@@ -92,7 +104,7 @@ func (f Flaws) when(found bool) Flaws {
 
 func (t *TLP) checkMemory() Flaws {
 	size := t.OperandBytes()
-	flaws := CrossesPage.when(int(t.Addr%spec.PageSize)+size > spec.PageSize) |
+	flaws := CrossesPage.when(!t.IsTranslationRequest() && int(t.Addr%spec.PageSize)+size > spec.PageSize) |
 		NeedlessFourDW.when(t.FourDW && t.Addr>>32 == 0) |
 		BadAT.when(t.AT == spec.ATReserved || t.AT == spec.ATTranslationRequest && t.Type != MRd)
 	switch {

@@ -57,10 +57,11 @@ func (e Entry) valueText() string {
 
 // context is what counts of a context entry.
 type context struct {
-	Top    node // where walks start; 0 in pass-through
-	Domain uint16
-	FPD    bool
-	Active bool
+	Top     node  // where walks start; 0 in pass-through
+	Through uint8 // in pass-through, the bits that an address may have
+	Domain  uint16
+	FPD     bool
+	Active  bool
 }
 
 // node is what counts of a present paging entry and of the entries above it.

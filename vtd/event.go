@@ -43,7 +43,7 @@ func (e *event) read(offset uint32) uint32 {
 func (e *event) write(bus Bus, offset, value uint32) {
 	switch offset {
 	case eventData:
-		e.Data = value
+		e.Data = value & uint32(spec.EventData.Mask())
 	case eventAddr:
 		e.Addr = value & uint32(spec.EventAddr.Mask())
 	case eventUpperAddr:

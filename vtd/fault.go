@@ -24,10 +24,7 @@ func (u *Unit) Record(r Request, t *Translation) bool {
 		f.Overflow = true
 		return false
 	}
-	f.Records[f.Next] = [2]uint64{
-		r.Addr & spec.FrcdPage.Mask(),
-		spec.FrcdSID.Put(uint64(r.Requester)) | spec.FrcdReason.Put(uint64(t.Fault)) | spec.FrcdT.If(r.Access != Put),
-	}
+	f.Records[f.Next] = u.faultRecord(r, t.Fault)
 	if f.Pending == 0 {
 		f.First = f.Next
 	}
@@ -35,6 +32,17 @@ func (u *Unit) Record(r Request, t *Translation) bool {
 	f.Pending |= 1 << f.Next
 	f.Next = (f.Next + 1) % uint8(len(f.Records))
 	return true
+}
+
+func (u *Unit) faultRecord(r Request, reason spec.Fault) [2]uint64 {
+	hi := spec.FrcdSID.Put(uint64(r.Requester)) | spec.FrcdReason.Put(uint64(reason))
+	if reason == spec.FaultNotInterrupt {
+		return [2]uint64{0, hi}
+	}
+	return [2]uint64{
+		u.deviceAddr(r.Addr) & spec.FrcdPage.Mask(),
+		hi | spec.FrcdT.If(r.Access != Put) | spec.FrcdT2.If(r.Access == Atomic),
+	}
 }
 
 func (u *Unit) raiseQueueError() {

@@ -66,8 +66,8 @@ func (u *Unit) invalidatePages(granularity uint64, domain uint16, pages uint64) 
 	case granularity == spec.GranDomain:
 		s.AllDomains, s.Domain = false, domain
 	case granularity == spec.GranSelective && mask <= spec.MaxAddressMask:
-		within := uint64(spec.PageSize)<<mask - 1
-		s = pageScope{Domain: domain, First: pages &^ within, Last: pages | within, LeavesOnly: spec.IvaIH.IsSet(pages)}
+		addr, within := u.deviceAddr(pages), uint64(spec.PageSize)<<mask-1
+		s = pageScope{Domain: domain, First: addr &^ within, Last: addr | within, LeavesOnly: spec.IvaIH.IsSet(pages)}
 	default:
 		return false
 	}
@@ -91,7 +91,7 @@ func (u *Unit) runCCMD() {
 		Requester: spec.SID(spec.CcmdSID.Get(cmd)), FunctionMask: spec.CcmdFM.Get(cmd),
 	}
 	u.Regs.CCMD &= maskOf(spec.CcmdDID, spec.CcmdSID, spec.CcmdFM, spec.CcmdCIRG)
-	if spec.CcmdICC.IsSet(cmd) && u.invalidateContexts(s) {
+	if spec.CcmdICC.IsSet(cmd) && u.Regs.legacyMode() && u.invalidateContexts(s) {
 		u.Regs.CCMD |= spec.CcmdCAIG.Put(s.Granularity)
 	}
 }
@@ -100,7 +100,7 @@ func (u *Unit) runCCMD() {
 func (u *Unit) runIOTLB(cmd uint64) {
 	granularity := spec.IotlbIIRG.Get(cmd)
 	u.Regs.IOTLB = cmd & maskOf(spec.IotlbDID, spec.IotlbDW, spec.IotlbDR, spec.IotlbIIRG)
-	if spec.IotlbIVT.IsSet(cmd) && u.invalidatePages(granularity, uint16(spec.IotlbDID.Get(cmd)), u.Regs.IVA) {
+	if spec.IotlbIVT.IsSet(cmd) && u.Regs.legacyMode() && u.invalidatePages(granularity, uint16(spec.IotlbDID.Get(cmd)), u.Regs.IVA) {
 		u.Regs.IOTLB |= spec.IotlbIAIG.Put(granularity)
 	}
 }

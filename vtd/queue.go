@@ -20,6 +20,7 @@ var (
 			descriptorCommon | maskOf(spec.IotlbDescDW, spec.IotlbDescDR),
 			maskOf(spec.IotlbDescAM, spec.IotlbDescIH, spec.IotlbDescAddr),
 		},
+		spec.DescIsIec: {maskOf(spec.DescType, spec.IecDescG, spec.IecDescIM, spec.IecDescIIDX), 0},
 		spec.DescIsWait: {
 			maskOf(spec.DescType, spec.WaitDescIF, spec.WaitDescSW, spec.WaitDescFN, spec.WaitDescData),
 			maskOf(spec.WaitDescAddr),
@@ -45,6 +46,9 @@ func (u *Unit) runQueue() {
 
 // runDescriptor reports whether the descriptor at addr was readable and valid.
 func (u *Unit) runDescriptor(addr uint64) bool {
+	if spec.IqaDW.IsSet(u.Queue.Place) || !u.Regs.legacyMode() {
+		return false
+	}
 	lo, okLo := u.bus.Load(u.hostAddr(addr))
 	hi, okHi := u.bus.Load(u.hostAddr(addr + 8))
 	allowed, known := descriptorBits[spec.DescType.Get(lo)]
@@ -57,6 +61,8 @@ func (u *Unit) runDescriptor(addr uint64) bool {
 		return u.invalidateContexts(contextScope{granularity, domain, spec.SID(spec.CtxDescSID.Get(lo)), spec.CtxDescFM.Get(lo)})
 	case spec.DescIsIotlb:
 		return u.invalidatePages(granularity, domain, hi)
+	case spec.DescIsIec:
+		return !spec.IecDescG.IsSet(lo) || spec.IecDescIM.Get(lo) <= spec.MaxIndexMask
 	}
 	if spec.WaitDescSW.IsSet(lo) {
 		u.bus.Store(u.hostAddr(hi), uint32(spec.WaitDescData.Get(lo)))

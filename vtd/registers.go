@@ -15,6 +15,11 @@ type registers struct {
 	IOTLB  uint64
 }
 
+func (r *registers) legacyMode() bool { return spec.RtaddrTTM.Get(r.Root) == spec.TTMLegacy }
+
+// hasRootTable reports whether Root is the address of a table that the unit can use.
+func (r *registers) hasRootTable() bool { return spec.GstsRTPS.IsSet(r.Status) && r.legacyMode() }
+
 // ReadReg reads the aligned 4 bytes at offset.
 func (u *Unit) ReadReg(offset uint32) uint32 {
 	switch offset {
@@ -75,7 +80,7 @@ func (u *Unit) WriteReg(offset, value uint32) {
 	case spec.RegIECTL, spec.RegIEDATA, spec.RegIEADDR, spec.RegIEUADDR:
 		u.Queue.Event.write(u.bus, offset-spec.RegIECTL, value)
 	case spec.RegRTADDR, spec.RegRTADDR + halves.Upper:
-		u.Regs.RTADDR = u.hostAddr(halves.Set(u.Regs.RTADDR, offset, value)) & spec.RtaddrRTA.Mask()
+		u.Regs.RTADDR = u.hostAddr(halves.Set(u.Regs.RTADDR, offset, value)) & maskOf(spec.RtaddrRTA, spec.RtaddrTTM)
 	case spec.RegCCMD:
 		u.Regs.CCMD = halves.Set(u.Regs.CCMD, offset, value)
 	case spec.RegCCMD + halves.Upper:
@@ -85,7 +90,7 @@ func (u *Unit) WriteReg(offset, value uint32) {
 		u.Queue.Tail = spec.QueueSlot.Get(uint64(value))
 		u.runQueue()
 	case spec.RegIQA, spec.RegIQA + halves.Upper:
-		u.Queue.Place = u.hostAddr(halves.Set(u.Queue.Place, offset, value)) & maskOf(spec.IqaBase, spec.IqaQS)
+		u.Queue.Place = u.hostAddr(halves.Set(u.Queue.Place, offset, value)) & maskOf(spec.IqaBase, spec.IqaDW, spec.IqaQS)
 	case spec.RegIVA, spec.RegIVA + halves.Upper:
 		u.Regs.IVA = halves.Set(u.Regs.IVA, offset, value)
 	case spec.RegIOTLB + halves.Upper:

@@ -62,9 +62,9 @@ func newSurvey(w walker) *survey {
 	return s
 }
 
-func (s *survey) fromRoot(rootTable uint64, extension bool, r Request) {
+func (s *survey) fromRoot(regs *registers, extension bool, r Request) {
 	s.path = s.path[:0]
-	table, fault := s.walker.root(rootTable, r.Requester)
+	table, fault := s.walker.root(regs, r.Requester)
 	if fault == spec.FaultNone {
 		s.context, _, fault = s.walker.context(table, r.Requester, extension)
 	}
@@ -97,12 +97,12 @@ func (u *Unit) Anticipate(r Request) {
 		u.survey.fromContext(held, r)
 		u.Shadow.add(r, u.survey)
 	}
-	u.survey.fromRoot(u.Regs.Root, u.Extension, r)
+	u.survey.fromRoot(&u.Regs, u.Extension, r)
 	u.Shadow.add(r, u.survey)
 }
 
 func (u *Unit) checkStale(r Request) {
-	u.survey.fromRoot(u.Regs.Root, u.Extension, r)
+	u.survey.fromRoot(&u.Regs, u.Extension, r)
 	if report, stale := u.Shadow.compare(r, u.survey); stale {
 		report.Requester, report.Addr = r.Requester, r.Addr
 		u.options.OnStale(report)
@@ -127,10 +127,16 @@ func (s *shadow) add(r Request, now *survey) {
 		remember(&s.Nodes, tagOf(ctx.Domain, 1, r.Addr), node(nodeIsLeaf.Mask()), held.Path)
 	}
 	for i, e := range now.path[pathPaging:] {
-		if n := now.nodes[e.Table]; n != 0 {
+		if n := now.nodes[e.Table]; n.isTable() || n != 0 && !faults(r, n) {
 			remember(&s.Nodes, tagOf(ctx.Domain, n.level(), r.Addr), n, now.path[:pathPaging+i+1])
 		}
 	}
+}
+
+func faults(r Request, leaf node) bool {
+	var t Translation
+	t.judge(r, leaf)
+	return t.Fault != spec.FaultNone
 }
 
 // compare looks for something held for r that the tables no longer say.

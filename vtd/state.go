@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/gob"
 	"errors"
+
+	"github.com/aakit/aakit/spec"
 )
 
 // MarshalBinary encodes the registers, the caches and what the stale-entry
@@ -27,8 +29,30 @@ func (u *Unit) UnmarshalBinary(data []byte) error {
 	if u.options.OnStale == nil {
 		s.Shadow = shadow{}
 	}
+	s.upgrade()
 	u.state = s
 	return nil
+}
+
+// upgrade derives what a state of release 0.1 lacks. It leaves a later one as it is.
+func (s *state) upgrade() {
+	widen := func(ctx *context, entry Entry) {
+		if ctx.Top == 0 {
+			ctx.Through = throughBits(entry.Value[1])
+		}
+	}
+	for i := range s.Contexts.Lines {
+		if l := &s.Contexts.Lines[i]; l.Valid {
+			widen(&l.Context, l.Entry)
+		}
+	}
+	for _, versions := range s.Shadow.Contexts {
+		for i := range versions {
+			widen(&versions[i].Value, versions[i].Path[pathContext])
+		}
+	}
+	s.Faults.Event.Data &= uint32(spec.EventData.Mask())
+	s.Queue.Event.Data &= uint32(spec.EventData.Mask())
 }
 
 // shape is what the parameters and options fix of a state.

@@ -107,26 +107,44 @@ func (u *Unit) translate(r Request, t *Translation) {
 
 	// Step 5.
 	var leaf node
+	var walked line // the leaf, if it came from memory
 	if hit := u.Small.find(tagOf(ctx.Domain, 1, r.Addr)); hit != nil {
 		u.Counts.IOTLBHits++
 		leaf = u.use(hit)
 		if u.Small.hints == nil {
 			u.Small.hints = new(slotHints)
 		}
-	} else if leaf, t.Fault = u.findLeaf(ctx, r.Addr); leaf == 0 {
-		if t.Step = StepWalk; t.Fault == spec.FaultNone {
+	} else if leaf = u.findLarge(ctx, r.Addr); leaf == 0 {
+		walked, t.Fault = u.walk(ctx, r.Addr)
+		leaf = walked.Node
+	}
+	if leaf == 0 {
+		switch t.Step = StepWalk; t.Fault {
+		case spec.FaultNone:
 			t.Outcome, t.Fault = Denied, denial(r.Access, 0)
+		case spec.FaultContextInvalid:
+			u.invalidateContexts(contextScope{Granularity: spec.GranSelective, Requester: r.Requester})
 		}
 		return
 	}
-	t.Leaf, t.Addr = Leaf(leaf), leaf.addr()|r.Addr&(1<<levelShift(leaf.level())-1)
 
-	// Steps 6 and 7.
+	if t.judge(r, leaf); t.Fault == spec.FaultNone && walked.Node != 0 {
+		pages := &u.Small
+		if leaf.level() > 1 {
+			pages = &u.Large
+		}
+		pages.fill(tagOf(ctx.Domain, leaf.level(), r.Addr), walked)
+	}
+}
+
+// judge takes r through steps 6 and 7.
+func (t *Translation) judge(r Request, leaf node) {
+	t.Leaf, t.Addr = Leaf(leaf), leaf.addr()|r.Addr&(1<<levelShift(leaf.level())-1)
 	t.Step, t.Outcome = StepRights, outcomeOf(r.Access, t.Leaf)
 	switch {
 	case t.Outcome == Denied:
 		t.Fault = denial(r.Access, t.Leaf)
-	case InInterruptRange(t.Addr) && t.Outcome.ReachesMemory() && r.Access != Fence:
+	case InInterruptRange(t.Addr) && t.Outcome.ReachesMemory():
 		t.Step, t.Fault = StepInterruptRange, spec.FaultInterruptRange
 	}
 }
@@ -150,7 +168,7 @@ func (u *Unit) decideWithoutWalk(ctx context, r Request, t *Translation) {
 		t.Step, t.Fault = StepAddressType, spec.FaultAddressType
 	case ctx.Top != 0:
 		t.Step, t.Fault = StepWidth, spec.FaultAddressWidth
-	case u.hostAddr(r.Addr) != r.Addr:
+	case u.hostAddr(r.Addr) != r.Addr, r.Addr>>ctx.Through != 0:
 		t.Step, t.Fault = StepPassThrough, spec.FaultAddressWidth
 	default:
 		t.Step, t.Outcome, t.Addr = StepPassThrough, Allowed, r.Addr
@@ -160,8 +178,10 @@ func (u *Unit) decideWithoutWalk(ctx context, r Request, t *Translation) {
 // fetchContext serves a miss of the context cache.
 func (u *Unit) fetchContext(sid spec.SID) (context, spec.Fault) {
 	u.Counts.ContextMisses++
-	u.Counts.WalkReads++
-	table, fault := u.walker.root(u.Regs.Root, sid)
+	if u.Regs.hasRootTable() {
+		u.Counts.WalkReads++
+	}
+	table, fault := u.walker.root(&u.Regs, sid)
 	if fault != spec.FaultNone {
 		return context{}, fault
 	}
@@ -174,36 +194,33 @@ func (u *Unit) fetchContext(sid spec.SID) (context, spec.Fault) {
 	return ctx, fault
 }
 
-// findLeaf serves a miss among the cached 4K pages.
-func (u *Unit) findLeaf(ctx context, addr uint64) (node, spec.Fault) {
+// findLarge looks among the cached 2M and 1G pages.
+func (u *Unit) findLarge(ctx context, addr uint64) node {
 	for level := 2; level <= highestLargeLevel && u.Large.Used; level++ {
 		if hit := u.Large.find(tagOf(ctx.Domain, level, addr)); hit != nil {
 			u.Counts.IOTLBHits++
-			return u.use(hit), spec.FaultNone
+			return u.use(hit)
 		}
 	}
-	u.Counts.IOTLBMisses++
+	return 0
+}
 
-	at := ctx.Top
+// walk serves a miss of the IOTLB. It leaves caching the leaf to the caller,
+// which knows whether the request faults.
+func (u *Unit) walk(ctx context, addr uint64) (found line, fault spec.Fault) {
+	u.Counts.IOTLBMisses++
+	found.Node = ctx.Top
 	if hit := u.Upper.find(tagOf(ctx.Domain, 2, addr)); hit != nil {
-		at = u.use(hit)
+		found.Node = u.use(hit)
 	}
-	for at.isTable() {
+	for found.Node.isTable() {
 		u.Counts.WalkReads++
-		found, fault := u.walker.descend(ctx, at, addr)
-		if at = found.Node; at == 0 {
-			return 0, fault
-		}
-		switch tag := tagOf(ctx.Domain, at.level(), addr); {
-		case at.level() == 1:
-			u.Small.fill(tag, found)
-		case at.isLeaf():
-			u.Large.fill(tag, found)
-		case at.level() == 2:
-			u.Upper.fill(tag, found)
+		found, fault = u.walker.descend(ctx, found.Node, addr)
+		if found.Node.isTable() && found.Node.level() == 2 {
+			u.Upper.fill(tagOf(ctx.Domain, 2, addr), found)
 		}
 	}
-	return at, spec.FaultNone
+	return found, fault
 }
 
 // use returns a cached node, and tells the trace of it.

@@ -16,8 +16,14 @@ type walker struct {
 }
 
 // root is the first half of step 1. It returns the address of the bus's context table.
-func (w *walker) root(rootTable uint64, sid spec.SID) (uint64, spec.Fault) {
-	e := w.readWide(RootTable, rootTable+spec.RootBytes*uint64(sid.Bus()))
+func (w *walker) root(regs *registers, sid spec.SID) (uint64, spec.Fault) {
+	if !regs.legacyMode() {
+		return 0, spec.FaultTableMode
+	}
+	if !regs.hasRootTable() {
+		return 0, spec.FaultRootAccess
+	}
+	e := w.readWide(RootTable, regs.Root+spec.RootBytes*uint64(sid.Bus()))
 	lo, hi := e.Value[0], e.Value[1]
 	switch table := spec.RootCTP.Mask() &^ w.beyond; {
 	case e.Unreadable:
@@ -51,12 +57,23 @@ func (w *walker) context(table uint64, sid spec.SID, extension bool) (context, E
 	if tt == spec.TTWalk {
 		ctx.Active = extension && spec.CtxAAE.IsSet(hi)
 		ctx.Top = node(lo&spec.CtxTable.Mask() | readWrite.Mask() | nodeLevel.Put(aw+spec.LevelsAboveAW+1))
+	} else {
+		ctx.Through = throughBits(hi)
 	}
 	return ctx, e, spec.FaultNone
 }
 
+// throughBits is the width that AW gives, from the upper word of a context entry.
+func throughBits(hi uint64) uint8 {
+	return uint8(levelShift(int(spec.CtxAW.Get(hi)) + spec.LevelsAboveAW + 1))
+}
+
 func (w *walker) contextReserved(lo, hi uint64) bool {
-	lo &^= spec.CtxP.Mask() | spec.CtxFPD.Mask() | spec.CtxTT.Mask() | spec.CtxTable.Mask()&^w.beyond
+	table := spec.CtxTable.Mask()
+	if spec.CtxTT.Get(lo) != spec.TTPassThrough {
+		table &^= w.beyond
+	}
+	lo &^= spec.CtxP.Mask() | spec.CtxFPD.Mask() | spec.CtxTT.Mask() | table
 	hi &^= spec.CtxAW.Mask() | spec.CtxAAE.Mask() | spec.CtxIgnored.Mask() | spec.CtxDID.Mask()
 	return lo|hi != 0
 }

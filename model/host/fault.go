@@ -12,12 +12,18 @@ type Fault struct {
 	Requester spec.SID
 	Page      uint64 // the request's address, less its low 12 bits
 	Write     bool   // a put, not a get or an atomic
+	Atomic    bool
 }
 
 func (f Fault) String() string {
 	access := "read"
-	if f.Write {
+	switch {
+	case f.Reason == spec.FaultNotInterrupt: // its record has no address and no type
+		return fmt.Sprintf("access by %v: %v (%#02x)", f.Requester, f.Reason, uint8(f.Reason))
+	case f.Write:
 		access = "write"
+	case f.Atomic:
+		access = "atomic"
 	}
 	return fmt.Sprintf("%s by %v at %#x: %v (%#02x)", access, f.Requester, f.Page, f.Reason, uint8(f.Reason))
 }
@@ -37,6 +43,7 @@ func (h *Host) TakeFaults() (faults []Fault, overflow bool, err error) {
 			Requester: spec.SID(spec.FrcdSID.Get(hi)),
 			Page:      h.readReg(spec.FaultReg(n, spec.FrcdLo), 8),
 			Write:     !spec.FrcdT.IsSet(hi),
+			Atomic:    spec.FrcdT2.IsSet(hi),
 		})
 		h.writeReg(spec.FaultReg(n, spec.FrcdHi)+4, 4, spec.FrcdF.Mask()>>32)
 	}

@@ -117,6 +117,7 @@ type Link struct {
 	MaxPayload int      // bytes: a power of two from 128 to the unit's max_payload
 	RCB        int      // read completion boundary: 64 or 128
 	ID         spec.SID // the completer ID
+	IDO        bool     // completions may copy IDO: the root port's IDO Completion Enable
 }
 
 // SetLink writes LINK_CTL.
@@ -130,7 +131,7 @@ func (h *Host) SetLink(l Link) error {
 	}
 	smallest, _ := log2(spec.MinPayload)
 	h.writeReg(spec.RegLinkCtl, 4, spec.LinkCtlMPS.Put(uint64(mps-smallest))|
-		spec.LinkCtlRCB.Put(bit(l.RCB != spec.MinRCB))|spec.LinkCtlID.Put(uint64(l.ID)))
+		spec.LinkCtlRCB.Put(bit(l.RCB != spec.MinRCB))|spec.LinkCtlIDO.If(l.IDO)|spec.LinkCtlID.Put(uint64(l.ID)))
 	return h.err
 }
 

@@ -11,7 +11,7 @@ type LogConfig struct {
 	Size  uint64 // bytes of the ring, a power of two; 0 is the smallest, 8 KiB
 	Base  uint64 // of the ring; 0 allocates one
 	Start uint32 // the first value of HEAD and TAIL, a multiple of 32
-	Drop  bool   // a request whose record does not fit goes ahead without it
+	Drop  bool   // a request whose record does not fit goes ahead without it, and neither waits nor is refused
 
 	Notify     bool   // have TAIL written to NotifyAddr, and poll it there
 	NotifyAddr uint64 // 0 allocates a word
@@ -124,7 +124,7 @@ func (l *Log) enabled() bool {
 type LogStatus struct {
 	Lost        bool // a record was dropped, or a wait timed out
 	BadHead     bool // a write to HEAD was ignored
-	WriteFailed bool // memory failed a record, and TAIL has stopped before it
+	WriteFailed bool // memory failed a record or its put, and TAIL has stopped before it
 	Dropped     uint32
 }
 

@@ -84,6 +84,13 @@ func (c *Controller) Blocks(n, size int) bool {
 		!spec.LogCtlDrop.IsSet(l.Ctl) && !spec.LogStatusLost.IsSet(l.Status) && !l.failed()
 }
 
+// Refuses reports whether log n turns away a request with a record of size
+// bytes, which it does not block.
+func (c *Controller) Refuses(n, size int) bool {
+	l := &c.Logs[n]
+	return !l.fits(size) && !spec.LogCtlDrop.IsSet(l.Ctl)
+}
+
 // GiveUp ends a wait on log n that has reached WAIT_LIMIT.
 func (c *Controller) GiveUp(n int) { c.Logs[n].Status |= spec.LogStatusLost.Mask() }
 

@@ -20,7 +20,8 @@ type Header struct {
 	Tag, Domain     uint16
 	Kind            spec.Kind
 	FirstBE, LastBE uint8
-	Allowed, Failed bool
+	Allowed         bool
+	Failed          bool // memory failed the request. Of a put, that fails the record and is not shown
 }
 
 // Placement is what became of a record.
@@ -38,15 +39,16 @@ type Placement struct {
 // space and is written, or is dropped if it does not fit (§8). p starts as zero.
 func (c *Controller) Append(n int, h *Header, data []byte, p *Placement) {
 	l, size := &c.Logs[n], Size(len(data))
-	p.Size, p.Seq = size, l.Seq
-	l.Seq++
 	if !l.fits(size) {
-		p.Dropped = true
-		l.Dropped++
-		l.Status |= spec.LogStatusLost.Mask()
+		c.Drop(n, size, p)
 		return
 	}
+	p.Size, p.Seq = size, l.Seq
+	l.Seq++
 	c.Records++
+	if h.Failed && h.Kind == spec.KindPut {
+		l.fail(p)
+	}
 
 	p.Addr = l.addr(l.Claimed)
 	if window := c.ports.Window(p.Addr, size); window != nil {
@@ -69,14 +71,27 @@ func (c *Controller) Append(n int, h *Header, data []byte, p *Placement) {
 	}
 }
 
+// Drop accounts for a record of size bytes that does not fit log n.
+func (c *Controller) Drop(n, size int, p *Placement) {
+	l := &c.Logs[n]
+	*p = Placement{Size: size, Seq: l.Seq, Dropped: true}
+	l.Seq++
+	l.Dropped++
+	l.Status |= spec.LogStatusLost.Mask()
+}
+
+func (l *Log) fail(p *Placement) {
+	p.WriteFailed = true
+	l.Status |= spec.LogStatusWriteFailed.Mask()
+}
+
 // write goes page by page, since pages fail one by one and the ring wraps at the edge of one.
 func (c *Controller) write(l *Log, record []byte, p *Placement) {
 	for counter := l.Claimed; len(record) > 0; {
 		addr := l.addr(counter)
 		n := min(len(record), spec.PageSize-int(addr%spec.PageSize))
 		if !c.ports.Write(addr, record[:n]) {
-			p.WriteFailed = true
-			l.Status |= spec.LogStatusWriteFailed.Mask()
+			l.fail(p)
 		}
 		p.Wrapped = addr < p.Addr
 		record, counter = record[n:], counter+uint32(n)
@@ -93,7 +108,7 @@ func (h *Header) encode(record []byte, seq uint32, data []byte) {
 		spec.RecDataLen.Put(uint64(len(data)))|spec.RecRequester.Put(uint64(h.Requester))|
 			spec.RecTag.Put(uint64(h.Tag))|spec.RecDomain.Put(uint64(h.Domain)))
 	le.PutUint64(header[24:],
-		spec.RecKind.Put(uint64(h.Kind))|spec.RecAllowed.If(h.Allowed)|spec.RecFailed.If(h.Failed)|
+		spec.RecKind.Put(uint64(h.Kind))|spec.RecAllowed.If(h.Allowed)|spec.RecFailed.If(h.Failed && h.Kind != spec.KindPut)|
 			spec.RecFirstBE.Put(uint64(h.FirstBE))|spec.RecLastBE.Put(uint64(h.LastBE)))
 	body := record[spec.RecordHeaderBytes:]
 	clear(body[copy(body, data):])

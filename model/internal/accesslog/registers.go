@@ -126,7 +126,8 @@ func (c *Controller) writeCtl(n int, value uint64) {
 
 func (c *Controller) enable(l *Log) {
 	size := spec.LogCtlSize.Get(l.Ctl)
-	if size < spec.MinLogSize || size > spec.MaxLogSize || l.Base+1<<size-1 > c.hostMask {
+	unplaced := l.Base == 0 || spec.LogCtlNotify.IsSet(l.Ctl) && l.NotifyAddr == 0
+	if unplaced || size < spec.MinLogSize || size > spec.MaxLogSize || l.Base+1<<size-1 > c.hostMask {
 		l.Status |= spec.LogStatusBadSetup.Mask()
 		return
 	}

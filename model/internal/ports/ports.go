@@ -10,6 +10,7 @@ import (
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
+	"github.com/aakit/aakit/spec"
 )
 
 // ErrUnbacked is how a Backing says that nothing answers at an address.
@@ -51,16 +52,23 @@ func (p *Ports) HostWrite(addr uint64, data []byte) error {
 	return nil
 }
 
-// Read is the unit's read within a page. It reports false if memory fails it.
-func (p *Ports) Read(addr uint64, data []byte) bool {
-	switch {
-	case p.Failures.Read(addr, len(data)):
-		return false
-	case p.Backing != nil:
-		return p.answered("reading", addr, p.Backing.Read(addr, data))
+// Read is the unit's read within a page. It returns the status that a device
+// would get: UR where nothing answers, and CA for any other failure.
+func (p *Ports) Read(addr uint64, data []byte) spec.Status {
+	if p.Failures.Read(addr, len(data)) {
+		return spec.StatusCA
 	}
-	p.Own.Read(addr, data)
-	return true
+	if p.Backing == nil {
+		p.Own.Read(addr, data)
+		return spec.StatusSC
+	}
+	switch err := p.Backing.Read(addr, data); {
+	case p.answered("reading", addr, err):
+		return spec.StatusSC
+	case errors.Is(err, ErrUnbacked):
+		return spec.StatusUR
+	}
+	return spec.StatusCA
 }
 
 // Write is the unit's write within a page. It reports false if memory fails it.
@@ -115,7 +123,7 @@ func (p *Ports) Load(addr uint64) (uint64, bool) {
 	if p.direct() {
 		return p.Own.Word(addr), true
 	}
-	if !p.Read(addr, p.word[:]) {
+	if p.Read(addr, p.word[:]) != spec.StatusSC {
 		return 0, false
 	}
 	return binary.LittleEndian.Uint64(p.word[:]), true
