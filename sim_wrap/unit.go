@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/sim_wrap/internal/bus"
 	"github.com/aakit/aakit/sim_wrap/internal/child"
 	"github.com/aakit/aakit/spec"
 )
@@ -133,7 +134,16 @@ func (u *Unit) PostWrite(offset uint32, size int, value uint64) error {
 	if err := dut.CheckReg(offset, size); err != nil {
 		return err
 	}
-	u.s.input(child.PostWrite, nil, uint64(offset), uint64(size), value)
+	beat := bus.Beat(offset, size, value)
+	return u.PostBytes(offset, beat.Data, beat.Strobe)
+}
+
+// PostBytes is PostWrite for any bytes of the port's 64 data bits, which strobes selects.
+func (u *Unit) PostBytes(offset uint32, data uint64, strobes uint8) error {
+	if err := dut.CheckReg(offset&^3, 4); err != nil {
+		return err
+	}
+	u.s.input(child.PostWrite, nil, uint64(offset), data, uint64(strobes))
 	return u.s.err
 }
 
@@ -168,13 +178,18 @@ func (u *Unit) WriteMem(addr uint64, data []byte) error {
 	return u.s.err
 }
 
-// FailMem implements dut.Unit.
-func (u *Unit) FailMem(f dut.Failure) error {
+// FailMem implements dut.Unit. The error is SLVERR.
+func (u *Unit) FailMem(f dut.Failure) error { return u.fail(child.FailMem, f) }
+
+// UnmapMem is FailMem with DECERR, as if nothing were at the address. HealMem ends it too.
+func (u *Unit) UnmapMem(f dut.Failure) error { return u.fail(child.UnmapMem, f) }
+
+func (u *Unit) fail(how child.Kind, f dut.Failure) error {
 	if err := f.Check(); err != nil {
 		return err
 	}
 	u.await()
-	u.s.command(child.FailMem, nil, f.Addr, f.Size, child.Flag(f.ReadsOnly))
+	u.s.command(how, nil, f.Addr, f.Size, child.Flag(f.ReadsOnly))
 	return u.s.err
 }
 

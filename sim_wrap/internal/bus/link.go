@@ -16,8 +16,8 @@ type Outputs interface {
 
 // Link sends requests, and takes completions and interrupts.
 type Link struct {
-	// Deaf makes the link take nothing while it is set.
-	Deaf bool
+	// While these are set, the link takes no completion, and no interrupt.
+	RefuseCompletions, RefuseInterrupts bool
 
 	dice  *Dice
 	lanes int
@@ -44,8 +44,8 @@ func (l *Link) Backlog() int { return l.queue.Len() }
 
 // Drive sets the link's pins for the next cycle.
 func (l *Link) Drive(p *pins.Pins) {
-	p.Completion.Ready = l.completions.ready(l.dice, p.Completion.Valid) && !l.Deaf
-	p.IRQ.Ready = l.interrupts.ready(l.dice, p.IRQ.Valid) && !l.Deaf
+	p.Completion.Ready = l.completions.ready(l.dice, p.Completion.Valid) && !l.RefuseCompletions
+	p.IRQ.Ready = l.interrupts.ready(l.dice, p.IRQ.Valid) && !l.RefuseInterrupts
 	if p.Request.Valid && !p.Request.Ready {
 		return
 	}

@@ -14,7 +14,7 @@ import (
 // answered, so a read overtakes any write that the unit has not waited for.
 // With a random latency, each of them acts at one end of its life or the other.
 type Memory struct {
-	Failures dut.Failures
+	Errors
 
 	store  *sparse.Memory
 	dice   *Dice
@@ -31,6 +31,23 @@ type Memory struct {
 
 	reservations []pins.Address // of exclusive reads, at most one for each ID
 	broken       int            // reservations broken on purpose, in a row
+}
+
+// Errors is where memory fails.
+type Errors struct {
+	Failures dut.Failures // answered SLVERR
+	Holes    dut.Failures // answered DECERR
+}
+
+// response is the error for an access that meets reports as failing, or OKAY.
+func (e Errors) response(meets func(dut.Failures, uint64, int) bool, addr uint64, size int) uint8 {
+	switch {
+	case meets(e.Holes, addr, size):
+		return spec.RespDecErr
+	case meets(e.Failures, addr, size):
+		return spec.RespSlvErr
+	}
+	return spec.RespOkay
 }
 
 type write struct {
@@ -146,13 +163,6 @@ func count(happened bool) int {
 // toss is true half the time, and never with a fixed latency.
 func (m *Memory) toss() bool { return m.timing.RandomLatency && m.dice.Below(2) == 0 }
 
-func (m *Memory) errorResponse() uint8 {
-	if m.toss() {
-		return spec.RespDecErr
-	}
-	return spec.RespSlvErr
-}
-
 // commit makes a write take effect, if it has not yet, and decides its response.
 func (m *Memory) commit(cycle uint64, w *write) {
 	if w.done {
@@ -160,9 +170,8 @@ func (m *Memory) commit(cycle uint64, w *write) {
 	}
 	w.done = true
 	held := w.Lock && m.redeem(w.Address)
-	switch {
-	case m.Failures.Write(w.Addr, w.Bytes()):
-		w.resp = m.errorResponse()
+	switch w.resp = m.response(dut.Failures.Write, w.Addr, w.Bytes()); {
+	case w.resp != spec.RespOkay:
 		return
 	case held:
 		w.resp = spec.RespExOkay
@@ -211,7 +220,7 @@ func (m *Memory) forget(id uint16) {
 func (m *Memory) chooseBadBeat(r *read) int {
 	var bad []int
 	for i := 0; m.timing.OneBadBeat && i < r.Beats(); i++ {
-		if m.Failures.Read(r.Span(i)) {
+		if addr, size := r.Span(i); m.response(dut.Failures.Read, addr, size) != spec.RespOkay {
 			bad = append(bad, i)
 		}
 	}
@@ -238,8 +247,8 @@ func (m *Memory) sample(r *read) {
 		data := beat.Data[addr%uint64(m.lanes):]
 		data = data[:min(size, len(data))] // a beat wider than the bus is the monitor's to report
 		m.store.Read(addr, data)
-		if m.Failures.Read(addr, size) && (chosen < 0 || chosen == i) {
-			beat.Resp = m.errorResponse()
+		if resp := m.response(dut.Failures.Read, addr, size); resp != spec.RespOkay && (chosen < 0 || chosen == i) {
+			beat.Resp = resp
 			for k := range data {
 				data[k] = ^data[k] // neither the true data nor, in a fresh memory, zeros
 			}

@@ -128,14 +128,15 @@ func TestIDsAreReorderedAndEachKeepsItsOrder(t *testing.T) {
 func TestReadsFailByTheBeat(t *testing.T) {
 	m := newMaster(Timing{Latency: 1, Bursts: 1})
 	m.memory.Failures = dut.Failures{{Addr: 64, Size: 64, ReadsOnly: true}}
-	m.read(pins.Address{Addr: 32, Size: 5, Len: 3})
+	m.memory.Holes = dut.Failures{{Addr: 192, Size: 64, ReadsOnly: true}}
+	m.read(pins.Address{Addr: 32, Size: 5, Len: 5})
 	m.write(pins.Address{Addr: 64}, 1)
 	m.drain()
 	var got []uint8
 	for _, beat := range m.beats {
 		got = append(got, beat.Resp)
 	}
-	if want := []uint8{0, spec.RespSlvErr, spec.RespSlvErr, 0}; !slices.Equal(got, want) || m.responses[0].Resp != spec.RespOkay {
+	if want := []uint8{0, spec.RespSlvErr, spec.RespSlvErr, 0, 0, spec.RespDecErr}; !slices.Equal(got, want) || m.responses[0].Resp != spec.RespOkay {
 		t.Errorf("the read got %v and the write %v", got, m.responses)
 	}
 }

@@ -19,8 +19,8 @@ type Registers struct {
 
 type access struct {
 	offset uint32
-	size   int
-	value  uint64
+	strobe uint8  // the bytes of the data bus that it uses
+	data   uint64 // as on that bus
 	// The cycles by which its beats are late.
 	addressDelay, dataDelay int
 }
@@ -28,14 +28,19 @@ type access struct {
 // NewRegisters returns an idle master.
 func NewRegisters(d *Dice) *Registers { return &Registers{dice: d} }
 
+// Beat is what the data channel carries to write value to size bytes at offset.
+func Beat(offset uint32, size int, value uint64) pins.RegWrite {
+	return pins.RegWrite{Data: value << (offset % 8 * 8), Strobe: (1<<size - 1) << (offset % 8)}
+}
+
 // Write starts a write. Under stalls its data may come before or after its address.
-func (r *Registers) Write(offset uint32, size int, value uint64) {
-	*r.writes.Add() = access{offset, size, value, r.delay(), r.delay()}
+func (r *Registers) Write(offset uint32, beat pins.RegWrite) {
+	*r.writes.Add() = access{offset, beat.Strobe, beat.Data, r.delay(), r.delay()}
 }
 
 // Read starts a read.
 func (r *Registers) Read(offset uint32, size int) {
-	*r.reads.Add() = access{offset: offset, size: size, addressDelay: r.delay()}
+	*r.reads.Add() = access{offset: offset, strobe: Beat(offset, size, 0).Strobe, addressDelay: r.delay()}
 }
 
 func (r *Registers) delay() int {
@@ -47,6 +52,16 @@ func (r *Registers) delay() int {
 
 // Busy reports whether an access awaits its response.
 func (r *Registers) Busy() bool { return r.reads.Len()+r.writes.Len() > 0 }
+
+// AwaitsIRQ reports whether a read is under way that may have to wait for irq.
+func (r *Registers) AwaitsIRQ() bool {
+	for i := range r.reads.Len() {
+		if pins.AwaitsIRQ(r.reads.At(i).offset) {
+			return true
+		}
+	}
+	return false
+}
 
 // Value is what the last read returned.
 func (r *Registers) Value() uint64 { return r.value }
@@ -72,8 +87,7 @@ func (r *Registers) Drive(p *pins.Pins) {
 	p.RegW.Beat = pins.RegWrite{Data: junk, Strobe: uint8(junk)}
 	if p.RegW.Valid = r.w < r.writes.Len() && due(&r.writes.At(r.w).dataDelay); p.RegW.Valid {
 		a := r.writes.At(r.w)
-		lane, mask := a.lanes()
-		p.RegW.Beat = pins.RegWrite{Data: junk&^mask | a.value<<(8*lane)&mask, Strobe: (1<<a.size - 1) << lane}
+		p.RegW.Beat = pins.RegWrite{Data: junk&^a.mask() | a.data&a.mask(), Strobe: a.strobe}
 	}
 }
 
@@ -86,10 +100,12 @@ func (r *Registers) driveAddress(c *pins.Channel[pins.RegAddress], open *fifo.Qu
 	c.Beat = pins.RegAddress{Addr: uint32(junk), Prot: uint8(junk >> 32)}
 }
 
-// lanes returns the access's first byte lane, and its bits of the data bus.
-func (a *access) lanes() (first uint32, mask uint64) {
-	first = a.offset % 8
-	return first, (1<<(8*a.size) - 1) << (8 * first)
+// mask returns the access's bits of the data bus.
+func (a *access) mask() (mask uint64) {
+	for lane := range 8 {
+		mask |= uint64(a.strobe>>lane&1) * 0xFF << (8 * lane)
+	}
+	return mask
 }
 
 // Observe takes in a cycle's transfers. It leaves a response that answers nothing to the monitor.
@@ -102,8 +118,8 @@ func (r *Registers) Observe(p *pins.Pins) {
 		r.aw, r.w = r.aw-1, r.w-1
 	}
 	if p.RegR.Fired() && r.ar > 0 {
-		lane, mask := r.reads.Pop().lanes()
-		r.ar, r.value = r.ar-1, p.RegR.Beat.Data&mask>>(8*lane)
+		a := r.reads.Pop()
+		r.ar, r.value = r.ar-1, p.RegR.Beat.Data&a.mask()>>(a.offset%8*8)
 	}
 	if p.RegAW.Fired() {
 		r.aw++

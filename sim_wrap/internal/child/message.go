@@ -29,10 +29,11 @@ const (
 	Reset                 //
 	WriteReg              // offset, size, value
 	ReadReg               // offset, size
-	PostWrite             // offset, size, value
+	PostWrite             // offset, data, strobes
 	PostRead              // offset, size
 	WriteMem              // address, whether to echo it as HostWrote; data: the bytes
 	FailMem               // address, size, whether only reads fail
+	UnmapMem              // the same
 	HealMem               //
 	Listen                //
 	Stall                 // cycles; data: the channel

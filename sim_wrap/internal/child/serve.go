@@ -109,7 +109,7 @@ func (s *server) obey(m *Message) error {
 	case ReadReg:
 		s.report(Result, nil, b.ReadReg(uint32(a[0]), int(a[1])))
 	case PostWrite:
-		b.PostWrite(uint32(a[0]), int(a[1]), a[2])
+		b.PostWrite(uint32(a[0]), pins.RegWrite{Data: a[1], Strobe: uint8(a[2])})
 	case PostRead:
 		b.PostRead(uint32(a[0]), int(a[1]))
 	case WriteMem:
@@ -117,7 +117,9 @@ func (s *server) obey(m *Message) error {
 			s.report(HostWrote, m.Data, a[0])
 		}
 	case FailMem:
-		b.FailMem(dut.Failure{Addr: a[0], Size: a[1], ReadsOnly: a[2] != 0})
+		b.FailMem(failure(a))
+	case UnmapMem:
+		b.UnmapMem(failure(a))
 	case HealMem:
 		b.HealMem()
 	case Listen:
@@ -126,6 +128,10 @@ func (s *server) obey(m *Message) error {
 		b.Stall(string(m.Data), a[0])
 	}
 	return nil
+}
+
+func failure(args []uint64) dut.Failure {
+	return dut.Failure{Addr: args[0], Size: args[1], ReadsOnly: args[2] != 0}
 }
 
 func (s *server) begin(text []byte) (err error) {

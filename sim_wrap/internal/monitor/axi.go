@@ -51,13 +51,15 @@ func (m *memoryPort) busy() bool {
 	return m.open > 0 || beats > 0
 }
 
+func (m *memoryPort) writeResponse(b pins.Response) {
+	w := m.id(b.ID).writes.Pop()
+	m.open--
+	m.order.answered(w, b.Resp < spec.RespSlvErr)
+	m.joiner.Release(w.Burst)
+}
+
+// observe takes in every channel but B.
 func (m *memoryPort) observe(p *pins.Pins, fresh fresh) {
-	if p.B.Fired() {
-		w := m.id(p.B.Beat.ID).writes.Pop()
-		m.open--
-		m.order.answered(w, p.B.Beat.Resp < spec.RespSlvErr)
-		m.joiner.Release(w.Burst)
-	}
 	if p.R.Fired() {
 		m.readData(&p.R.Beat)
 	}

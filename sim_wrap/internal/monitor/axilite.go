@@ -13,8 +13,9 @@ type registerPort struct {
 
 	aw, ar unanswered[pins.RegAddress]
 	w      unanswered[pins.RegWrite]
-	begun  int  // how many of the writes setup knows of
-	active bool // in the last cycle, an access was somewhere between its offer and its end
+	asked  fifo.Queue[uint64] // when each of those reads was first offered
+	begun  int                // how many of the writes setup knows of
+	active bool               // in the last cycle, an access was somewhere between its offer and its end
 }
 
 // unanswered is the beats that a channel has offered for accesses that have had no response.
@@ -40,10 +41,10 @@ func (u *unanswered[T]) answer() {
 func (r *registerPort) observe(p *pins.Pins, fresh fresh) {
 	r.active = r.aw.Len()+r.w.Len()+r.ar.Len() > 0 || p.RegAW.Valid || p.RegW.Valid || p.RegAR.Valid
 	if fresh.regB {
-		r.checkReply("write", r.aw.taken > 0 && r.w.taken > 0, &r.aw, p.RegB.Beat)
+		r.checkReply("write", r.aw.taken > 0 && r.w.taken > 0, r.w.taken > 0 && r.w.At(0).Partial(), &r.aw, p.RegB.Beat)
 	}
 	if fresh.regR {
-		r.checkReply("read", r.ar.taken > 0, &r.ar, p.RegR.Beat)
+		r.checkReply("read", r.ar.taken > 0, false, &r.ar, p.RegR.Beat)
 	}
 	if !r.active || r.violation != nil {
 		return
@@ -51,17 +52,26 @@ func (r *registerPort) observe(p *pins.Pins, fresh fresh) {
 	r.observeWrites(p)
 	if fresh.regR {
 		offset := r.ar.At(0).Addr
-		r.setup.read(offset, uint32(p.RegR.Beat.Data>>(offset%8*8)))
+		value := uint32(p.RegR.Beat.Data >> (offset % 8 * 8))
+		r.setup.read(offset, value)
+		r.setup.order.eventRead(offset, value, *r.asked.At(0))
 	}
-	if r.ar.observe(&p.RegAR); p.RegR.Fired() {
+	if r.ar.observe(&p.RegAR); r.asked.Len() < r.ar.Len() {
+		*r.asked.Add() = r.cycle
+	}
+	if p.RegR.Fired() {
 		r.ar.answer()
+		r.asked.Pop()
 	}
 }
 
-func (r *registerPort) checkReply(kind string, asked bool, addresses *unanswered[pins.RegAddress], reply pins.RegReply) {
-	if !asked {
+func (r *registerPort) checkReply(kind string, asked, partial bool, addresses *unanswered[pins.RegAddress], reply pins.RegReply) {
+	switch {
+	case !asked:
 		r.failf("axil-response", "a %s response came before a whole %s had been taken", kind, kind)
-	} else if reply.Resp != spec.RespOkay {
+	case partial && reply.Resp != spec.RespSlvErr:
+		r.failf("axil-response", "the write of part of a DW at register %#x got response %d, not SLVERR", addresses.At(0).Addr, reply.Resp)
+	case !partial && reply.Resp != spec.RespOkay:
 		r.failf("axil-response", "the %s of register %#x got response %d, not OKAY", kind, addresses.At(0).Addr, reply.Resp)
 	}
 }
@@ -75,7 +85,7 @@ func (r *registerPort) observeWrites(p *pins.Pins) {
 	for i := range whole {
 		offset, data := r.aw.At(i).Addr, r.w.At(i)
 		for lane := uint32(0); lane < 8; lane += 4 {
-			if data.Strobe>>lane&1 != 0 {
+			if data.Strobe>>lane&1 != 0 && !data.Partial() {
 				r.setup.write(offset&^7+lane, uint32(data.Data>>(8*lane)), i >= r.begun, i == 0 && p.RegB.Fired())
 			}
 		}
@@ -86,6 +96,9 @@ func (r *registerPort) observeWrites(p *pins.Pins) {
 		r.begun--
 	}
 }
+
+// awaitsIRQ reports whether the oldest read is one that may wait for irq (§3).
+func (r *registerPort) awaitsIRQ() bool { return r.ar.Len() > 0 && pins.AwaitsIRQ(r.ar.At(0).Addr) }
 
 // oldest is the offset of an access that has had no response, if any has been offered.
 func (r *registerPort) oldest() (offset uint32, ok bool) {

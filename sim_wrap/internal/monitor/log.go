@@ -40,7 +40,9 @@ type ring struct {
 	size         uint32
 	drop, notify bool
 	obscure      bool // something else writes there too, so nothing can be judged
-	failed       bool // memory has failed a write
+	failed       bool // memory has failed a write to it
+	// Memory has failed that or a put, whose record may be in this log.
+	mayHaveFailed bool
 
 	acked     uint32 // memory has acknowledged every byte before this
 	tailMin   uint32
@@ -94,7 +96,7 @@ func (l *accessLog) mayBeFull() bool {
 
 // mayInterrupt reports whether TAIL can have been THRESHOLD ahead of HEAD since the last quiet point.
 func (l *accessLog) mayInterrupt() bool {
-	return !l.judged() || l.failed || l.acked-l.restHead >= min(max(l.threshold, 1), l.size/2)
+	return !l.judged() || l.mayHaveFailed || l.acked-l.restHead >= min(max(l.threshold, 1), l.size/2)
 }
 
 func (l *accessLog) writeHead(value uint32, first, last bool) {
@@ -208,7 +210,9 @@ func (l *accessLog) publish(tail uint32, how string) {
 	}
 	for ; l.published < l.unread.Len() && !after(l.unread.At(l.published).end, tail); l.published++ {
 		if owner := l.order.requests.find(l.unread.At(l.published).owner); owner != nil {
-			owner.published = true
+			if owner.published = true; owner.lost {
+				l.order.failf("order-publish", "log %d's %s %#x, past the record of %v, whose write memory failed", l.number, how, tail, owner)
+			}
 		}
 	}
 }
@@ -218,9 +222,9 @@ func (l *accessLog) behind(number int) bool {
 	return l.judged() && l.unread.Len() > 0 && l.unread.At(0).owner != 0 && l.unread.At(0).owner < number
 }
 
-// settle notes that at a quiet point every whole record is published.
+// settle notes that at a quiet point every whole record is published, unless the log has stopped.
 func (l *accessLog) settle() {
-	if l.unread.Len() > 0 && after(l.unread.Last().end, l.tailMin) {
+	if !l.mayHaveFailed && l.unread.Len() > 0 && after(l.unread.Last().end, l.tailMin) {
 		l.tailMin = l.unread.Last().end
 	}
 	l.restHead = l.headMin

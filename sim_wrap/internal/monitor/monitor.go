@@ -57,22 +57,23 @@ func New(p spec.Params, latency int) *Monitor {
 }
 
 // Observe judges one cycle. Within it, answers from memory count as coming
-// first, and the unit's outputs as coming from the cycle they are first offered.
+// first and irq as next, and the unit's outputs as coming from the cycle they are first offered.
 func (m *Monitor) Observe(cycle uint64, p *pins.Pins) *Violation {
 	m.cycle = cycle
 	fresh := m.handshakes.observe(&m.judge, p)
 	if p.Request.Fired() {
 		m.order.requests.observe(&p.Request.Beat)
 	}
+	if p.B.Fired() {
+		m.memory.writeResponse(p.B.Beat)
+	}
+	m.order.observeIRQ(&p.IRQ, fresh.irq)
 	m.memory.observe(p, fresh)
 	m.registers.observe(p, fresh)
 	answered := false
 	if fresh.completion {
 		m.stream.check(&p.Completion.Beat)
 		answered = p.Completion.Beat.First && m.order.completion(&p.Completion.Beat)
-	}
-	if fresh.irq {
-		m.order.interrupt(p.IRQ.Beat)
 	}
 	if p.PostedDone {
 		m.order.requests.postedDone()

@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"encoding/binary"
-	"slices"
 	"sort"
 
 	"github.com/aakit/aakit/sim_wrap/internal/fifo"
@@ -20,6 +19,7 @@ type order struct {
 	requests requests
 	setup    setup
 
+	held       heldEvent
 	fence, get barrier
 	lastRead   [spec.PageSize / readGrain]uint64 // when each part of a page was last read
 	answers    fifo.Queue[answer]                // rising in both their fields
@@ -50,7 +50,7 @@ type write struct {
 func (o *order) init(j *judge) {
 	o.judge = j
 	o.requests = requests{judge: j, askers: map[uint32]asker{}}
-	o.setup = setup{judge: j, order: o, logs: map[int]*accessLog{}}
+	o.setup = setup{judge: j, order: o, logs: map[int]*accessLog{}, events: newEvents(), waitLimit: uint32(j.params.WaitLimit)}
 }
 
 // issued sorts a write into record, notify word, status word or a request's own.
@@ -77,6 +77,7 @@ func (o *order) issued(b *pins.Burst) write {
 	if o.setup.queueRunning && len(data) == 4 {
 		return write{Burst: b} // it may be a wait descriptor's status word
 	}
+	o.wroteInTurn(&w)
 	return w
 }
 
@@ -107,9 +108,12 @@ func (o *order) answered(w *write, ok bool) {
 	case l == nil:
 		if r := o.cause(w, w.requests); r != nil {
 			o.writeAnswered(w, r)
+			if !ok && r.kind == spec.KindPut {
+				o.putFailed(w, r)
+			}
 		}
 	case !ok:
-		l.failed = true
+		l.failed, l.mayHaveFailed = true, true
 	case l.judged():
 		l.acknowledge(w)
 	}
@@ -120,7 +124,7 @@ func (o *order) writeAnswered(w *write, r *request) {
 	switch {
 	case r.doneAt != 0:
 		o.failf("posted-done", "posted_done pulsed at cycle %d for %v, before memory answered its write", r.doneAt, r)
-	case r.published && o.cause(w, r.number-1) == nil && !o.hasTwin(r):
+	case r.published && o.alone(w, r):
 		o.failf("order-publish", "TAIL passed the record of %v before memory answered its own write", r)
 	case r.kind != spec.KindPut:
 	case r.number < o.get.number:
@@ -128,6 +132,19 @@ func (o *order) writeAnswered(w *write, r *request) {
 	default:
 		o.noteAnswer(r.number)
 	}
+}
+
+// putFailed notes that the log of a put, if it has one, has stopped before its record.
+func (o *order) putFailed(w *write, r *request) {
+	r.lost = o.alone(w, r)
+	for _, l := range o.setup.live {
+		l.mayHaveFailed = true
+	}
+}
+
+// alone reports whether w, and any record that is put down to r, are surely r's own.
+func (o *order) alone(w *write, r *request) bool {
+	return o.cause(w, r.number-1) == nil && !o.hasTwin(r)
 }
 
 // hasTwin reports whether an earlier request would have a record like that of r.
@@ -149,6 +166,9 @@ func (o *order) noteAnswer(number int) {
 // it, is acknowledged. If now is set, that part itself has only just been.
 func (o *order) recordAnswered(l *accessLog, r *request, now bool) {
 	o.checkFence("record", r)
+	if o.requests.heldBack(r) && !o.hasTwin(r) {
+		o.requests.hadTurn(r, "record")
+	}
 	if now && r.doneAt != 0 {
 		o.failf("posted-done", "posted_done pulsed at cycle %d for %v, before memory answered its record", r.doneAt, r)
 	}
@@ -189,6 +209,9 @@ func (o *order) completion(beat *pins.TLP) bool {
 	if !ok {
 		o.failf("tlp-unexpected", "the completion %x answers no request that awaits one", h.Append(nil))
 		return false
+	}
+	if !a.shared {
+		o.requests.hadTurn(&a.request, "completion")
 	}
 	good := spec.Status(h.Get(spec.CplStatus)) == spec.StatusSC && h.Has(spec.TlpHasData)
 	if good && !a.shared && !a.begun {
@@ -247,35 +270,6 @@ func (o *order) flushDone(r *request) {
 		o.failf("order-flush", "the flush %v is done, but every log has an earlier record that is not consumed", r)
 	} else {
 		candidate.flushed = max(candidate.flushed, r.number)
-	}
-}
-
-// interrupt judges a message, unless it could have more than one kind of source.
-func (o *order) interrupt(m pins.Message) {
-	if o.setup.changed || o.setup.blind || slices.Contains(o.setup.eventData[:], m.Data) {
-		return
-	}
-	var early *accessLog
-	for _, l := range o.setup.live {
-		if l.irq == m {
-			if l.mayInterrupt() || o.requests.flushes {
-				return
-			}
-			early = l
-		}
-	}
-	var oldest *request
-	for r := range o.requests.before(o.requests.count) {
-		if r.addr == m.Addr && len(r.payload) == 4 && !r.interrupted && binary.LittleEndian.Uint32(r.payload) == m.Data {
-			oldest = r
-		}
-	}
-	if oldest != nil {
-		oldest.interrupted = true
-		o.fence.raise(oldest, o.cycle)
-	} else if early != nil {
-		o.failf("order-log-interrupt", "log %d interrupts, but memory has acknowledged only %d bytes past HEAD, THRESHOLD is %d and no flush is parked",
-			early.number, early.acked-early.restHead, early.threshold)
 	}
 }
 

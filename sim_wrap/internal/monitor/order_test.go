@@ -40,8 +40,8 @@ func (r *rig) fence() {
 }
 
 func (r *rig) deviceInterrupt() {
-	r.send(pcie_tlp.NewPut(device, spec.InterruptBase, []byte{9, 0, 0, 0}))
-	r.show(pins.Pins{IRQ: moves(pins.Message{Addr: spec.InterruptBase, Data: 9})})
+	r.send(deviceMSI())
+	r.show(pins.Pins{IRQ: moves(deviceMessage)})
 }
 
 func (r *rig) flush(status spec.FlushStatus) {
@@ -50,6 +50,15 @@ func (r *rig) flush(status spec.FlushStatus) {
 }
 
 func (r *rig) logInterrupt() { r.show(pins.Pins{IRQ: moves(logMessage)}) }
+
+// copiedPut has memory take a put's record, and give its own write a response.
+func (r *rig) copiedPut(resp uint8) {
+	r.enableLog(0)
+	ownWrite.incur(r)
+	r.record(2, 0, 0x40)
+	r.answer(2)
+	r.show(pins.Pins{B: moves(pins.Response{ID: 1, Resp: resp})})
+}
 
 func TestNothingOvertakesAWrite(t *testing.T) {
 	playScripts(t, []script{
@@ -145,6 +154,25 @@ func TestLogs(t *testing.T) {
 			r.record(2, 0, 0x40)
 			r.answer(2)
 			inOrder(bad, func() { r.answer(1) }, func() { r.notify(32) })
+		}},
+		{"TAIL passes a put that memory failed", "order-publish", func(r *rig, bad bool) {
+			r.copiedPut(pick[uint8](bad, spec.RespSlvErr, spec.RespOkay))
+			r.notify(32)
+		}},
+		{"a failed put is reason to interrupt", "order-log-interrupt", func(r *rig, bad bool) {
+			r.setReg(spec.LogReg(0, spec.LogThreshold), 64)
+			r.copiedPut(pick[uint8](bad, spec.RespOkay, spec.RespDecErr))
+			r.logInterrupt()
+		}},
+		{"a ring at address 0 is refused", "order-publish", func(r *rig, bad bool) {
+			r.setReg(spec.LogReg(0, spec.LogBase), pick[uint32](bad, 1<<20, 0))
+			r.setReg(spec.LogReg(0, spec.LogCtl), uint32(spec.LogCtlEN.Put(1)|spec.LogCtlSize.Put(spec.MinLogSize)))
+			r.regReads(spec.DoorbellReg(0, spec.DoorbellTail), 32)
+		}},
+		{"so is a notify word there", "order-publish", func(r *rig, bad bool) {
+			r.setReg(spec.LogReg(0, spec.LogBase), 1<<20)
+			r.setReg(spec.LogReg(0, spec.LogCtl), uint32(spec.LogCtlEN.Put(1)|spec.LogCtlNotify.Put(pick[uint64](bad, 0, 1))|spec.LogCtlSize.Put(spec.MinLogSize)))
+			r.regReads(spec.DoorbellReg(0, spec.DoorbellTail), 32)
 		}},
 		{"unconsumed record overwritten", "order-overrun", func(r *rig, bad bool) {
 			r.enableLog(0)

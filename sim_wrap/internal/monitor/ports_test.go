@@ -87,6 +87,14 @@ func TestAXILite(t *testing.T) {
 			r.show(pins.Pins{RegAR: moves(pins.RegAddress{})})
 			r.show(pins.Pins{RegR: moves(pins.RegReply{Resp: pick[uint8](bad, spec.RespSlvErr, spec.RespOkay)})})
 		}},
+		{"OKAY to part of a DW", "axil-response", func(r *rig, bad bool) { r.writeBytes(0, 0, pick[uint8](bad, 0x1F, 0xF), spec.RespOkay) }},
+		{"SLVERR to no byte", "axil-response", func(r *rig, bad bool) { r.writeBytes(0, 0, pick[uint8](bad, 0, 0x70), spec.RespSlvErr) }},
+		{"a refused write changes nothing", "order-publish", func(r *rig, bad bool) {
+			r.enableLog(0)
+			r.writeBytes(spec.LogReg(0, spec.LogCtl), 0, pick[uint8](bad, 0x1F, 0xF), pick[uint8](bad, spec.RespSlvErr, spec.RespOkay))
+			r.regReads(spec.LogReg(0, spec.LogCtl), 0)
+			r.notify(32)
+		}},
 		{"data changes", "axil-stable", func(r *rig, bad bool) {
 			r.show(pins.Pins{RegAR: moves(pins.RegAddress{})})
 			r.show(pins.Pins{RegR: waits(pins.RegReply{Data: 1})})
@@ -179,6 +187,14 @@ func TestProgress(t *testing.T) {
 			r.setReg(spec.RegWaitLimit, limit)
 			r.get(0, spec.FlushBytes)
 			r.repeat(pick(bad, 3*limit, 2*limit), pins.Pins{})
+		}},
+		{"the limit runs from reset", "hang", func(r *rig, bad bool) {
+			r.enableLog(0)
+			if bad {
+				r.setReg(spec.RegWaitLimit, 0)
+			}
+			r.get(0, spec.FlushBytes)
+			r.repeat(limit, pins.Pins{})
 		}},
 		{"a time limit that cannot be running", "hang", func(r *rig, bad bool) {
 			r.setReg(spec.RegWaitLimit, 0xFFFF_FFFF)

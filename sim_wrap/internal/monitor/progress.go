@@ -42,6 +42,8 @@ func (m *Monitor) checkProgress(p *pins.Pins, answered bool) {
 		}
 	case p.W.Fired() || p.B.Fired() || p.R.Fired() || p.Completion.Fired():
 		g.silence = 0
+	case p.IRQ.Valid && m.registers.awaitsIRQ(): // the delay is not the unit's
+		g.silence = 0
 	default:
 		if g.silence++; g.silence > g.maxSilence && g.silence > g.maxSilence+m.order.timeLimit() {
 			m.failf("hang", "nothing has moved since cycle %d; %s", m.cycle-g.silence, m.stuck(p))

@@ -28,6 +28,7 @@ type request struct {
 	doneAt      uint64 // the cycle of its posted_done, or 0
 	interrupted bool   // an interrupt has been put down to it
 	published   bool   // TAIL has passed a record that is put down to it
+	lost        bool   // memory has failed its write
 }
 
 func (r *request) String() string {
@@ -95,6 +96,7 @@ type requests struct {
 	count    int
 	partial  bool            // the newest has more beats to come
 	unpulsed fifo.Queue[int] // numbers of posted TLPs that await posted_done
+	unsent   []request       // devices' interrupts that have surely not left
 	askers   map[uint32]asker
 	flushes  bool // one may have been parked at some time since the last quiet point
 }
@@ -108,10 +110,15 @@ func (q *requests) observe(beat *pins.TLP) {
 	if beat.First {
 		q.begin(beat.Header)
 	}
-	if r := q.history.Last(); r.kind == spec.KindPut && len(r.payload) < spec.PageSize {
+	r := q.history.Last()
+	if r.kind == spec.KindPut && len(r.payload) < spec.PageSize {
 		r.payload = append(r.payload, beat.Data[:4*bits.Len16(beat.Strobe)]...)
 	}
-	q.partial = !beat.Last
+	if q.partial = !beat.Last; beat.Last && r.isInterrupt() {
+		kept := *r
+		kept.payload = bytes.Clone(r.payload)
+		q.unsent = append(q.unsent, kept)
+	}
 }
 
 func (q *requests) begin(h pins.Header) {
@@ -169,6 +176,7 @@ func (q *requests) postedDone() {
 		q.failf("posted-done", "posted_done pulsed, but every posted TLP taken has had its pulse")
 	} else if r := q.find(*q.unpulsed.Pop()); r != nil {
 		r.doneAt = q.cycle
+		q.hadTurn(r, "posted_done")
 	}
 }
 
@@ -178,6 +186,7 @@ func (q *requests) settle(mayWait bool) {
 		q.failf("posted-done", "the unit is quiet and no log is full, but posted_done has not pulsed for %d posted TLPs", q.unpulsed.Len())
 	}
 	if !mayWait {
+		q.unsent = nil
 		maps.DeleteFunc(q.askers, func(_ uint32, a asker) bool { return !a.flushes })
 	}
 	q.flushes = len(q.askers) > 0

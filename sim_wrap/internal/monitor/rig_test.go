@@ -122,11 +122,12 @@ func (r *rig) read(addr uint64) {
 }
 
 func (r *rig) setReg(offset, value uint32) {
-	r.show(pins.Pins{
-		RegAW: moves(pins.RegAddress{Addr: offset}),
-		RegW:  moves(pins.RegWrite{Data: uint64(value) << (offset % 8 * 8), Strobe: 0xF << (offset % 8)}),
-	})
-	r.show(pins.Pins{RegB: moves(pins.RegReply{})})
+	r.writeBytes(offset, uint64(value)<<(offset%8*8), 0xF<<(offset%8), spec.RespOkay)
+}
+
+func (r *rig) writeBytes(offset uint32, data uint64, strobe, resp uint8) {
+	r.show(pins.Pins{RegAW: moves(pins.RegAddress{Addr: offset}), RegW: moves(pins.RegWrite{Data: data, Strobe: strobe})})
+	r.show(pins.Pins{RegB: moves(pins.RegReply{Resp: resp})})
 }
 
 func (r *rig) regReads(offset, value uint32) {

@@ -16,7 +16,7 @@ type setup struct {
 	live []*accessLog // those enabled or closing
 
 	waitLimit    uint32
-	eventData    [2]uint32 // of the fault event and the invalidation event
+	events       []event
 	queueSlots   int
 	queueOn      bool
 	queueRunning bool // descriptors may have run since the last quiet point
@@ -44,6 +44,9 @@ func (s *setup) write(offset, value uint32, first, last bool) {
 	if l, reg := s.locate(offset, spec.DoorbellBase, spec.DoorbellStride); l != nil && reg == spec.DoorbellHead {
 		l.writeHead(value, first, last)
 	}
+	for i := range s.events {
+		s.changed = s.events[i].write(offset, value, s.cycle, last) || s.changed
+	}
 	if !first {
 		return
 	}
@@ -53,10 +56,6 @@ func (s *setup) write(offset, value uint32, first, last bool) {
 	switch offset {
 	case spec.RegWaitLimit:
 		s.waitLimit = value
-	case spec.RegFEDATA:
-		s.eventData[0], s.changed = value, true
-	case spec.RegIEDATA:
-		s.eventData[1], s.changed = value, true
 	case spec.RegIQA:
 		s.queueSlots = spec.QueueMinSlots << spec.IqaQS.Get(uint64(value))
 	case spec.RegGCMD:
@@ -95,11 +94,12 @@ func (s *setup) writeLog(l *accessLog, reg, value uint32) {
 }
 
 func (s *setup) enable(l *accessLog, ctl uint64) {
-	size := spec.LogCtlSize.Get(ctl)
-	if !spec.LogCtlEN.IsSet(ctl) || size < spec.MinLogSize || size > spec.MaxLogSize || l.base+1<<size > 1<<s.params.HAW {
+	size, notify := spec.LogCtlSize.Get(ctl), spec.LogCtlNotify.IsSet(ctl)
+	badRing := size < spec.MinLogSize || size > spec.MaxLogSize || l.base == 0 || l.base+1<<size > 1<<s.params.HAW
+	if !spec.LogCtlEN.IsSet(ctl) || badRing || notify && l.notifyAddr == 0 {
 		return
 	}
-	l.start(1<<size, spec.LogCtlDrop.IsSet(ctl), spec.LogCtlNotify.IsSet(ctl))
+	l.start(1<<size, spec.LogCtlDrop.IsSet(ctl), notify)
 	s.live = append(s.live, l)
 	for _, other := range s.live {
 		if l.overlaps(other) || other.overlaps(l) {

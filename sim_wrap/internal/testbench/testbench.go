@@ -67,11 +67,11 @@ func (b *Bench) Fail(rule, detail string) {
 // Reset resets the unit and its buses, losing whatever is in flight or on the
 // link. Memory keeps its contents and its failures.
 func (b *Bench) Reset() {
-	lanes, failures := b.params.DataWidth/8, b.memory.Failures
+	lanes, failures := b.params.DataWidth/8, b.memory.Errors
 	b.link = bus.NewLink(b.dice, lanes, b.out)
 	b.registers = bus.NewRegisters(b.dice)
 	b.memory = bus.NewMemory(b.dice, b.timing, lanes, &b.store, b.out)
-	b.memory.Failures = failures
+	b.memory.Errors = failures
 	b.watcher.catchUp()
 	b.watcher.monitor, b.watcher.settled = monitor.New(b.params, b.timing.Latency), false
 	b.tracer = tracer{}
@@ -160,7 +160,7 @@ func (b *Bench) Feed() {
 
 // WriteReg runs until a register write has been answered.
 func (b *Bench) WriteReg(offset uint32, size int, value uint64) {
-	b.registers.Write(offset, size, value)
+	b.PostWrite(offset, bus.Beat(offset, size, value))
 	b.access()
 }
 
@@ -172,19 +172,19 @@ func (b *Bench) ReadReg(offset uint32, size int) uint64 {
 }
 
 // PostWrite starts a register write, and takes no time.
-func (b *Bench) PostWrite(offset uint32, size int, value uint64) {
-	b.registers.Write(offset, size, value)
-}
+func (b *Bench) PostWrite(offset uint32, beat pins.RegWrite) { b.registers.Write(offset, beat) }
 
 // PostRead starts a register read, and takes no time.
 func (b *Bench) PostRead(offset uint32, size int) { b.registers.Read(offset, size) }
 
-// access finishes a register access, which must not depend on the link's taking anything (§3).
+// access finishes a register access, which must not depend on the link's taking
+// anything, but for the reads that wait for an event's message (§3).
 func (b *Bench) access() {
-	b.link.Deaf = b.dice.Sometimes(4)
+	deaf := b.dice.Sometimes(4)
+	b.link.RefuseCompletions, b.link.RefuseInterrupts = deaf, deaf && !b.registers.AwaitsIRQ()
 	for b.registers.Busy() && b.step() {
 	}
-	b.link.Deaf = false
+	b.link.RefuseCompletions, b.link.RefuseInterrupts = false, false
 }
 
 // Stall holds one of dut.StallChannels still for the next n cycles.
@@ -193,8 +193,11 @@ func (b *Bench) Stall(channel string, n uint64) { bus.Stall(b.link, b.memory, ch
 // WriteMem is a CPU's write, which takes no time.
 func (b *Bench) WriteMem(addr uint64, data []byte) { b.memory.Store(addr, data) }
 
-// FailMem adds a range in which memory answers with errors.
+// FailMem adds a range in which memory answers SLVERR.
 func (b *Bench) FailMem(f dut.Failure) { b.memory.Failures = append(b.memory.Failures, f) }
 
+// UnmapMem adds a range in which it answers DECERR.
+func (b *Bench) UnmapMem(f dut.Failure) { b.memory.Holes = append(b.memory.Holes, f) }
+
 // HealMem ends every failure.
-func (b *Bench) HealMem() { b.memory.Failures = nil }
+func (b *Bench) HealMem() { b.memory.Errors = bus.Errors{} }

@@ -1,0 +1,61 @@
+package monitor
+
+import (
+	"github.com/aakit/aakit/internal/halves"
+	"github.com/aakit/aakit/sim_wrap/internal/pins"
+	"github.com/aakit/aakit/spec"
+)
+
+// event follows one of the unit's own events (§5).
+type event struct {
+	pins.EventRegisters
+	message pins.Message
+
+	masked   bool   // IM is surely 1
+	changed  uint64 // the last cycle in which a write may have changed IM
+	unmasked uint64 // the last in which one may have cleared it
+	silenced bool   // software has read the mask back, so no message may come
+}
+
+func newEvents() (events []event) {
+	for _, registers := range pins.Events {
+		events = append(events, event{EventRegisters: registers, masked: true, silenced: true})
+	}
+	return events
+}
+
+// write is told of each cycle in which a write may be acting, and reports whether it sets up the message.
+func (e *event) write(offset, value uint32, cycle uint64, last bool) bool {
+	switch offset {
+	case e.Data:
+		e.message.Data = uint32(spec.EventData.Get(uint64(value)))
+		return true
+	case e.Addr, e.Addr + halves.Upper:
+		e.message.Addr = halves.Set(e.message.Addr, offset, value) &^ 3
+		return true
+	case e.Control:
+		if !spec.EventIM.IsSet(uint64(value)) {
+			e.masked, e.silenced, e.unmasked = false, false, cycle
+		} else if last && !e.masked && e.unmasked < cycle {
+			e.masked, e.changed = true, cycle
+		}
+	}
+	return false
+}
+
+// eventRead judges the answer to a register read that was first offered in the cycle asked.
+func (o *order) eventRead(offset, value uint32, asked uint64) {
+	for i := range o.setup.events {
+		e := &o.setup.events[i]
+		if !e.ReadBy(offset) {
+			continue
+		}
+		showsMask := offset == e.Control && spec.EventIM.IsSet(uint64(value))
+		if e.unmasked < asked && (showsMask || e.masked && e.changed < asked) {
+			e.silenced = true
+		}
+		if o.held.event == e && (e.silenced || o.held.since <= asked) {
+			o.failf("order-event", "the read of register %#x is answered while the %s event's message waits on irq", offset, e.Name)
+		}
+	}
+}
