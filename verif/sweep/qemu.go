@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aakit/aakit/internal/input"
@@ -17,6 +18,9 @@ type qemuTrace struct {
 	// found, and then vtd_dmar_translate. echo is the first, until the second.
 	echo     event
 	awaiting bool
+	// alias is the other device that echo may mean. QEMU before 7.0 prints a
+	// pass-through's requester in decimal, but after 0x.
+	alias spec.SID
 
 	sawDomain, neededDomain bool
 
@@ -42,14 +46,15 @@ func (t *qemuTrace) parse(line string) (e event, found bool, err error) {
 	case "vtd_iotlb_page_hit", "vtd_iotlb_page_update":
 		e = event{device: spec.SID(t.hex("sid", 16)), addr: t.hex("iova", 64), domain: uint16(t.hex("domain", 16))}
 		t.domains[e.device], t.sawDomain = e.domain, true
-		t.echo, t.awaiting = e, true
+		t.echo, t.alias, t.awaiting = e, e.device, true
 	case "vtd_translate_pt": // pass-through uses no IOTLB
-		t.echo, t.awaiting = event{device: spec.SID(t.hex("id", 16)), addr: t.hex("iova", 64)}, true
+		t.echo, t.awaiting = event{addr: t.hex("iova", 64)}, true
+		t.echo.device, t.alias = t.sourceID()
 		return e, false, t.err
 	case "vtd_dmar_translate":
 		e = event{device: t.device(), addr: t.hex("iova", 64)}
 		mask := t.hex("mask", 64)
-		repeats := t.awaiting && t.echo.device == e.device && t.echo.addr&^mask == e.addr&^mask
+		repeats := t.awaiting && (t.echo.device == e.device || t.alias == e.device) && t.echo.addr&^mask == e.addr&^mask
 		if t.awaiting = false; repeats {
 			return e, false, t.err
 		}
@@ -83,6 +88,19 @@ func (t *qemuTrace) hex(label string, bits int) uint64 {
 	}
 	t.err = cmp.Or(t.err, err)
 	return n
+}
+
+// sourceID reads a pass-through's requester as hex and as decimal. If only one reading fits, both results are that one.
+func (t *qemuTrace) sourceID() (asHex, asDecimal spec.SID) {
+	digits := strings.TrimPrefix(t.after("id"), "0x")
+	decimal, err := strconv.ParseUint(digits, 10, 16)
+	if err == nil && len(digits) > len("ffff") {
+		return spec.SID(decimal), spec.SID(decimal)
+	}
+	if asHex = spec.SID(t.hex("id", 16)); err != nil {
+		return asHex, asHex
+	}
+	return asHex, spec.SID(decimal)
 }
 
 // device reads a function whose number QEMU prints with two digits: 00:03.00.

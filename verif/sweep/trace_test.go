@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/internal/qemutest"
 	"github.com/aakit/aakit/spec"
 )
@@ -79,6 +80,28 @@ func TestQEMUsTimestampsAndPassThrough(t *testing.T) {
 41@1700000000.000002:vtd_dmar_translate dev 00:03.00 iova 0x5000 -> gpa 0x5000 mask 0xfff
 2025-01-01T00:00:00.000003Z vtd_dmar_translate dev 00:02.01 iova 0x7000 -> gpa 0x9000 mask 0xfff
 `, []event{{device: 0x11, domain: 1, addr: 0x7000}})
+}
+
+func TestPassThroughOfEveryQEMU(t *testing.T) {
+	const translated = "vtd_dmar_translate dev 00:02.00 iova 0x5000 -> gpa 0x9000 mask 0xfff\n"
+	for device, ids := range map[string][]string{"00:03.00": {"18", "24"}, "00:1f.02": {"fa", "250"}, "27:02.00": {"2710", "10000"}, "ff:1f.07": {"ffff", "65535"}} {
+		for _, id := range ids {
+			through := "vtd_translate_pt source id 0x" + id + ", iova 0x5000\n"
+			echo := "vtd_dmar_translate dev " + device + " iova 0x5000 -> gpa 0x5000 mask 0xfff\n"
+			wantEvents(t, through+echo+through+translated, []event{{device: 0x10, domain: 1, addr: 0x5000}})
+		}
+	}
+	if _, err := events("vtd_translate_pt source id 0x65536, iova 0x0"); err == nil || !strings.Contains(err.Error(), "16 bits") {
+		t.Errorf("a requester too large for either reading gives %v", err)
+	}
+}
+
+func TestOutsideTraceOfQEMU6(t *testing.T) {
+	text, err := os.ReadFile(outside.Path(t, "faults/qemu-6-pass-through.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantEvents(t, string(text), []event{{device: 0x10, domain: 5, addr: 0x1040}})
 }
 
 func TestTraceOfARealQEMU(t *testing.T) {
