@@ -25,7 +25,7 @@ type Mutant struct {
 	Original string `json:"original"`
 	Mutated  string `json:"mutated"` // empty if a statement is deleted
 
-	change
+	change `json:"-"`
 	choice int // which of its site's texts it has
 }
 
@@ -40,8 +40,8 @@ type change struct {
 
 // A site is a place and an operator, with the texts that it can put there.
 type site struct {
-	change
-	texts []string
+	change `json:"-"`
+	texts  []string
 }
 
 // population is every mutant of a design.

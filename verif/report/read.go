@@ -1,11 +1,8 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/aakit/aakit/internal/input"
@@ -42,28 +39,12 @@ func read[T any](file, command string, part **T, whole func(*T) error) error {
 		return err
 	}
 	*part = new(T)
-	if err = decode(text, *part); err == nil {
+	line, err := input.DecodeJSON(text, *part)
+	if err == nil {
 		err = whole(*part)
 	}
 	if err != nil {
-		return input.Errorf(file, 0, "this is not what aakit %s --json prints: %w", command, err)
-	}
-	return nil
-}
-
-func decode(text []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(into); {
-	case err == io.EOF:
-		return errors.New("it is empty")
-	case err == io.ErrUnexpectedEOF:
-		return errors.New("it is cut short")
-	case err != nil:
-		return err
-	}
-	if _, err := decoder.Token(); err != io.EOF {
-		return errors.New("more follows the first result")
+		return input.Errorf(file, line, "this is not what aakit %s --json prints: %w", command, err)
 	}
 	return nil
 }

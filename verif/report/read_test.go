@@ -53,10 +53,23 @@ func TestReadRefusesResultsThatDoNotBelongTogether(t *testing.T) {
 }
 
 func TestReadRefusesWhatHoldsNoResults(t *testing.T) {
-	for text, want := range map[string]string{"": "it is empty", "{": "cut short", "{}}": "more follows", "{}": "it l", "null": "it l"} {
+	for text, want := range map[string]string{
+		"": "it is empty", "{": "cut short", "{}}": "more follows", "{}": "it l", "null": "it l", `{"ORIGIN": "a"}`: `unknown key "ORIGIN"`,
+	} {
 		file := save(t, "x.json", []byte(text))
 		if _, err := Read(Files{file, file, file, file}); err == nil || strings.Count(err.Error(), want) != 4 {
 			t.Errorf("%q gave %v", text, err)
 		}
+	}
+}
+
+func TestReadRefusesARepeatedKey(t *testing.T) {
+	text, err := json.Marshal(perfect(t).Proofs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	twice := strings.Replace(string(text), `"status":`, `"status":"failed","status":`, 1)
+	if _, err := Read(Files{Proofs: save(t, "p.json", []byte(twice))}); err == nil || !strings.Contains(err.Error(), "is given twice") {
+		t.Errorf("got %v", err)
 	}
 }

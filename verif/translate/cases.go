@@ -5,7 +5,6 @@ package translate
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +41,7 @@ type row struct {
 	SID      *string           `json:"sid"`
 	IOVA     *string           `json:"iova"`
 	Access   *string           `json:"access"`
-	Expect   json.RawMessage   `json:"expect"` // not used
+	Expect   any               `json:"expect"` // not used
 }
 
 // Read reads one case from each line that is not blank. Parameters that a line
@@ -76,16 +75,8 @@ func Read(file string, r io.Reader, base spec.Params) ([]Case, error) {
 }
 
 func decodeRow(line []byte) (r row, err error) {
-	dec := json.NewDecoder(bytes.NewReader(line))
-	dec.DisallowUnknownFields()
-	err = dec.Decode(&r)
-	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && bad.Field != "" {
-		return r, fmt.Errorf("%s cannot hold a JSON %s; haw and iova_bits are whole numbers, and other numbers are hex in quotes", bad.Field, bad.Value)
-	} else if err != nil {
-		return r, fmt.Errorf("expected one case a line, as a JSON object: %s", strings.TrimPrefix(err.Error(), "json: "))
-	}
-	if len(bytes.TrimSpace(line[dec.InputOffset():])) > 0 {
-		return r, errors.New("there is more on the line after the case")
+	if _, err := input.DecodeJSON(line, &r); err != nil {
+		return r, fmt.Errorf("expected one case a line, as a JSON object: %w", err)
 	}
 	if r.RTAddr == nil || r.SID == nil || r.IOVA == nil || r.Access == nil {
 		return r, errors.New("a case needs rtaddr, sid, iova and access")

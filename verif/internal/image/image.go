@@ -4,14 +4,12 @@ package image
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"sort"
 	"strings"
 
@@ -34,12 +32,6 @@ type Image struct {
 // segment is a range of memory that lies at an offset of the file.
 type segment struct{ addr, size, offset uint64 }
 
-// packed lists the starts of files that would otherwise pass for raw dumps.
-var packed = map[string]string{
-	"makedumpfile": "a flattened kdump", "KDUMP   ": "a compressed kdump", "PAGEDU64": "a Windows dump", "QEVM": "a QEMU migration stream",
-	"EMiL": "a LiME dump", "\x1f\x8b\x08": "gzip", "\xfd7zXZ": "xz", "\x28\xb5\x2f\xfd": "zstd",
-}
-
 // Open tells the format by the file's start. base is the address of a raw dump's first byte.
 func Open(path string, base uint64) (*Image, error) {
 	file, err := os.Open(path)
@@ -58,7 +50,7 @@ func Open(path string, base uint64) (*Image, error) {
 }
 
 func (m *Image) load(path string, base uint64) error {
-	start := make([]byte, 512)
+	start := make([]byte, sparse.PageSize)
 	n, err := m.file.ReadAt(start, 0)
 	if n == 0 && err == io.EOF {
 		return errors.New("the file is empty")
@@ -70,10 +62,8 @@ func (m *Image) load(path string, base uint64) error {
 	if err != nil {
 		return err
 	}
-	for magic, format := range packed {
-		if bytes.HasPrefix(start, []byte(magic)) {
-			return fmt.Errorf("this is %s, which cannot be read in place; give an uncompressed ELF or raw dump", format)
-		}
+	if err := refuseForeign(start); err != nil {
+		return err
 	}
 	text, _ := io.ReadAll(input.Text(bytes.NewReader(start))) // whatever it yields is enough to tell
 	isJSON := strings.EqualFold(filepath.Ext(path), ".json") || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && !bytes.Contains(text, []byte{0})
@@ -84,39 +74,12 @@ func (m *Image) load(path string, base uint64) error {
 		return m.loadELF(uint64(size))
 	case isJSON:
 		return m.loadJSON(path, io.NewSectionReader(m.file, 0, size))
+	case isProse(text, size):
+		return errors.New("this is text, not raw memory; a JSON image starts with {, and the names of scenarios and vectors end in .toml and .vec")
 	case base+uint64(size) < base:
 		return fmt.Errorf("from %#x on, the dump runs past the end of memory", base)
 	}
 	m.segments = []segment{{addr: base, size: uint64(size)}}
-	return nil
-}
-
-func (m *Image) loadELF(fileSize uint64) error {
-	core, err := elf.NewFile(m.file)
-	if err != nil {
-		return fmt.Errorf("the ELF file is damaged or cut short: %w", err)
-	}
-	if core.Type != elf.ET_CORE {
-		return fmt.Errorf("this ELF file is no memory dump: its type is %v", core.Type)
-	}
-	slices.SortFunc(core.Progs, func(a, b *elf.Prog) int { return cmp.Compare(a.Paddr, b.Paddr) })
-	var end uint64
-	for _, p := range core.Progs {
-		if p.Type != elf.PT_LOAD || p.Filesz == 0 {
-			continue
-		}
-		if p.Off > fileSize || p.Filesz > fileSize-p.Off {
-			return fmt.Errorf("the dump is cut short: the memory at %#x runs past the file's %d bytes", p.Paddr, fileSize)
-		}
-		// A dump made with paging lists memory once for each virtual mapping of it.
-		if from := max(end, p.Paddr); from < p.Paddr+p.Filesz {
-			end = p.Paddr + p.Filesz
-			m.segments = append(m.segments, segment{from, end - from, p.Off + from - p.Paddr})
-		}
-	}
-	if m.segments == nil {
-		return errors.New("the ELF file holds no memory")
-	}
 	return nil
 }
 

@@ -1,15 +1,21 @@
 package image
 
 import (
+	"archive/tar"
+	"archive/zip"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/model"
 )
 
@@ -61,6 +67,72 @@ func TestELFSegmentsAreByPhysicalAddress(t *testing.T) {
 	}
 }
 
+// manyCore makes a core that counts its segments in a section header. Each is 4 bytes that hold its number, stride after the last.
+func manyCore(class elf.Class, count, stride uint32) string {
+	const sectionAt, tableAt, entryBytes = 64, 128, 56
+	var ident [elf.EI_NIDENT]byte
+	copy(ident[:], elf.ELFMAG+string([]byte{byte(class), 1, 1}))
+	dataAt := tableAt + count*entryBytes
+	file := make([]byte, dataAt+4*count)
+	put := func(at uint32, narrow, wide any) {
+		if class == elf.ELFCLASS64 {
+			narrow = wide
+		}
+		binary.Encode(file[at:], binary.LittleEndian, narrow)
+	}
+	const core, load = uint16(elf.ET_CORE), uint32(elf.PT_LOAD)
+	put(0, elf.Header32{Ident: ident, Type: core, Version: 1, Phoff: tableAt, Phentsize: entryBytes, Phnum: 0xFFFF, Shoff: sectionAt, Shentsize: 64, Shnum: 1},
+		elf.Header64{Ident: ident, Type: core, Version: 1, Phoff: tableAt, Phentsize: entryBytes, Phnum: 0xFFFF, Shoff: sectionAt, Shentsize: 64, Shnum: 1})
+	put(sectionAt, elf.Section32{Info: count}, elf.Section64{Info: count})
+	for i := range count {
+		put(tableAt+i*entryBytes, elf.Prog32{Type: load, Off: dataAt + 4*i, Paddr: i * stride, Filesz: 4},
+			elf.Prog64{Type: load, Off: uint64(dataAt + 4*i), Paddr: uint64(i * stride), Filesz: 4})
+		binary.BigEndian.PutUint32(file[dataAt+4*i:], i)
+	}
+	return string(file)
+}
+
+func TestELFSegmentsPast65535(t *testing.T) {
+	for _, class := range []elf.Class{elf.ELFCLASS32, elf.ELFCLASS64} {
+		m := open(t, save(t, "vmcore", manyCore(class, 0x10002, 0x2000)), 0)
+		wantBytes(t, m, 0xFFFE*0x2000, "\x00\x00\xff\xfe")
+		wantBytes(t, m, 0x10001*0x2000, "\x00\x01\x00\x01")
+	}
+}
+
+// packed makes a zip or tar archive of one empty file.
+func packed(t *testing.T, format string) string {
+	var out strings.Builder
+	var archive interface {
+		AddFS(fs.FS) error
+		io.Closer
+	} = tar.NewWriter(&out)
+	if format == "zip" {
+		archive = zip.NewWriter(&out)
+	}
+	if err := errors.Join(archive.AddFS(fstest.MapFS{"dump": {}}), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestADumpMayStartWithText(t *testing.T) {
+	wantBytes(t, open(t, save(t, "dump", strings.Repeat("a line.\n", 512)), 0), 8, "a line")
+}
+
+func TestACaseOfTranslateIsAnImage(t *testing.T) {
+	const line = `{"name": "a", "comment": "b", "mem": {"8": "4b4f"}, "sid": "01:00.0", "iova": "0", "access": "read", "expect": {"pa": "0"}}`
+	wantBytes(t, open(t, save(t, "case.jsonl", line), 0), 8, "OK")
+}
+
+func TestOutsideFilesThatAreNoImages(t *testing.T) {
+	for name, want := range map[string]string{"misspelt-keys.json": `:5: unknown key "iqa_"`, "libvirt-save.dump": "a libvirt save file"} {
+		if _, err := Open(outside.Path(t, "faults/"+name), 0); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, want %q", name, err, want)
+		}
+	}
+}
+
 func TestWritesLeaveTheFileAlone(t *testing.T) {
 	path := save(t, "dump", "0123456789")
 	m := open(t, path, 0x5000)
@@ -99,15 +171,31 @@ func TestJSONAsPeopleSaveIt(t *testing.T) {
 
 func TestBadImagesAreNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                               "the file is empty",
-		core(0)[:1000]:                   "cut short",
-		elf.ELFMAG + "?":                 "damaged",
-		core():                           "holds no memory",
-		"makedumpfile\x00":               "flattened kdump",
-		"{\n\"mem\": {\n\"0\": \"1\",}}": "image:3: expected one JSON object",
-		"{\"mem\":\n{\"0\": 1}}":         "image:2: a JSON number",
-		`{"mem": {"0x4": "1"}}`:          "not a multiple of 8",
-		`{"memory": {}}`:                 `no "mem"`,
+		"":                                       "the file is empty",
+		core(0)[:1000]:                           "cut short",
+		elf.ELFMAG + "?":                         "damaged",
+		core():                                   "holds no memory",
+		"makedumpfile\x00":                       "flattened kdump",
+		"{\n\"mem\": {\n\"0\": \"1\",}}":         "image:3: this is not JSON",
+		"{\"mem\":\n{\"0\": 1}}":                 `image:2: "0" in mem cannot hold a JSON number`,
+		`{"mem": {"0x4": "1"}}`:                  "not a multiple of 8",
+		`{"haw": 39}`:                            `no "mem"`,
+		`{"mem": {}, "ring": []}`:                `unknown key "ring"; an image has mem, rtaddr`,
+		`{"mem": {}, "iqa": "1000", "IQA": "0"}`: `unknown key "IQA"`,
+		"{\"mem\": {},\n\"mem\": {}}":            `image:2: the key "mem" is given twice`,
+		`{"mem": {"8": "1", "8": "2"}}`:          `"8" in mem is given twice`,
+		`{"mem": {"0xa0": "1", "0x00A0": "1"}}`:  "the address 0xa0 twice",
+		"// tables\n{\"mem\": {}}":               "this is text",
+		"00001000: 0x0000000000002001\n":         "this is text",
+		"LibvirtQemudSave\x02":                   "a libvirt save file, not raw memory; restore it, then dump the running machine with `virsh dump --memory-only",
+		"LibvirtQemudPart\x02":                   "a libvirt save file",
+		"Xen saved domain, xl format\n \x00":     "a Xen save file",
+		"\xd2\xbe\xd2\xbe\x08":                   "a VMware snapshot",
+		"BZh91AY&SY":                             "bzip2, not raw memory; unpack it",
+		packed(t, "zip"):                         "a zip archive",
+		packed(t, "tar"):                         "a tar archive",
+		manyCore(elf.ELFCLASS64, 2, 0):           "the core of a process",
+		manyCore(elf.ELFCLASS64, 2, 4096)[:200]:  "cut short",
 	} {
 		if _, err := Open(save(t, "image", content), 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gives %v, want %q", content, err, want)

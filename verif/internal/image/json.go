@@ -1,9 +1,7 @@
 package image
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +27,19 @@ type Settings struct {
 	Rings    []string `json:"rings"`
 }
 
+// unused has the keys that an image may carry besides: remarks, and accesses to
+// try, so that a case of aakit translate is an image too.
+type unused struct {
+	About        any `json:"about"`
+	Comment      any `json:"comment"`
+	Name         any `json:"name"`
+	SID          any `json:"sid"`
+	IOVA         any `json:"iova"`
+	Access       any `json:"access"`
+	Expect       any `json:"expect"`
+	Translations any `json:"translations"`
+}
+
 func (m *Image) loadJSON(path string, r io.Reader) error {
 	text, err := input.ReadAll(path, r, maxJSONBytes)
 	if err != nil {
@@ -36,14 +47,13 @@ func (m *Image) loadJSON(path string, r io.Reader) error {
 	}
 	var file struct {
 		Settings
+		unused
 		Mem map[string]string `json:"mem"`
 	}
-	err = json.Unmarshal(text, &file)
-	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
-	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return input.Errorf(path, lineAt(bad.Offset), "expected one JSON object: %v", bad)
-	} else if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return input.Errorf(path, lineAt(bad.Offset), "a JSON %s does not belong here: an image is an object in which haw and iova_bits are whole numbers, and other numbers are hex in quotes", bad.Value)
+	if line, err := input.DecodeJSON(text, &file); errors.Is(err, input.ErrUnknownKey) {
+		return input.Errorf(path, line, "%w; an image has mem, rtaddr, iqa, rings, haw and iova_bits, and remarks go in about", err)
+	} else if err != nil {
+		return input.Errorf(path, line, "%w", err)
 	}
 	if file.Mem == nil {
 		return errors.New(`the image has no "mem", the object that maps addresses to 64-bit words`)
@@ -81,8 +91,8 @@ func Words(mem map[string]string) (map[uint64]uint64, error) {
 		if addr%wordBytes != 0 {
 			return nil, fmt.Errorf("the address %s in mem is not a multiple of %d", key, wordBytes)
 		}
-		if old, twice := words[addr]; twice && old != word {
-			return nil, fmt.Errorf("mem gives two words at %#x", addr)
+		if _, twice := words[addr]; twice {
+			return nil, fmt.Errorf("mem gives the address %#x twice, once spelt %.40q", addr, key)
 		}
 		words[addr] = word
 	}
