@@ -41,6 +41,7 @@ func newRig(t testing.TB, opts ...model.Option) *rig {
 	r.domain = must(r.host.NewDomain(host.DomainConfig{ID: domainID, Active: true}))
 	check(r.domain.Attach(device))
 	check(r.host.Enable(host.Options{Active: true}))
+	check(r.host.SetWaitLimit(0))
 	return r
 }
 

@@ -20,9 +20,9 @@ func (r *rig) expect(t *testing.T, offset, want uint32) {
 
 func TestRegistersKeepTheirBits(t *testing.T) {
 	for offset, want := range map[uint32]uint64{
-		0x00: 0x10, 0x08: 0x00D2_038C_226F_0606, 0x10: 0xF43, 0x20: 0xFFFF_FFFF_F000,
-		0x28: 0x7800_0003_FFFF_FFFF, 0x38: 0xFFFF_FFFF_8000_0000, 0x40: 0xFFFF_FFFF_FFFF_FFFC,
-		0x80: 0, 0x88: 0x7_FFF0, 0x90: 0xFFFF_FFFF_F007, 0xB0: 0, 0xF0: ^uint64(0),
+		0x00: 0x10, 0x08: 0x00D2_038C_226F_0606, 0x10: 0xF43, 0x20: 0xFFFF_FFFF_FC00,
+		0x28: 0x7800_0003_FFFF_FFFF, 0x38: 0xFFFF_8000_0000, 0x40: 0xFFFF_FFFF_FFFF_FFFC,
+		0x80: 0, 0x88: 0x7_FFF0, 0x90: 0xFFFF_FFFF_F807, 0xB0: 0, 0xF0: ^uint64(0),
 		0xF8: 0x3603_FFFF_0000_0000, 0x220: 0, 0x228: 0, 0x260: 0,
 	} {
 		r := newRig(spec.Defaults(), Options{})
@@ -40,7 +40,7 @@ func TestFaultRecordsOverflowAndRecover(t *testing.T) {
 	if got := []bool{r.fault(0x1234), r.fault(0x2000), r.fault(0x3000)}; !slices.Equal(got, []bool{true, true, false}) {
 		t.Errorf("recorded %v of three faults in two records", got)
 	}
-	if lo, hi := r.read(0x220), r.read(0x228); lo != 0x1000 || hi != 0xC000_0006_0000_0108 {
+	if lo, hi := r.read(0x220), r.read(0x228); lo != 0x1000 || hi != 0xC000_0006_1000_0108 {
 		t.Errorf("record 0 is %#x %#x", hi, lo)
 	}
 	r.expect(t, spec.RegFSTS, 0x3)

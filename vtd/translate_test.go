@@ -119,7 +119,7 @@ func TestOnlyAccessesToTheInterruptRangeItselfFault(t *testing.T) {
 	r.change(words{level3: 0xC000_0083})
 	inside := uint64(iova&^(1<<30-1) | 0x3EE0_0000)
 	got := []spec.Fault{r.lookUp(Get, inside).Fault, r.lookUp(Fence, inside).Fault, r.lookUp(Get, inside+1<<20).Fault}
-	if diff := cmp.Diff([]spec.Fault{0x0E, 0, 0}, got); diff != "" {
+	if diff := cmp.Diff([]spec.Fault{0x0E, 0x0E, 0}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/aakit/aakit/model/cluster/internal/des"
@@ -87,7 +88,8 @@ func (n *Node) boot() error {
 		logMemory: host.NewAllocator(logArea+notifyBytes, areaBytes-notifyBytes),
 		logs:      map[int]*accessLog{},
 	}
-	if err := n.driver.Enable(host.Options{Active: true}); err != nil {
+	// The unit's clock is not the simulator's, so a time limit would end every wait at once.
+	if err := cmp.Or(n.driver.SetWaitLimit(0), n.driver.Enable(host.Options{Active: true})); err != nil {
 		return err
 	}
 	if _, err := n.allocForNIC(spec.PageSize); err != nil { // at nicArea, for barriers and probes

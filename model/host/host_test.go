@@ -148,6 +148,7 @@ func TestFaultsComeOldestFirst(t *testing.T) {
 func TestConsumeKeepsUpWithAFullLog(t *testing.T) {
 	for _, notify := range []bool{false, true} {
 		r := newRig(t, host.Options{Active: true})
+		r.must(r.SetWaitLimit(0))
 		log, err := r.EnableLog(3, host.LogConfig{Notify: notify, Start: 1<<32 - 96})
 		r.must(err)
 		r.must(r.domain.Map(host.Mapping{Rights: host.WL | host.WLD, Log: 3}))
