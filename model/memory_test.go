@@ -41,7 +41,7 @@ func TestMemorySeesOnlyTheBytesOfARequest(t *testing.T) {
 
 func TestAWalkReadsOnlyItsEntries(t *testing.T) {
 	r, expect := mockedRig(t)
-	r.setReg(spec.RegGCMD, spec.GcmdTE.Mask())
+	r.setReg(spec.RegGCMD, spec.GcmdTE.Mask()|spec.GcmdSRTP.Mask())
 	expect.Read(uint64(0x30), gomock.Len(8)).DoAndReturn(holding(1, 0x10, 0, 0, 0, 0, 0, 0))
 	expect.Read(uint64(0x38), gomock.Len(8)).DoAndReturn(holding(make([]byte, 8)...))
 	expect.Read(uint64(0x1000), gomock.Len(8)).Return(model.ErrUnbacked)
@@ -64,5 +64,13 @@ func TestErrorsOfMemory(t *testing.T) {
 	}
 	r.send(atomic(pcie_tlp.Swap, 0x2000, 4, 1))
 	r.expectStatuses(spec.StatusCA, spec.StatusCA)
+	r.expectReg(spec.RegMemErrors, 2)
+}
+
+func TestAReadOfNothingIsUnsupported(t *testing.T) {
+	r, expect := mockedRig(t)
+	expect.Read(uint64(0x1000), gomock.Any()).Return(model.ErrUnbacked).Times(2)
+	r.send(get(0x1000, 4), atomic(pcie_tlp.Swap, 0x1000, 4, 1))
+	r.expectStatuses(spec.StatusUR, spec.StatusUR)
 	r.expectReg(spec.RegMemErrors, 2)
 }

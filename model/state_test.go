@@ -14,7 +14,7 @@ import (
 	"github.com/aakit/aakit/vtd"
 )
 
-var update = flag.Bool("update", false, "rewrite testdata/busy.state, as a new version of the format needs")
+var update = flag.Bool("update", false, "write testdata/busy-N.state, as a new version of the format needs")
 
 func save(unit *model.Unit) []byte {
 	var state bytes.Buffer
@@ -49,19 +49,21 @@ func finish(unit *model.Unit) (t transcript) {
 }
 
 // If this fails after a change to a saved type, raise the format's version.
-func TestAStateOfThisVersionRestores(t *testing.T) {
-	const path = "testdata/busy.state"
-	var reports []model.Stale
-	reporting := model.WithStaleCheck(func(s model.Stale) { reports = append(reports, s) })
-	live := busyUnit(t, reporting)
-	if *update {
-		check(os.WriteFile(path, save(live), 0o644))
-	}
-	restored := must(model.New(spec.Defaults(), reporting))
-	check(restored.Restore(bytes.NewReader(must(os.ReadFile(path)))))
-	expectSame(t, finish(live), finish(restored))
-	if len(reports) != 2 || reports[0] != reports[1] {
-		t.Errorf("got reports %v, want the same one from each unit", reports)
+func TestAStateOfEachVersionRestores(t *testing.T) {
+	paths := []string{"testdata/busy-1.state", "testdata/busy-2.state"}
+	for i, path := range paths {
+		var reports []model.Stale
+		reporting := model.WithStaleCheck(func(s model.Stale) { reports = append(reports, s) })
+		live := busyUnit(t, reporting)
+		if *update && i == len(paths)-1 {
+			check(os.WriteFile(path, save(live), 0o644))
+		}
+		restored := must(model.New(spec.Defaults(), reporting))
+		check(restored.Restore(bytes.NewReader(must(os.ReadFile(path)))))
+		expectSame(t, finish(live), finish(restored))
+		if len(reports) != 2 || reports[0] != reports[1] {
+			t.Errorf("%s: got reports %v, want the same one from each unit", path, reports)
+		}
 	}
 }
 
@@ -79,7 +81,7 @@ func TestARefusedStateLeavesTheUnitAsItWas(t *testing.T) {
 	}{
 		{nil, "not a saved state"},
 		{[]byte("aakit-vector 1\n"), "not a saved state"},
-		{bytes.Replace(good, []byte("state 1"), []byte("state 99"), 1), "has version 99"},
+		{bytes.Replace(good, []byte("state 2"), []byte("state 99"), 1), "has version 99"},
 		{good[:len(good)/2], "damaged"},
 		{badSum, "damaged"},
 		{save(must(model.New(other))), "other parameters (logs=2)"},

@@ -62,6 +62,7 @@ func savedUnit(t *testing.T, unit *model.Unit) (state []byte, log *host.Log) {
 	log, err = driver.EnableLog(1, host.LogConfig{Size: 1 << spec.MinLogSize})
 	must(t, err)
 	must(t, driver.Enable(host.Options{Active: true}))
+	must(t, driver.SetWaitLimit(0))
 	must(t, unit.WriteMem(0x8000, []byte("pong")))
 	var saved bytes.Buffer
 	must(t, unit.Save(&saved))

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
 
@@ -105,7 +106,8 @@ func (w workload) setUp(unit dut.Unit) (logs []*host.Log, err error) {
 			}
 		}
 	}
-	return logs, h.Enable(host.Options{Active: len(logs) > 0})
+	// The model has no clock, so under a time limit it could not follow a wait.
+	return logs, cmp.Or(h.SetWaitLimit(0), h.Enable(host.Options{Active: len(logs) > 0}))
 }
 
 func attach(h *host.Host, device int) (*host.Domain, error) {

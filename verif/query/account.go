@@ -32,9 +32,10 @@ type account struct {
 	Interrupts  []interrupt  `json:"interrupts"`
 	Notes       []string     `json:"notes,omitempty"`
 
-	heading string
-	turn    model.Turn // without its Output
-	waits   bool       // on a full log, as opposed to behind a request that does
+	heading   string
+	faultPage uint64     // as a fault record keeps it
+	turn      model.Turn // without its Output
+	waits     bool       // on a full log, as opposed to behind a request that does
 }
 
 type packet struct {
@@ -135,7 +136,8 @@ func (m *machine) finish(a *account) {
 	a.Rule, a.Outcome = m.ruleOf(a), outcomeOf(t)
 	if t.Fault != spec.FaultNone {
 		a.Fault, a.Recorded = explain.Code(t.Fault), &t.FaultRecorded
-	} else if t.Outcome.ReachesMemory() {
+		a.faultPage = t.TLP.Addr & spec.FrcdPage.Mask() & (1<<m.Params.IOVABits - 1)
+	} else if t.Outcome.ReachesMemory() && t.Row != model.RowInterruptRange {
 		a.PA = (*explain.Hex)(&t.Addr)
 	}
 	if t.Record.Size > 0 {

@@ -64,15 +64,17 @@ func (a *account) verdict() string {
 
 var recordStates = map[string]string{
 	"dropped":     "it does not fit, so DROPPED advances and LOST is set",
-	"failed":      "memory fails its write, so WRITE_FAILED is set and TAIL stops before it",
+	"failed":      "memory fails its write or its put's, so WRITE_FAILED is set and TAIL stops before it",
 	"unpublished": "TAIL has stopped before it",
 }
 
 func (a *account) effects() (rows []string) {
 	add := func(what, format string, args ...any) { rows = append(rows, what+"\t"+fmt.Sprintf(format, args...)) }
 	switch t := &a.turn; {
+	case t.FaultRecorded && t.Fault == spec.FaultNotInterrupt:
+		add("fault record", "reason %s, requester %v", a.Fault, t.TLP.Requester)
 	case t.FaultRecorded:
-		add("fault record", "reason %s, requester %v, page %#x", a.Fault, t.TLP.Requester, t.TLP.Addr&spec.FrcdPage.Mask())
+		add("fault record", "reason %s, requester %v, page %#x", a.Fault, t.TLP.Requester, a.faultPage)
 	case a.Fault != "" && t.FPD:
 		add("fault record", "none: the context has FPD")
 	case a.Fault != "":

@@ -36,10 +36,10 @@ var rowOutcomes = map[model.Row]string{model.RowMalformed: "malformed", model.Ro
 // outcomeOf is one word for what happened.
 func outcomeOf(t *model.Turn) string {
 	switch {
-	case t.Row < model.RowUntranslated:
-		return cmp.Or(rowOutcomes[t.Row], "unsupported")
 	case t.Fault != spec.FaultNone:
 		return "fault"
+	case t.Row < model.RowUntranslated && t.Outcome != vtd.Allowed:
+		return cmp.Or(rowOutcomes[t.Row], "unsupported")
 	case t.Outcome == vtd.Flush && !t.IsFlush:
 		return "aborted"
 	case t.Outcome == vtd.Refused:
@@ -72,6 +72,9 @@ func (m *machine) whyRow(t *model.Turn) string {
 		if flaws&pcie_tlp.OverMPS != 0 {
 			return fmt.Sprintf("%v (LINK_CTL.MPS allows %d bytes)", flaws, mps)
 		}
+		if flaws == 0 {
+			return "a translation request must ask for whole, enabled entries of 8 bytes, and no more than LINK_CTL.RCB holds"
+		}
 		return flaws.String()
 	case model.RowIgnored:
 		return "the unit takes only requests"
@@ -85,7 +88,7 @@ func (m *machine) whyRow(t *model.Turn) string {
 	case model.RowInterrupt:
 		return "a put of one whole DW to 0xFEEx_xxxx is never translated"
 	case model.RowInterruptRange:
-		return "0xFEEx_xxxx takes only a put of one whole DW"
+		return "0xFEEx_xxxx takes only a put of one whole DW, and a zero-length get as a fence"
 	case model.RowBeyondMemory:
 		return fmt.Sprintf("translation is off, and host addresses have %d bits", m.Params.HAW)
 	}
@@ -93,8 +96,16 @@ func (m *machine) whyRow(t *model.Turn) string {
 }
 
 func (m *machine) whyStep(a *account) string {
-	t, last := &a.turn, a.Walk[len(a.Walk)-1].entry
+	t := &a.turn
+	switch {
+	case t.Fault == spec.FaultTableMode:
+		return "the last GCMD.SRTP took a TTM other than 0, and the unit has only legacy mode"
+	case len(a.Walk) == 0:
+		return "there is no root table until the first GCMD.SRTP"
+	}
+	last := a.Walk[len(a.Walk)-1].entry
 	aw := spec.CtxAW.Get(last.Value[1]) // where the context entry is the last
+	width := int(spec.PageShift + spec.LevelBits*(aw+spec.LevelsAboveAW))
 	switch {
 	case last.Unreadable:
 		return fmt.Sprintf("memory fails the read of the %v entry", last.Table)
@@ -109,14 +120,17 @@ func (m *machine) whyStep(a *account) string {
 	case vtd.StepAddressType:
 		return fmt.Sprintf("AT is %d, and the unit takes only untranslated requests", t.TLP.AT)
 	case vtd.StepPassThrough:
-		return fmt.Sprintf("the context has TT 2, so the address is used as it is if it fits in %d bits", m.Params.HAW)
+		return fmt.Sprintf("the context has TT 2, so the address is used as it is if it fits in %d bits", min(width, m.Params.HAW))
 	case vtd.StepWidth:
-		return fmt.Sprintf("the context has AW %d, so its addresses have %d bits", aw, spec.PageShift+spec.LevelBits*(aw+spec.LevelsAboveAW))
+		return fmt.Sprintf("the context has AW %d, so its addresses have %d bits", aw, width)
 	case vtd.StepInterruptRange:
 		return fmt.Sprintf("the address translates to %#x, and no mapping may lead into 0xFEEx_xxxx", t.Addr)
 	case vtd.StepLog:
-		if t.Fault == spec.FaultLogDisabled {
+		switch t.Fault {
+		case spec.FaultLogDisabled:
 			return fmt.Sprintf("the leaf names log %d, which is not enabled", t.Leaf.Log())
+		case spec.FaultLogFull:
+			return fmt.Sprintf("the record does not fit in log %d, which has no DROP, and has LOST or WRITE_FAILED and so makes nothing wait (§8)", t.Leaf.Log())
 		}
 		owner := spec.LogCtlOwner.Get(m.register(spec.LogReg(t.Leaf.Log(), spec.LogCtl), 4))
 		return fmt.Sprintf("log %d is owned by domain %d, and the request is from domain %d", t.Leaf.Log(), owner, t.Domain)

@@ -123,8 +123,7 @@ func (m *machine) setRegisters() error {
 	if err != nil {
 		return err
 	}
-	const translationMode spec.Field = 11<<8 + 10
-	if translationMode.IsSet(root) {
+	if spec.RtaddrTTM.IsSet(root) {
 		return m.fail("rtaddr %#x selects scalable mode, and the unit has only legacy mode (boot Linux with intel_iommu=sm_off)", root)
 	}
 	queue, err := m.address("iqa", cmp.Or(m.IQA, stated.IQA, "0"))
@@ -177,8 +176,8 @@ func (m *machine) enableLog(text string) error {
 		return fmt.Errorf("the unit has %d logs, numbered from 0", m.Params.Logs)
 	case bits.OnesCount64(size) != 1 || size < 1<<spec.MinLogSize || size > 1<<spec.MaxLogSize:
 		return fmt.Errorf("the size must be a power of two from %s to %s", explain.Size(1<<spec.MinLogSize), explain.Size(1<<spec.MaxLogSize))
-	case base%spec.PageSize != 0 || base > 1<<m.Params.HAW-size:
-		return fmt.Errorf("the ring must start on a page and end within the %d bits of haw", m.Params.HAW)
+	case base == 0 || base%spec.PageSize != 0 || base > 1<<m.Params.HAW-size:
+		return fmt.Errorf("the ring must start on a page other than 0, and end within the %d bits of haw", m.Params.HAW)
 	case m.ring(int(log)).size != 0:
 		return fmt.Errorf("log %d has a ring already", log)
 	}

@@ -55,7 +55,8 @@ func newRig(unit dut.Unit, p *point, sample []event) (r *rig, err error) {
 			return nil, err
 		}
 	}
-	return r, r.driver.Enable(host.Options{Active: p.logs()})
+	// As in the estimate, a wait lasts until the handler ends it.
+	return r, cmp.Or(r.driver.SetWaitLimit(0), r.driver.Enable(host.Options{Active: p.logs()}))
 }
 
 func (r *rig) mapPage(page event) (err error) {

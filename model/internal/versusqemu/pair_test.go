@@ -29,7 +29,7 @@ func (p *pair) check(err error) {
 }
 
 // compared selects the bits of a register that QEMU can be trusted with.
-func compared(offset uint32) uint64 {
+func (p *pair) compared(offset uint32) uint64 {
 	const pasid spec.Field = 59<<8 | 40
 	switch offset {
 	case spec.RegCAP:
@@ -38,6 +38,8 @@ func compared(offset uint32) uint64 {
 		return ^spec.EcapC.Mask()
 	case spec.RegCCMD:
 		return spec.CcmdICC.Mask() | spec.CcmdCIRG.Mask() | spec.CcmdDID.Mask()
+	case spec.FaultReg(0, spec.FrcdLo):
+		return 1<<p.Params().IOVABits - 1
 	case spec.FaultReg(0, spec.FrcdHi):
 		return ^pasid.Mask()
 	}
@@ -46,7 +48,7 @@ func compared(offset uint32) uint64 {
 
 func (p *pair) ReadReg(offset uint32, size int) (uint64, error) {
 	value, err := p.Unit.ReadReg(offset, size)
-	if theirs := p.qemu.ReadReg(offset, size); (value^theirs)&compared(offset) != 0 {
+	if theirs := p.qemu.ReadReg(offset, size); (value^theirs)&p.compared(offset) != 0 {
 		p.t.Fatalf("register %#x differs\n  model: %#x\n  QEMU:  %#x", offset, value, theirs)
 	}
 	return value, err

@@ -74,7 +74,9 @@ func (e Entry) Reserved() string {
 	}
 	word, beyond := e.Value[0], ^uint64(0)<<e.HAW
 	set := Undeclared(e.Layout(), e.Value[:]...)
-	set[0] |= word & beyond
+	if e.Table != vtd.ContextTable || spec.CtxTT.Get(word) != spec.TTPassThrough {
+		set[0] |= word & beyond
+	}
 	if e.IsPaging() {
 		reserved := spec.PtePS.Mask()
 		if e.IsLeaf() {
