@@ -228,4 +228,18 @@ var active = []testCase{
 		}
 		l.published()
 	}},
+	{"zero-length-in-interrupt-range", oneLog, "§5 step 7, §6: a zero-length get that passes by RL or WL alone is 0x0E too, and a denied one stays 0x06", func(b *bench) {
+		l := b.startLog(host.LogConfig{})
+		fence := func(rights host.Rights) tlp {
+			return b.get(b.mapped(host.Mapping{Addr: spec.InterruptBase, Rights: rights}), 0)
+		}
+		b.faults(fence(pteRL), spec.FaultInterruptRange)
+		b.faults(fence(pteWL), spec.FaultInterruptRange)
+		b.faults(fence(pteFL), spec.FaultReadDenied)
+		get := b.get(b.mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteRL}), 4)
+		b.refused(get)
+		l.logged(get, notAllowed, nil)
+		l.published()
+		b.noFault()
+	}},
 }

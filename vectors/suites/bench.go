@@ -111,8 +111,15 @@ func (b *bench) note(text string) { b.step(vectors.Step{Comment: text}) }
 
 func (b *bench) notef(format string, args ...any) { b.note(fmt.Sprintf(format, args...)) }
 
-// start turns translation and Active Access on, with nic in an active domain.
+// start turns translation and Active Access on, with nic in an active domain. It
+// lifts WAIT_LIMIT, which would run out before each quiet point.
 func (b *bench) start() {
+	b.setWaitLimit(0)
+	b.startAsReset()
+}
+
+// startAsReset is start, but leaves WAIT_LIMIT alone.
+func (b *bench) startAsReset() {
 	b.enter(host.DomainConfig{ID: mainDomain, Active: true}, nic)
 	b.must(b.host.Enable(host.Options{Active: true}))
 }
@@ -125,6 +132,8 @@ func (b *bench) enter(c host.DomainConfig, device spec.SID) {
 	b.must(b.domain.Attach(device))
 	b.device = device
 }
+
+func (b *bench) setWaitLimit(cycles uint32) { b.must(b.host.SetWaitLimit(cycles)) }
 
 func (b *bench) setLink(l host.Link) {
 	b.link = l

@@ -49,6 +49,9 @@ func (b *bench) sent(m host.Message) {
 // completes expects the next completion of a request.
 func (b *bench) completes(req tlp, status spec.Status, byteCount int, lowerAddr uint8, payload []byte) {
 	c := req.Completion(b.link.ID, status, pcie_tlp.Piece{ByteCount: byteCount, LowerAddr: lowerAddr}, payload)
+	if !b.link.IDO {
+		c.Attr &^= pcie_tlp.AttrIDO
+	}
 	b.step(vectors.Step{Op: vectors.ExpectCpl, Data: c.Bytes(), Comment: fmt.Sprintf("answer to %v at %#x", req.Type, req.Addr)})
 }
 
@@ -103,6 +106,11 @@ func (b *bench) flushed(req tlp, status spec.FlushStatus, dropped uint32) {
 // record, which it then clears.
 func (b *bench) faults(req tlp, reason spec.Fault) {
 	b.refused(req)
+	b.onlyFault(req, reason)
+}
+
+// onlyFault is faults, whatever the answer was.
+func (b *bench) onlyFault(req tlp, reason spec.Fault) {
 	n := b.recorded(req, reason)
 	b.reads32(spec.RegFSTS, spec.FstsPPF.Mask()|spec.FstsFRI.Put(uint64(n)))
 	b.clearFault(n)
@@ -112,21 +120,22 @@ func (b *bench) faults(req tlp, reason spec.Fault) {
 func (b *bench) recorded(req tlp, reason spec.Fault) int {
 	n := b.faultIndex
 	b.faultIndex = (n + 1) % b.p.FaultRecords
+	lo, hi := b.faultRecord(req, reason)
 	b.step(vectors.Step{
 		Op: vectors.ExpectReg, Addr: uint64(spec.FaultReg(n, spec.FrcdHi)), Size: 8,
-		Value: spec.FrcdF.Mask() | faultRecord(req, reason), Comment: "fault: " + reason.String(),
+		Value: spec.FrcdF.Mask() | hi, Comment: "fault: " + reason.String(),
 	})
-	b.reads64(spec.FaultReg(n, spec.FrcdLo), req.Addr&^(host.Page4K-1))
+	b.reads64(spec.FaultReg(n, spec.FrcdLo), lo)
 	return n
 }
 
-// faultRecord is the high half of a request's fault record, without F.
-func faultRecord(req tlp, reason spec.Fault) uint64 {
-	hi := spec.FrcdSID.Put(uint64(req.Requester)) | spec.FrcdReason.Put(uint64(reason))
-	if req.Type != pcie_tlp.MWr {
-		hi |= spec.FrcdT.Mask()
+// faultRecord is a request's fault record, without F.
+func (b *bench) faultRecord(req tlp, reason spec.Fault) (lo, hi uint64) {
+	hi = spec.FrcdSID.Put(uint64(req.Requester)) | spec.FrcdReason.Put(uint64(reason))
+	if reason == spec.FaultNotInterrupt {
+		return 0, hi
 	}
-	return hi
+	return req.Addr & (1<<b.p.IOVABits - host.Page4K), hi | spec.FrcdT.If(req.Type != pcie_tlp.MWr) | spec.FrcdT2.If(req.Type.IsAtomic())
 }
 
 func (b *bench) clearFault(n int) { b.write32(spec.FaultReg(n, spec.FrcdHi)+4, spec.FrcdF.Mask()>>32) }
@@ -148,8 +157,8 @@ func mask(fields ...spec.Field) (m uint64) {
 // setEvent aims the fault event (control register FECTL) or the invalidation
 // event (IECTL) at an address above 4 GiB, and returns its message.
 func (b *bench) setEvent(control uint32, masked bool) host.Message {
-	m := host.Message{Addr: 0x8765_4321_FEE0_1000 + uint64(control), Data: 0xCAFE_0000 + control}
-	b.write32(control+spec.RegFEDATA-spec.RegFECTL, uint64(m.Data))
+	m := host.Message{Addr: 0x8765_4321_FEE0_1000 + uint64(control), Data: 0xCA00 + control}
+	b.write32(control+spec.RegFEDATA-spec.RegFECTL, 0xFFFF_0000|uint64(m.Data)) // it keeps only bits 15:0
 	b.write64(control+spec.RegFEADDR-spec.RegFECTL, m.Addr)
 	if !masked {
 		b.write32(control, 0)

@@ -51,6 +51,12 @@ func withAT(t tlp, at uint8) tlp {
 	return t
 }
 
+// hinted sets TH, with which a get has every byte enabled.
+func hinted(t tlp) tlp {
+	t.TH = true
+	return t
+}
+
 func poisoned(t tlp) tlp {
 	t.EP = true
 	return t

@@ -262,6 +262,8 @@ var iommuBugs = []testCase{
 			base := spec.InterruptBase &^ (size - 1)
 			inside := b.mapped(host.Mapping{IOVA: 1<<36 + size, Addr: base, PageSize: size, Rights: pteR | pteW}).plus(int(spec.InterruptBase - base))
 			b.reaches(inside.plus(rangeBytes))
+			b.returns(b.get(inside.plus(rangeBytes), 0), nil)
+			b.faults(b.get(inside, 0), spec.FaultInterruptRange)
 			b.blocked(inside, spec.FaultInterruptRange)
 			b.blocked(inside.plus(rangeBytes-8), spec.FaultInterruptRange)
 			if base < spec.InterruptBase {

@@ -49,8 +49,9 @@ var linkBugs = []testCase{
 		b.returns(next, data[128:384])
 		b.counted(spec.RegMemErrors, 1)
 	}},
-	{"attr-not-echoed", anyUnit, "§4: a completion echoes TC, IDO, RO and NS", func(b *bench) {
-		b.setLink(narrowLink)
+	{"attr-not-echoed", anyUnit, "§4: a completion echoes TC, RO and NS, and IDO once LINK_CTL allows it", func(b *bench) {
+		b.exchange(dws(0x0074_3001, 0x0308_220F, 0x0000_8000), dws(0x4A70_3001, 0x0000_0004, 0x0308_2200, 0))
+		b.write32(spec.RegLinkCtl, 0xBEEF_0010)
 		b.exchange(dws(0x0074_3001, 0x0308_220F, 0x0000_8000), dws(0x4A74_3001, 0xBEEF_0004, 0x0308_2200, 0))
 	}},
 	{"ca-encoded-as-3", anyUnit, "§4: CA is status 4, and UR status 1", func(b *bench) {

@@ -24,6 +24,15 @@ func (b *bench) withPayload(t tlp, n int) tlp {
 	return t
 }
 
+// notInterrupts returns an access to a place of each shape that is neither an interrupt nor a fence.
+func (b *bench) notInterrupts(at place) []tlp {
+	return []tlp{
+		b.putTLP(at, b.data(8)), b.putTLP(at, b.data(3)), b.putTLP(at.plus(1), b.data(3)), b.putTLP(at, nil),
+		b.getTLP(at, 1), b.getTLP(at.plus(3), 1), b.getTLP(at, 4), b.getTLP(at, 4096), hinted(b.getTLP(at, 0)),
+		b.atomicTLP(pcie_tlp.Swap, at, b.data(4)), withEnables(b.atomicTLP(pcie_tlp.FetchAdd, at, b.data(4)), 0, 0),
+	}
+}
+
 // The cases run with translation off where it plays no part.
 var checks = []testCase{
 	{"row1-undefined-type", anyUnit, "§4 row 1: an undefined Fmt/Type, or a prefix, is malformed", func(b *bench) {
@@ -178,13 +187,48 @@ var checks = []testCase{
 		b.holds(doorbell, zeros(4))
 		b.noFault()
 	}},
-	{"row6-interrupt-range", anyUnit, "§4 row 6: anything else in 0xFEEx_xxxx is refused, even where a table maps it", func(b *bench) {
+	{"row6-interrupt-range", anyUnit, "§4 row 6: with translation on, any other access to 0xFEEx_xxxx is 0x29, whatever the device's tables and FPD say", func(b *bench) {
 		b.start()
 		at := b.mapped(host.Mapping{IOVA: spec.InterruptBase, Rights: pteR | pteW})
-		b.refuses(spec.RegUnsupported, b.putTLP(at, b.data(8)), b.putTLP(at, b.data(3)), b.putTLP(at, nil),
-			b.getTLP(at, 4), b.getTLP(at, 0), b.atomicTLP(pcie_tlp.Swap, at, b.data(4)))
+		for _, t := range b.notInterrupts(at) {
+			b.faults(b.send(t), spec.FaultNotInterrupt)
+		}
+		b.holds(at, zeros(8))
+		b.blocked(direct(spec.InterruptBase+1<<spec.InterruptShift-8), spec.FaultNotInterrupt)
+		b.denied(direct(spec.InterruptBase - 8))
+		b.denied(direct(spec.InterruptBase + 1<<spec.InterruptShift))
+		b.device = gpu // which has no context
+		b.blocked(at, spec.FaultNotInterrupt)
+		for _, c := range []host.DomainConfig{{ID: 1, HideFaults: true}, {ID: 2, HideFaults: true, PassThrough: true}} {
+			b.enter(c, gpu)
+			b.put(direct(1<<60), b.data(4)) // a hidden fault, just before
+			b.blocked(at, spec.FaultNotInterrupt)
+		}
+		b.holds(direct(at.iova), zeros(8))
+	}},
+	{"row6-translation-off", anyUnit, "§4 row 6: with translation off, such an access is refused as unsupported, with no fault", func(b *bench) {
+		at := direct(spec.InterruptBase)
+		b.refuses(spec.RegUnsupported, b.notInterrupts(at)...)
 		b.holds(at, zeros(8))
 		b.noFault()
+	}},
+	{"row6-fence", anyUnit, "§3, §4 row 6: a zero-length get in 0xFEEx_xxxx succeeds after earlier puts, from any device, translation on or off", func(b *bench) {
+		fencesAfter := func(page place) {
+			put := b.put(page, b.data(128))
+			for _, b.device = range []spec.SID{gpu, nic} {
+				b.returnsIn(b.get(direct(spec.InterruptBase), 0), zeros(4), piece{4, 1, 0})
+				b.returnsIn(b.get(doorbell, 0), zeros(4), piece{4, 1, 0x0C})
+			}
+			b.holds(page, put.Payload)
+			b.noFault()
+		}
+		b.seed(doorbell, 4)
+		fencesAfter(lowMemory)
+		b.start()
+		fencesAfter(b.page(pteW))
+		b.note("that takes AT 0, and no address bit above 31")
+		b.faults(b.send(withAT(b.getTLP(doorbell, 0), atTranslated)), spec.FaultAddressType)
+		b.faults(b.get(doorbell.plus(1<<32), 0), spec.FaultReadDenied)
 	}},
 	{"row7-beyond-haw", anyUnit, "§4 row 7: with translation off, an address from 2^haw up is refused", func(b *bench) {
 		for _, at := range []place{direct(1 << b.p.HAW), direct(1 << 63)} {

@@ -2,6 +2,7 @@ package suites
 
 import (
 	"github.com/aakit/aakit/model/host"
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -35,8 +36,38 @@ var faults = []testCase{
 		b.reads32(hi+4, 0xC000_0001)
 		b.write64(hi, ones)
 		b.reads64(hi, 0x4000_0001_0000_A5F3)
-		b.reads64(lo, 0xFEDC_BA98_7654_3000)
+		b.reads64(lo, 0xFEDC_BA98_7654_3000&(1<<b.p.IOVABits-1))
 		b.noFault()
+	}},
+	{"record-of-each-kind", anyUnit, "§5: T2 marks an atomic, the page stops at iova_bits, and 0x29 leaves all but requester and reason 0, whatever the record held", func(b *bench) {
+		b.start()
+		top := direct(ones &^ 0xFF)
+		inEveryRecord := func(t tlp, lo, hi uint64) {
+			for n := range b.p.FaultRecords {
+				b.refused(b.send(t))
+				b.reads64(spec.FaultReg(n, spec.FrcdLo), lo)
+				b.reads64(spec.FaultReg(n, spec.FrcdHi), hi)
+				b.clearFault(n)
+			}
+		}
+		page := uint64(1)<<b.p.IOVABits - host.Page4K
+		inEveryRecord(b.atomicTLP(pcie_tlp.FetchAdd, top, b.data(8)), page, 0xC000_0004_1000_0308)
+		inEveryRecord(b.getTLP(top, 8), page, 0xC000_0004_0000_0308)
+		inEveryRecord(b.atomicTLP(pcie_tlp.Swap, top, b.data(4)), page, 0xC000_0004_1000_0308)
+		inEveryRecord(b.putTLP(top, b.data(8)), page, 0x8000_0004_0000_0308)
+		inEveryRecord(withAT(b.atomicTLP(pcie_tlp.CAS, top, b.data(32)), atTranslated), page, 0xC000_000D_1000_0308)
+		inEveryRecord(b.atomicTLP(pcie_tlp.Swap, doorbell, b.data(4)), 0, 0x8000_0029_0000_0308)
+		inEveryRecord(b.getTLP(top, 0), page, 0xC000_0004_0000_0308)
+	}},
+	{"not-interrupt-like-any", anyUnit, "§5: 0x29 raises the event and overflows as any fault does", func(b *bench) {
+		b.start()
+		event := b.setEvent(spec.RegFECTL, false)
+		for range b.p.FaultRecords {
+			b.recorded(b.put(doorbell, b.data(8)), spec.FaultNotInterrupt)
+		}
+		b.interrupted(event)
+		b.put(doorbell, b.data(8))
+		b.statusIs(spec.FstsPPF, spec.FstsPFO)
 	}},
 	{"no-collapsing", anyUnit, "§5: faults of one source each take a record, in order, and PPF is the OR of their F bits", func(b *bench) {
 		b.start()

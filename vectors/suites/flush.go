@@ -155,7 +155,7 @@ var flushes = []testCase{
 		b.noFault()
 		b.log(0, host.LogConfig{})
 		b.note("with TH, every byte is enabled")
-		b.flushed(b.send(with(withEnables(b.getTLP(fence, 8), 1, 0), func(t *tlp) { t.TH = true })), spec.FlushDone, 0)
+		b.flushed(b.send(hinted(withEnables(b.getTLP(fence, 8), 1, 0))), spec.FlushDone, 0)
 	}},
 	{"denied", oneLog, "§5, §6: a flush page denies puts, atomics and zero-length gets, and a flush needs R above it and its log's consent", func(b *bench) {
 		l := b.startLog(host.LogConfig{Owned: true, Owner: 1})
@@ -189,5 +189,28 @@ var flushes = []testCase{
 		b.quiet()
 		l.drain()
 		b.flushed(flush, spec.FlushDone, 0)
+	}},
+	{"ido-at-release", oneLog, "§4, §9: a flush copies IDO by LINK_CTL as it is at the release, and a request that waited as it is at its turn", func(b *bench) {
+		l := b.startLog(host.LogConfig{})
+		fence, page := l.page(pteFL), b.page(pteR)
+		for _, c := range []struct {
+			attr          uint8
+			before, after bool
+		}{{7, false, true}, {7, true, false}, {7, true, true}, {3, true, true}} {
+			ask := func(at place) tlp { return b.send(with(b.getTLP(at, 8), func(t *tlp) { t.Attr = c.attr })) }
+			link := narrowLink
+			link.IDO = c.before
+			b.setLink(link)
+			b.flushed(ask(fence), spec.FlushDone, 0)
+			l.fill()
+			flush, waiting, behind := ask(fence), l.post(), ask(page)
+			link.IDO = c.after
+			b.setLink(link)
+			l.drain()
+			b.flushed(flush, spec.FlushDone, 0)
+			b.returns(behind, zeros(8))
+			l.redirected(waiting)
+			l.drain()
+		}
 	}},
 }

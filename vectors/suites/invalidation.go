@@ -72,6 +72,26 @@ var invalidation = []testCase{
 		page := b.mapped(host.Mapping{IOVA: 1<<b.p.IOVABits - host.Page4K, Rights: pteR | pteW})
 		b.outlives(page, func() { b.invalidate(host.Pages(mainDomain, page.iova, 0)) })
 	}},
+	{"iotlb-high-bits", anyUnit, "§5: a page-selective invalidation ignores address bits from iova_bits up, for leaves of every size and for upper levels", func(b *bench) {
+		b.bothWays(func() {
+			for _, high := range []uint64{1 << b.p.IOVABits, 1 << 63, ones << b.p.IOVABits} {
+				for i, size := range pageSizes {
+					m := host.Mapping{PageSize: size, Rights: pteR | pteW}
+					at := b.mapped(m)
+					b.reaches(at)
+					m.Addr = b.fresh(size, size).addr
+					b.poke(b.entry(at, i+1), m.Leaf())
+					b.invalidate(host.Pages(mainDomain, at.iova|high, spec.LevelBits*i))
+					b.reaches(place{at.iova, m.Addr})
+				}
+				page := b.mapped(host.Mapping{IOVA: b.fresh(host.Page2M, host.Page2M).iova, Rights: pteR | pteW})
+				b.reaches(page)
+				b.poke(b.entry(page, 2), 0)
+				b.invalidate(host.Pages(mainDomain, page.iova|high, spec.LevelBits))
+				b.denied(page)
+			}
+		})
+	}},
 	{"large-pages", anyUnit, "§5: an invalidation that covers a large page ends it", func(b *bench) {
 		b.bothWays(func() {
 			for _, size := range pageSizes[1:] {
@@ -120,14 +140,6 @@ var invalidation = []testCase{
 		page = b.move(page)
 		b.write64(spec.RegRTADDR, root)
 		b.write32(spec.RegGCMD, mask(spec.GcmdTE, spec.GcmdSRTP))
-		b.reaches(page)
-	}},
-	{"before-any-srtp", anyUnit, "§5, §12: until the first SRTP the root table is at address 0, whatever RTADDR holds", func(b *bench) {
-		b.enter(host.DomainConfig{ID: mainDomain}, nic)
-		page := b.page(pteR | pteW)
-		b.poke(spec.RootBytes*uint64(nic.Bus()), b.rootPointer())
-		b.write64(spec.RegRTADDR, b.fresh(host.Page4K, 0).addr)
-		b.write32(spec.RegGCMD, spec.GcmdTE.Mask())
 		b.reaches(page)
 	}},
 	{"srtp-after-one-page", anyUnit, "§5: SRTP empties the caches whatever the last invalidation covered", func(b *bench) {

@@ -169,7 +169,7 @@ var logs = []testCase{
 	}},
 	{"bad-setup", oneLog, "§10: enabling with a bad SIZE, or a ring that passes 2^haw, stores the other fields and sets BAD_SETUP", func(b *bench) {
 		ctl, status := spec.LogReg(0, spec.LogCtl), spec.LogReg(0, spec.LogStatus)
-		for _, c := range []struct{ size, base uint64 }{{0, 0}, {12, 0}, {31, 0}, {13, 1<<b.p.HAW - host.Page4K}, {30, 1<<b.p.HAW - 1<<30 + host.Page4K}} {
+		for _, c := range []struct{ size, base uint64 }{{0, host.Page1G}, {12, host.Page1G}, {31, host.Page1G}, {13, 1<<b.p.HAW - host.Page4K}, {30, 1<<b.p.HAW - 1<<30 + host.Page4K}} {
 			fields := logCtl(c.size, spec.LogCtlDrop, spec.LogCtlOwner)
 			b.write64(spec.LogReg(0, spec.LogBase), c.base)
 			b.write32(ctl, fields|spec.LogCtlEN.Mask())
@@ -181,6 +181,25 @@ var logs = []testCase{
 		b.write32(ctl, logCtl(12, spec.LogCtlEN))
 		b.write32(ctl, logCtl(13, spec.LogCtlEN))
 		b.reads64(ctl, logCtl(13, spec.LogCtlEN))
+	}},
+	{"address-zero", oneLog, "§10: enabling with BASE 0, or with NOTIFY and NOTIFY_ADDR 0, sets BAD_SETUP; any bit that is stored makes an address good", func(b *bench) {
+		try := func(n int, base, notify uint64, good bool, flags ...spec.Field) {
+			ctl, fields := spec.LogReg(n, spec.LogCtl), logCtl(spec.MinLogSize, flags...)
+			b.write64(spec.LogReg(n, spec.LogBase), base)
+			b.write64(spec.LogReg(n, spec.LogNotifyAddr), notify)
+			b.write32(ctl, fields|spec.LogCtlEN.Mask())
+			b.reads64(ctl, spec.LogStatusBadSetup.If(!good)<<32|fields|spec.LogCtlEN.If(good))
+			b.write64(ctl, spec.LogStatusBadSetup.Mask()<<32)
+		}
+		for bit := range 64 {
+			n := bit % b.p.Logs
+			try(n, 1<<bit, 0, bit >= spec.PageShift && bit < b.p.HAW)
+			try(n, host.Page1G, 1<<bit, bit >= 2 && bit < b.p.HAW, spec.LogCtlNotify)
+		}
+		try(0, 0, 4, false, spec.LogCtlNotify)
+		b.note("a write that does not enable is not judged")
+		b.write32(spec.LogReg(0, spec.LogCtl), logCtl(spec.MinLogSize, spec.LogCtlNotify))
+		b.reads32(spec.LogReg(0, spec.LogStatus), 0)
 	}},
 	{"locked-while-enabled", oneLog, "§10: while EN is 1, writes to BASE, NOTIFY_ADDR and the rest of CTL are ignored, the one that clears EN included", func(b *bench) {
 		l := b.startLog(host.LogConfig{Notify: true})

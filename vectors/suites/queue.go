@@ -35,6 +35,20 @@ func fences(n int) []host.Descriptor {
 	return slices.Repeat([]host.Descriptor{waitWith(place{}, 0, spec.WaitDescFN)}, n)
 }
 
+// eachType returns a good descriptor of each type. The last writes 1 to status, and sets IWC.
+func eachType(status place) []host.Descriptor {
+	return []host.Descriptor{host.AllContexts(), host.AllPages(), {spec.DescIsIec}, waitWith(status, 1, spec.WaitDescSW, spec.WaitDescIF)}
+}
+
+// staysStopped expects the queue to have stopped at a slot, and to stop there again when IQE is cleared.
+func (b *bench) staysStopped(slot int) {
+	for range 2 {
+		b.statusIs(spec.FstsIQE)
+		b.headAt(slot)
+		b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
+	}
+}
+
 // stopsOn checks that each descriptor stops the queue, and that it goes on once that is mended.
 func (b *bench) stopsOn(descriptors ...host.Descriptor) {
 	status := b.startQueue()
@@ -67,7 +81,7 @@ var queue = []testCase{
 		b.reads64(spec.RegIQT, spec.QueueSlot.Put(1))
 	}},
 	{"bad-type", anyUnit, "§5: a descriptor of an unknown type sets IQE and holds IQH; clearing IQE reads it again", func(b *bench) {
-		b.stopsOn(host.Descriptor{}, host.Descriptor{0x13}, host.Descriptor{0x14}, host.Descriptor{0x16}, host.Descriptor{0x19},
+		b.stopsOn(host.Descriptor{}, host.Descriptor{0x13}, host.Descriptor{0x16}, host.Descriptor{0x17}, host.Descriptor{0x1C}, host.Descriptor{0x19},
 			flipped(host.AllPages(), 9), flipped(host.AllContexts(), 11), flipped(fences(1)[0], 10))
 	}},
 	{"bad-fields", anyUnit, "§5: granularity 0, an AM over MAMV, or a reserved bit sets IQE", func(b *bench) {
@@ -85,15 +99,48 @@ var queue = []testCase{
 		b.headAt(4)
 		b.noFault()
 	}},
+	{"interrupt-entries", anyUnit, "§5: a descriptor of type 4 is valid with any index; IM is at most 15 by index, and otherwise free", func(b *bench) {
+		b.startQueue()
+		b.submit(host.Descriptor{0x04}, host.Descriptor{0xFFFF_F800_0004}, host.Descriptor{0x8000_0004}, host.Descriptor{0x14}, host.Descriptor{0xFFFF_7800_0014})
+		b.headAt(5)
+		b.noFault()
+	}},
+	{"bad-interrupt-entries", anyUnit, "§5: in a descriptor of type 4, an IM over 15 by index, or any bit not listed, sets IQE", func(b *bench) {
+		bad := []host.Descriptor{{0x8000_0014}, {0xF800_0014}}
+		for bit := 5; bit < 128; bit++ {
+			if bit < 27 || bit > 47 {
+				bad = append(bad, flipped(host.Descriptor{0x04 | uint64(bit%2)<<4}, bit))
+			}
+		}
+		b.stopsOn(bad...)
+	}},
+	{"wide-descriptors", anyUnit, "§5: with IQA.DW every descriptor sets IQE, though an empty queue does not, and the registers still invalidate", func(b *bench) {
+		ring, status := b.fresh(host.Page4K, 0), b.fresh(host.Page4K, 0)
+		for _, d := range eachType(status) {
+			b.poke(ring.addr, d[:]...)
+			b.write64(spec.RegIQA, ring.addr|spec.IqaDW.Mask())
+			b.write32(spec.RegIQT, 0)
+			b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+			b.noFault()
+			b.write32(spec.RegIQT, spec.QueueSlot.Put(2))
+			b.staysStopped(0)
+			b.must(b.host.InvalidateByRegister(host.AllContexts(), host.AllPages()))
+			b.write32(spec.RegGCMD, 0)
+			b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
+		}
+		b.holds(status, zeros(4))
+		b.reads32(spec.RegICS, 0)
+		b.write64(spec.RegIQA, ring.addr)
+		b.write32(spec.RegIQT, spec.QueueSlot.Put(1))
+		b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+		b.holds(status, u32(1))
+		b.noFault()
+	}},
 	{"unreadable", anyUnit, "§5: an unreadable descriptor sets IQE, after those before it have run", func(b *bench) {
 		status := b.startQueue()
 		b.failReads(b.host.NextSlotAddr() + 4*spec.DescriptorBytes)
 		b.submit(append(fences(3), host.Wait(status.addr, 1), host.Wait(status.addr, 2))...)
-		for range 2 { // clearing IQE does not help while memory fails
-			b.statusIs(spec.FstsIQE)
-			b.headAt(4)
-			b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
-		}
+		b.staysStopped(4)
 		b.heal()
 		b.submit(host.Wait(status.addr+4, 3))
 		b.holds(status, append(u32(1), zeros(4)...))

@@ -158,18 +158,17 @@ var records = []testCase{
 			}
 		}
 	}},
-	{"failed-atomic-and-put", oneLog, "§7: an atomic that memory fails has FAILED and no old value; such a put is recorded like any other", func(b *bench) {
+	{"failed-atomic", oneLog, "§7: an atomic that memory fails has FAILED and no old value, and the log goes on", func(b *bench) {
 		l := b.startLog(host.LogConfig{})
 		page := l.page(logAll)
 		b.seed(page, 8)
 		b.failPage(page.addr)
-		add, put := b.add(page), b.put(page, b.data(8))
+		add, post := b.add(page), l.post()
 		b.aborted(add)
 		l.logged(add, failed, slices.Concat(add.Payload, zeros(8)))
-		l.logged(put, allowed, put.Payload)
-		l.published()
+		l.redirected(post)
 		l.statusIs()
-		b.counted(spec.RegMemErrors, 2)
+		b.counted(spec.RegMemErrors, 1)
 	}},
 	{"requesters", oneLog, "§7: records of several devices and domains share a log, each with its own names and its whole address", func(b *bench) {
 		l := b.startLog(host.LogConfig{})

@@ -23,7 +23,7 @@ func (b *bench) resetValues() map[uint32]uint64 {
 		0x38:   0x8000_0000,
 		0xA0:   0x8000_0000,
 		0x1000: 1<<24 | uint64(b.p.FlushSlots)<<16 | uint64(b.p.Logs),
-		0x1008: uint64(b.p.MaxMPS()) << 32,
+		0x1008: uint64(b.p.MaxMPS())<<32 | uint64(b.p.WaitLimit),
 	}
 }
 
@@ -72,7 +72,7 @@ var registers = []testCase{
 			b.reads32(spec.RegICS, spec.IcsIWC.Mask())
 		}
 	}},
-	{"reset", anyUnit, "§5, §10: capabilities report the parameters, and the rest resets to 0 but for the event masks and MPS", func(b *bench) {
+	{"reset", anyUnit, "§5, §10: capabilities report the parameters, and the rest resets to 0 but for the event masks, WAIT_LIMIT and MPS", func(b *bench) {
 		b.asAfterReset()
 	}},
 	{"read-only-and-unlisted", anyUnit, "§10: read-only registers ignore writes, and unlisted offsets also read 0", func(b *bench) {
@@ -94,12 +94,12 @@ var registers = []testCase{
 	}},
 	{"vtd-fields", anyUnit, "§5, §10: VT-d's registers keep their listed bits, and pointers only those below haw", func(b *bench) {
 		pages := (uint64(1)<<b.p.HAW - 1) &^ 0xFFF
-		b.keeps(spec.RegRTADDR, pages)
-		b.keeps(spec.RegIQA, pages|7)
+		b.keeps(spec.RegRTADDR, pages|0xC00)
+		b.keeps(spec.RegIQA, pages|0x807)
 		b.keeps(spec.RegIQT, 0x7_FFF0)
 		b.keeps(spec.RegIVA, ones)
 		for _, control := range []uint32{spec.RegFECTL, spec.RegIECTL} {
-			b.keeps(control, 0xFFFF_FFFF_8000_0000)
+			b.keeps(control, 0x0000_FFFF_8000_0000)
 			b.keeps(control+8, ones&^3)
 		}
 	}},
@@ -119,7 +119,7 @@ var registers = []testCase{
 		b.reads32(spec.RegAACtl, 0)
 		for mps := range uint64(8) {
 			b.write64(spec.RegWaitLimit, 0xFFFF_FFF8_FFFF_FFFF|mps<<32)
-			b.reads64(spec.RegWaitLimit, 0xFFFF_0008_FFFF_FFFF|min(mps, uint64(b.p.MaxMPS()))<<32)
+			b.reads64(spec.RegWaitLimit, 0xFFFF_0018_FFFF_FFFF|min(mps, uint64(b.p.MaxMPS()))<<32)
 		}
 		b.write64(spec.RegWaitLimit, 0)
 		b.reads64(spec.RegWaitLimit, 0)

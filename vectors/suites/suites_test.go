@@ -35,9 +35,10 @@ func TestEveryCasePassesOnTheModel(t *testing.T) {
 	for name, config := range map[string]vectors.Config{
 		"defaults": nil,
 		"plain":    {"logs": 0},
-		"least":    {"haw": 39, "iova_bits": 39, "logs": 1, "flush_slots": 1, "fault_records": 1, "max_payload": 128, "iotlb_sets": 2, "iotlb_ways": 1},
-		"odd":      {"haw": 41, "iova_bits": 57, "logs": 3, "flush_slots": 3, "fault_records": 3, "max_payload": 256},
-		"most":     {"haw": 52, "iova_bits": 57, "logs": 1024, "flush_slots": 64, "fault_records": 64, "max_payload": 4096},
+		"patient":  {"wait_limit": 0},
+		"least":    {"haw": 39, "iova_bits": 39, "logs": 1, "flush_slots": 1, "fault_records": 1, "max_payload": 128, "iotlb_sets": 2, "iotlb_ways": 1, "wait_limit": 1},
+		"odd":      {"haw": 41, "iova_bits": 57, "logs": 3, "flush_slots": 3, "fault_records": 3, "max_payload": 256, "wait_limit": waitLimit},
+		"most":     {"haw": 52, "iova_bits": 57, "logs": 1024, "flush_slots": 64, "fault_records": 64, "max_payload": 4096, "wait_limit": 1<<32 - 1},
 	} {
 		p := params(t, config)
 		cases, _ := mustSelect(t, p)

@@ -123,27 +123,35 @@ var transfers = []testCase{
 		}
 		b.returnAll(want)
 	}},
-	{"completion-header", anyUnit, "§4: completions echo requester, tag, TC and Attr, carry LINK_CTL.ID, and have TD, EP, TH and AT 0", func(b *bench) {
-		b.setLink(narrowLink)
-		data := b.seed(lowMemory, 8)
-		for i := range uint8(8) {
-			b.device = spec.SID(0x0101) << i
-			dress := func(t *tlp) { t.TC, t.Attr, t.TD, t.TH = i, 7-i, true, i%2 == 0 }
-			get := b.send(with(b.getTLP(lowMemory, 8), dress))
-			swap := b.send(with(b.atomicTLP(pcie_tlp.Swap, lowMemory, data), dress))
-			b.returnAll(replies{{get, data}, {swap, data}})
-			b.refuses(spec.RegUnsupported, with(withAT(poisoned(b.getTLP(lowMemory, 8)), atReserved), dress))
+	{"completion-header", anyUnit, "§4: completions echo requester, tag, TC, RO and NS, and IDO only with LINK_CTL.IDO; they carry LINK_CTL.ID, and have TD, EP, TH and AT 0", func(b *bench) {
+		data := b.seed(lowMemory, 256)
+		b.failPage(0)
+		for _, ido := range []bool{false, true} {
+			link := narrowLink
+			link.IDO = ido
+			b.setLink(link)
+			for i := range uint8(8) {
+				b.device = spec.SID(0x0101) << i
+				dress := func(t *tlp) { t.TC, t.Attr, t.TD, t.TH = i, 7-i, true, i%2 == 0 }
+				get := b.send(with(b.getTLP(lowMemory, len(data)), dress))
+				swap := b.send(with(b.atomicTLP(pcie_tlp.Swap, lowMemory, data[:8]), dress))
+				b.returnAll(replies{{get, data}, {swap, data[:8]}})
+				b.refuses(spec.RegUnsupported, with(withAT(poisoned(b.getTLP(lowMemory, 8)), atReserved), dress))
+				b.aborted(b.send(with(b.getTLP(direct(0), 8), dress)))
+				b.counted(spec.RegMemErrors, 1)
+				b.returns(b.send(with(b.getTLP(doorbell, 0), func(t *tlp) { t.Attr = 7 - i })), nil)
+			}
 		}
 	}},
 	{"processing-hints", anyUnit, "§4: a get with TH has every byte enabled; a put with TH keeps its enables; PH is no part of the address", func(b *bench) {
 		data := b.seed(lowMemory, 16)
-		hinted := func(t tlp, first, last uint8) tlp {
+		steered := func(t tlp, first, last uint8) tlp {
 			return b.send(with(withEnables(t, first, last), func(t *tlp) { t.TH, t.PH = true, 3 }))
 		}
-		b.returnsIn(hinted(b.getTLP(lowMemory, 4), 0, 0), data, piece{4, 4, 0})
-		b.returnsIn(hinted(b.getTLP(lowMemory, 4), 0b0100, 0b1001), data, piece{4, 4, 0})
-		b.returnsIn(hinted(b.getTLP(lowMemory.plus(4), 12), 0b0010, 0), data[4:], piece{12, 12, 4})
-		put := hinted(b.putTLP(lowMemory, b.data(4)), 0b0110, 0)
+		b.returnsIn(steered(b.getTLP(lowMemory, 4), 0, 0), data, piece{4, 4, 0})
+		b.returnsIn(steered(b.getTLP(lowMemory, 4), 0b0100, 0b1001), data, piece{4, 4, 0})
+		b.returnsIn(steered(b.getTLP(lowMemory.plus(4), 12), 0b0010, 0), data[4:], piece{12, 12, 4})
+		put := steered(b.putTLP(lowMemory, b.data(4)), 0b0110, 0)
 		b.holds(lowMemory, sieve(put.Payload, data, 0b0110))
 	}},
 	{"digest-bit", anyUnit, "§2: TD is ignored, as the link has removed the digest", func(b *bench) {

@@ -20,7 +20,11 @@ func (l *log) lost(n int, also ...spec.Field) {
 	l.statusIs(append(also, spec.LogStatusLost)...)
 }
 
-func (b *bench) setWaitLimit(cycles uint32) { b.must(b.host.SetWaitLimit(cycles)) }
+// turnedAway is lost, for a request that has been refused with 0xE3.
+func (l *log) turnedAway(req tlp, n int, also ...spec.Field) {
+	l.b.faults(req, spec.FaultLogFull)
+	l.lost(n, also...)
+}
 
 var waits = []testCase{
 	{"until-it-fits", oneLog, "§8: a request waits until its whole record fits, and overwrites nothing meanwhile", func(b *bench) {
@@ -98,15 +102,14 @@ var waits = []testCase{
 		b.holds(l.mailbox, zeros(postBytes))
 		b.noFault()
 	}},
-	{"limit", oneLog, "§8: a wait of WAIT_LIMIT cycles sets LOST, and requests do not wait again until that is cleared", func(b *bench) {
+	{"limit", oneLog, "§8: a wait of WAIT_LIMIT cycles sets LOST and ends in 0xE3, and requests do not wait again until LOST is cleared", func(b *bench) {
 		l := b.startFull(host.LogConfig{})
 		b.setWaitLimit(waitLimit)
 		page := l.page(pteW | pteWL)
-		b.holds(page, b.put(page, b.data(8)).Payload)
-		l.lost(1)
+		l.turnedAway(b.put(page, b.data(8)), 1)
+		b.holds(page, zeros(8))
 		b.setWaitLimit(0)
-		l.post()
-		l.lost(2)
+		l.turnedAway(l.post(), 2)
 		b.must(l.ClearStatus())
 		waiting := l.post()
 		l.droppedIs(2)
@@ -116,11 +119,30 @@ var waits = []testCase{
 	}},
 	{"limit-set-later", oneLog, "§8: a new WAIT_LIMIT applies to a wait under way", func(b *bench) {
 		l := b.startFull(host.LogConfig{})
-		l.post()
+		waiting := l.post()
 		l.statusIs()
 		b.setWaitLimit(waitLimit)
-		l.lost(1)
+		l.turnedAway(waiting, 1)
 		l.published()
+	}},
+	{"limit-from-reset", oneLog, "§8, §10: WAIT_LIMIT resets to wait_limit, so a dead handler holds up the link for good only if that is 0", func(b *bench) {
+		b.startAsReset()
+		b.reads32(spec.RegWaitLimit, uint64(b.p.WaitLimit))
+		if b.p.WaitLimit > 10*waitLimit || b.p.WaitLimit > 0 && b.p.WaitLimit < waitLimit {
+			b.note("this unit's limit is too long to run out, or too short to be sure of, so another takes its place")
+			b.setWaitLimit(waitLimit)
+		}
+		l := b.log(0, host.LogConfig{})
+		l.fill()
+		fence, page := l.page(pteFL), b.page(pteR)
+		flush, waiting, behind := b.flush(fence), l.post(), b.get(page, 4)
+		if b.p.WaitLimit == 0 {
+			l.statusIs()
+			return
+		}
+		b.flushed(flush, spec.FlushTimedOut, 0)
+		l.turnedAway(waiting, 1)
+		b.returns(behind, zeros(4))
 	}},
 	{"limit-and-link-at-once", oneLog, "§8, §9, §10: one 8-byte write sets WAIT_LIMIT and the ID that the flush and the get which it releases carry", func(b *bench) {
 		l := b.startFull(host.LogConfig{})
@@ -131,8 +153,7 @@ var waits = []testCase{
 		link := spec.LinkCtlID.Put(uint64(gpu)) | spec.LinkCtlMPS.Put(uint64(b.p.MaxMPS()))
 		b.write64(spec.RegWaitLimit, link<<32|waitLimit)
 		b.flushed(flush, spec.FlushTimedOut, 0)
-		b.returns(get, zeros(4))
-		l.lost(1)
+		l.turnedAway(get, 1)
 	}},
 	{"request-after-release", oneLog, "§3, §8: what a write to HEAD released has ended by the next request, which may use its tag again", func(b *bench) {
 		l := b.startFull(host.LogConfig{})
@@ -159,16 +180,14 @@ var waits = []testCase{
 		b.holds(page.plus(64), after.Payload)
 		b.counted(spec.RegMalformed, 1)
 	}},
-	{"write-failed", oneLog, "§8: with WRITE_FAILED set, a request whose record does not fit is dropped, also one that has begun to wait", func(b *bench) {
+	{"write-failed", oneLog, "§8: with WRITE_FAILED set, a request whose record does not fit is 0xE3, also one that has begun to wait", func(b *bench) {
 		l := b.startLog(host.LogConfig{})
 		l.posts(ringBytes/postRecord - 1)
 		b.failPage(l.Addr(l.end))
 		l.post()
-		l.post()
-		l.lost(1, spec.LogStatusWriteFailed)
+		l.turnedAway(l.post(), 1, spec.LogStatusWriteFailed)
 		b.must(l.ClearStatus())
-		l.post()
-		l.lost(2, spec.LogStatusWriteFailed)
+		l.turnedAway(l.post(), 2, spec.LogStatusWriteFailed)
 		l.published()
 	}},
 	{"disable-ends-it", oneLog, "§8, §10: disabling the log ends a wait, and the request then faults", func(b *bench) {

@@ -73,19 +73,38 @@ var walks = []testCase{
 			b.blocked(direct(page.iova|1<<63), spec.FaultAddressWidth)
 		})
 	}},
-	{"pass-through", anyUnit, "§5 step 3: pass-through, with any supported AW, reaches everything below 2^haw", func(b *bench) {
+	{"pass-through", anyUnit, "§5 step 3: pass-through reaches everything that both AW and haw allow, and the rest is 0x04", func(b *bench) {
 		b.start()
-		b.eachDepth(host.DomainConfig{PassThrough: true, Active: true}, func(int) {
+		b.eachDepth(host.DomainConfig{PassThrough: true, Active: true}, func(width int) {
+			width = min(width, b.p.HAW)
+			b.blocked(direct(1<<width), spec.FaultAddressWidth) // before the context is cached
 			b.reaches(lowMemory)
-			b.reaches(direct(1<<b.p.HAW - 8))
-			b.blocked(direct(1<<b.p.HAW), spec.FaultAddressWidth)
+			b.reaches(direct(1<<width - 8))
+			for bit := width; bit < 64; bit++ {
+				b.faults(b.put(direct(1<<bit|lowMemory.iova), b.data(8)), spec.FaultAddressWidth)
+			}
+			b.faults(b.get(direct(1<<width), 0), spec.FaultAddressWidth)
+			b.faults(b.add(direct(1<<width)), spec.FaultAddressWidth)
 		})
-		b.note("the table pointer is unused, but its reserved bits count")
+	}},
+	{"pass-through-pointer", anyUnit, "§5 step 1: pass-through, and no other TT, ignores the whole table pointer; the entry's other checks stay", func(b *bench) {
+		b.start()
+		b.enter(host.DomainConfig{ID: 1, PassThrough: true}, gpu)
 		b.failPage(0x5000)
-		b.flipContext(0x5000, 0)
-		b.reaches(lowMemory)
-		b.flipContext(1<<b.p.HAW, 0)
-		b.blocked(lowMemory, spec.FaultContextReserved)
+		for _, pointer := range []uint64{0x5000, 1 << b.p.HAW, 1 << 63, spec.CtxTable.Mask()} {
+			b.flipContext(pointer, 0)
+			b.reaches(lowMemory)
+		}
+		for _, bit := range []int{4, 11, 71, 88, 127} {
+			b.flipContext(wide(bit))
+			b.faults(b.get(lowMemory, 4), spec.FaultContextReserved)
+		}
+		for _, tt := range []uint64{spec.TTWalk, 1, 3} {
+			b.flipContext(spec.CtxTT.Put(tt^spec.TTPassThrough)|1<<b.p.HAW, 0)
+			b.faults(b.get(lowMemory, 4), spec.FaultContextReserved)
+		}
+		b.flipContext(1<<63, spec.CtxAW.Put(uint64(b.p.MaxAW())))
+		b.faults(b.get(lowMemory, 4), spec.FaultContextInvalid)
 	}},
 	{"devices-and-domains", anyUnit, "§5: each requester has its own context, and each domain its own pages", func(b *bench) {
 		b.start()
@@ -253,13 +272,17 @@ var walks = []testCase{
 		b.faults(b.get(readOnly, 0), spec.FaultReadDenied)
 		b.returns(b.get(writeOnly, 0), nil)
 	}},
-	{"interrupt-range", anyUnit, "§5 step 7: an allowed access whose host address is in 0xFEEx_xxxx is 0x0E, but for a zero-length get", func(b *bench) {
+	{"interrupt-range", anyUnit, "§5 step 7: an allowed access whose host address is in 0xFEEx_xxxx is 0x0E, a zero-length get with either right too", func(b *bench) {
 		b.start()
 		page := b.mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteR | pteW})
 		b.eachKind(page, func(t tlp) { b.faults(t, spec.FaultInterruptRange) })
 		b.faults(b.put(page, u32(1)), spec.FaultInterruptRange)
 		b.faults(b.put(page, nil), spec.FaultInterruptRange)
-		b.returns(b.get(page, 0), nil)
+		for _, rights := range []host.Rights{pteR | pteW, pteR, pteW} {
+			at := b.mapped(host.Mapping{Addr: spec.InterruptBase, Rights: rights})
+			b.faults(b.get(at, 0), spec.FaultInterruptRange)
+		}
+		b.faults(b.get(b.mapped(host.Mapping{Addr: spec.InterruptBase}), 0), spec.FaultReadDenied)
 		b.faults(b.put(b.mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteR}), u32(1)), spec.FaultWriteDenied)
 		b.holds(page, zeros(8))
 		b.reaches(b.mapped(host.Mapping{IOVA: 1<<32 + spec.InterruptBase, Addr: 1<<33 + spec.InterruptBase, Rights: pteR | pteW}))
