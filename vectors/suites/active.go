@@ -186,7 +186,7 @@ var active = []testCase{
 	{"missing-log", oneLog, "§5 step 8: a request that needs a log that is disabled or does not exist is 0xE1, and has no effect", func(b *bench) {
 		b.start()
 		refused := func(page place) {
-			b.eachKind(page, func(t tlp) { b.faults(t, spec.FaultLogDisabled) })
+			b.blocked(page, spec.FaultLogDisabled)
 			b.holds(page, zeros(8))
 		}
 		refused(b.page(pteR | pteW | pteWL | pteRL))
@@ -204,7 +204,7 @@ var active = []testCase{
 		for _, id := range []uint16{mainDomain ^ 1, mainDomain ^ 0x8000} {
 			b.enter(host.DomainConfig{ID: id, Active: true}, gpu)
 			page = l.page(pteR | pteW | pteWL | pteRL)
-			b.eachKind(page, func(t tlp) { b.faults(t, spec.FaultLogOwned) })
+			b.blocked(page, spec.FaultLogOwned)
 			b.holds(page, zeros(8))
 		}
 		l.published()
@@ -216,7 +216,7 @@ var active = []testCase{
 		l := b.startLog(host.LogConfig{Owned: true, Owner: mainDomain})
 		l.fill()
 		b.enter(host.DomainConfig{ID: mainDomain + 1, Active: true}, gpu)
-		b.eachKind(l.page(logAll), func(t tlp) { b.faults(t, spec.FaultLogOwned) })
+		b.blocked(l.page(logAll), spec.FaultLogOwned)
 		l.statusIs()
 		l.droppedIs(0)
 	}},

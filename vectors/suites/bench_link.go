@@ -88,10 +88,9 @@ func (b *bench) reaches(at place) {
 	b.holds(at, data)
 }
 
-// blocked checks that a put and a get both fault at a place, for one reason.
+// blocked checks that a put, a get and an atomic all fault at a place, for one reason.
 func (b *bench) blocked(at place, reason spec.Fault) {
-	b.faults(b.put(at, b.data(8)), reason)
-	b.faults(b.get(at, 8), reason)
+	b.eachKind(at, func(t tlp) { b.faults(t, reason) })
 }
 
 // denied checks that neither a put nor a get has the right to a place.

@@ -60,7 +60,7 @@ var mending = []testCase{
 	{"interrupt-range", anyUnit, "§5: nor is the leaf of a request that gets 0x0E", func(b *bench) {
 		b.start()
 		b.mends(host.Mapping{Addr: spec.InterruptBase, Rights: pteR | pteW}, func(at place) {
-			b.eachKind(at, func(t tlp) { b.faults(t, spec.FaultInterruptRange) })
+			b.blocked(at, spec.FaultInterruptRange)
 			b.faults(b.get(at, 0), spec.FaultInterruptRange)
 		})
 	}},

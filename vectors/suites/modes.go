@@ -21,7 +21,7 @@ func (b *bench) takeMode(ttm uint64, levels ...spec.Field) {
 
 // translatesNothing checks that every request that reaches §5 faults for one reason, and that the rows before still hold.
 func (b *bench) translatesNothing(page place, reason spec.Fault) {
-	b.eachKind(page, func(t tlp) { b.faults(t, reason) })
+	b.blocked(page, reason)
 	b.faults(b.get(page, 0), reason)
 	b.faults(b.get(direct(1<<63), 4), reason)
 	b.faults(b.send(withAT(b.getTLP(page, 8), atTranslated)), reason)

@@ -12,7 +12,7 @@ func (b *bench) translationTLP(at place, n int) tlp { return withAT(b.getTLP(at,
 // asksInVain checks a translation request's fault and the status of its answer.
 // A get that is already translated has UR whatever the fault.
 func (b *bench) asksInVain(reason spec.Fault, answered func(tlp)) {
-	request := b.send(b.translationTLP(lowMemory.plus(0x28), 16))
+	request := b.send(b.translationTLP(lowMemory.plus(0xFF8), 16))
 	answered(request)
 	b.onlyFault(request, reason)
 	b.faults(b.send(withAT(b.getTLP(lowMemory, 16), atTranslated)), reason)

@@ -275,7 +275,7 @@ var walks = []testCase{
 	{"interrupt-range", anyUnit, "§5 step 7: an allowed access whose host address is in 0xFEEx_xxxx is 0x0E, a zero-length get with either right too", func(b *bench) {
 		b.start()
 		page := b.mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteR | pteW})
-		b.eachKind(page, func(t tlp) { b.faults(t, spec.FaultInterruptRange) })
+		b.blocked(page, spec.FaultInterruptRange)
 		b.faults(b.put(page, u32(1)), spec.FaultInterruptRange)
 		b.faults(b.put(page, nil), spec.FaultInterruptRange)
 		for _, rights := range []host.Rights{pteR | pteW, pteR, pteW} {
