@@ -14,9 +14,10 @@ module aa_active_regs (
   output reg         active_o,       // AA_CTL.EN
   output wire        empty_caches_o,
   output reg  [31:0] wait_limit_o,
-  output reg         retime_o,       // WAIT_LIMIT has just been written
+  output reg         retime_o,       // WAIT_LIMIT has just been written or reset
   output reg  [2:0]  mps_o,
   output reg         rcb_o,
+  output reg         ido_o,
   output reg  [15:0] id_o
 );
   // Implementation
@@ -27,19 +28,21 @@ module aa_active_regs (
   assign empty_caches_o = ctl_write && active_d != active_o;
 
   always @(posedge clk) begin
-    retime_o <= limit_write;
+    retime_o <= rst || limit_write;
     if (ctl_write) active_o <= active_d;
     if (limit_write) wait_limit_o <= wdata_i;
     if (write_i && addr_i == `AA_REG_LINK_CTL) begin
       mps_o <= wdata_i[`AA_LINK_CTL_MPS] > `AA_MAX_MPS ? `AA_MAX_MPS : wdata_i[`AA_LINK_CTL_MPS];
       rcb_o <= wdata_i[`AA_LINK_CTL_RCB];
+      ido_o <= wdata_i[`AA_LINK_CTL_IDO];
       id_o  <= wdata_i[`AA_LINK_CTL_ID];
     end
     if (rst) begin
       active_o     <= 1'b0;
-      wait_limit_o <= 32'd0;
+      wait_limit_o <= `AA_WAIT_LIMIT;
       mps_o        <= `AA_MAX_MPS;
       rcb_o        <= 1'b0;
+      ido_o        <= 1'b0;
       id_o         <= 16'd0;
     end
   end
@@ -52,6 +55,7 @@ module aa_active_regs (
     if (addr_i == `AA_REG_LINK_CTL) begin
       rdata_o[`AA_LINK_CTL_MPS] = mps_o;
       rdata_o[`AA_LINK_CTL_RCB] = rcb_o;
+      rdata_o[`AA_LINK_CTL_IDO] = ido_o;
       rdata_o[`AA_LINK_CTL_ID]  = id_o;
     end
   end

@@ -23,7 +23,8 @@ module aa_atomic (
   output wire                        store_o,
   output wire [`AA_DATA_WIDTH-1:0]   store_data_o,
   output wire                        done_o,
-  output reg                         failed_o,          // these two count with done_o
+  output reg                         failed_o,          // these three count with done_o
+  output reg                         unmapped_o,        // it failed because its read had DECERR
   output reg                         record_o,          // its AA_FETCH_RECORD
 
   output wire                        ar_valid_o,
@@ -70,6 +71,7 @@ module aa_atomic (
   wire [127:0] old;
   wire         reserved;
   wire         unused_read_failed;
+  wire         read_unmapped;
   wire         sent;
 
   aa_small_read u_read (
@@ -82,6 +84,7 @@ module aa_atomic (
     .done_o      (read_done),
     .data_o      (old),
     .failed_o    (unused_read_failed),
+    .unmapped_o  (read_unmapped),
     .exclusive_o (reserved),
     .ar_valid_o  (ar_valid_o),
     .ar_burst_o  (ar_burst_o),
@@ -161,7 +164,8 @@ module aa_atomic (
     end
     if (loaded_q) payload_q <= {payload_dw_i, payload_q[255:32]};
     if (read_done) begin
-      failed_o <= 1'b1;
+      failed_o   <= 1'b1;
+      unmapped_o <= read_unmapped;
       if (kind_q == `AA_KIND_FETCH_ADD) new_q <= {64'd0, sum};
       else new_q <= kind_q == `AA_KIND_SWAP || equal ? operand : old;
     end

@@ -3,7 +3,8 @@
 // Sends completions, a beat a cycle, in the order of their answers
 // (architecture.md section 4). A get is cut into the largest pieces that MPS
 // and RCB allow. A piece leaves once all its data has arrived unharmed; the
-// one that memory failed becomes a CA completion, and ends the request.
+// one that memory failed becomes a CA completion, or a UR if nothing is at the
+// address, and ends the request.
 module aa_completer (
   input  wire                        clk,
   input  wire                        rst,
@@ -16,6 +17,7 @@ module aa_completer (
 
   input  wire                        outcome_i,       // one for each buffered answer; see aa_reader
   input  wire                        failed_i,
+  input  wire                        unmapped_i,
   input  wire [10:0]                 good_dws_i,
   input  wire                        clean_i,
 
@@ -71,19 +73,20 @@ module aa_completer (
   wire [9:0]  tag      = answer_q[`AA_ANSWER_TAG];
   wire        known;
   wire        failed;
+  wire        unmapped;
   wire [10:0] good_dws;
   wire        unused_ready;
   wire        unused_rcb = answer_q[`AA_ANSWER_RCB];
 
   // Deep enough for the queued answers and the active one.
-  aa_fifo #(.WIDTH(12), .DEPTH(2 * `AA_GET_DEPTH)) u_outcomes (
+  aa_fifo #(.WIDTH(13), .DEPTH(2 * `AA_GET_DEPTH)) u_outcomes (
     .clk     (clk),
     .rst     (rst),
     .push_i  (outcome_i),
-    .data_i  ({failed_i, good_dws_i}),
+    .data_i  ({failed_i, unmapped_i, good_dws_i}),
     .ready_o (unused_ready),
     .pop_i   (step && answer_ends && buffered),
-    .data_o  ({failed, good_dws}),
+    .data_o  ({failed, unmapped, good_dws}),
     .valid_o (known)
   );
 
@@ -151,7 +154,9 @@ module aa_completer (
   reg             eop_q;
   reg [63:0]      reply_q;
 
-  wire has_data = !aborts && length != 11'd0;
+  wire       has_data = !aborts && length != 11'd0;
+  wire [2:0] status   = !aborts ? answer_q[`AA_ANSWER_STATUS] : unmapped ? `AA_STATUS_UR : `AA_STATUS_CA;
+  wire [2:0] attr     = answer_q[`AA_ANSWER_ATTR] & {answer_q[`AA_ANSWER_IDO], 2'b11};
 
   always @(posedge clk) begin
     beat_valid_q <= !rst && (step || (beat_valid_q && !beat_ready));
@@ -169,12 +174,12 @@ module aa_completer (
       hdr_q[`AA_TLP_TC]         <= answer_q[`AA_ANSWER_TC];
       hdr_q[`AA_TLP_LENGTH]     <= has_data ? left_q[9:0] : 10'd0;
       hdr_q[`AA_CPL_COMPLETER]  <= answer_q[`AA_ANSWER_ID];
-      hdr_q[`AA_CPL_STATUS]     <= aborts ? `AA_STATUS_CA : answer_q[`AA_ANSWER_STATUS];
+      hdr_q[`AA_CPL_STATUS]     <= status;
       hdr_q[`AA_CPL_BYTE_COUNT] <= answer_q[`AA_ANSWER_BYTE_COUNT];
       hdr_q[`AA_CPL_REQUESTER]  <= answer_q[`AA_ANSWER_SID];
       hdr_q[`AA_CPL_LOWER_ADDR] <= lower;
       {hdr_q[`AA_TLP_TAG9], hdr_q[`AA_TLP_TAG8], hdr_q[`AA_CPL_TAG]} <= tag;
-      {hdr_q[`AA_TLP_IDO], hdr_q[`AA_TLP_RO], hdr_q[`AA_TLP_NS]}     <= answer_q[`AA_ANSWER_ATTR];
+      {hdr_q[`AA_TLP_IDO], hdr_q[`AA_TLP_RO], hdr_q[`AA_TLP_NS]}     <= attr;
     end
   end
 

@@ -34,6 +34,7 @@ module aa_context_fetch (
   wire         read_done;
   wire [127:0] entry;
   wire         unreadable;
+  wire         unused_unmapped;
   wire         unused_exclusive;
   wire         descend = read_done && at_root_q && fault_o == `AA_FAULT_NONE;
 
@@ -47,6 +48,7 @@ module aa_context_fetch (
     .done_o      (read_done),
     .data_o      (entry),
     .failed_o    (unreadable),
+    .unmapped_o  (unused_unmapped),
     .exclusive_o (unused_exclusive),
     .ar_valid_o  (ar_valid_o),
     .ar_burst_o  (ar_burst_o),
@@ -61,6 +63,9 @@ module aa_context_fetch (
   wire       pass      = entry[`AA_CTX_TT] == `AA_TT_PASS_THROUGH;
   wire       supported = (pass || entry[`AA_CTX_TT] == `AA_TT_WALK) && aw != 3'd0 && aw <= `AA_MAX_AW;
 
+  // A pass-through context's table is ignored, bits from haw up included.
+  wire reserved = |(entry & ~`AA_CTX_FIELDS) || (!pass && |(entry & ABOVE_HAW));
+
   always @* begin
     fault_o = `AA_FAULT_NONE;
     if (at_root_q) begin
@@ -70,7 +75,7 @@ module aa_context_fetch (
     end else begin
       if (unreadable) fault_o = `AA_FAULT_CONTEXT_ACCESS;
       else if (!entry[`AA_CTX_P]) fault_o = `AA_FAULT_CONTEXT_ABSENT;
-      else if (|(entry & (~`AA_CTX_FIELDS | ABOVE_HAW))) fault_o = `AA_FAULT_CONTEXT_RESERVED;
+      else if (reserved) fault_o = `AA_FAULT_CONTEXT_RESERVED;
       else if (!supported) fault_o = `AA_FAULT_CONTEXT_INVALID;
     end
   end

@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 
-// Applies a page's rights to a request (architecture.md section 6, and steps 6
-// and 7 of section 5), and holds the resulting plan for the request's turn.
+// Makes a plan for a request from its translation and what aa_rights says of
+// that, and holds the plan for the request's turn.
 //
 // A request and its translation are taken with next_o. rewind_i withdraws
 // valid_o but leaves request_o and plan_o as they are, so that a waiting
@@ -24,18 +24,16 @@ module aa_decide (
   // Implementation
   localparam PAGE_BITS = `AA_HOST_PAGE_BITS;
   localparam LANE_BITS = `AA_LANE_BITS;
-  localparam HAS_LOGS  = `AA_LOGS != 0;
-  localparam [63:0] INTERRUPT_BASE = {32'd0, `AA_INTERRUPT_BASE};
 
   wire [63:0] addr     = request_i[`AA_REQUEST_ADDR];
   wire [10:0] length   = request_i[`AA_REQUEST_LENGTH];
   wire [7:0]  kind     = request_i[`AA_REQUEST_KIND];
   wire [3:0]  first_be = request_i[`AA_REQUEST_FIRST_BE];
-  wire        put      = kind == `AA_KIND_PUT;
-  wire        get      = kind == `AA_KIND_GET;
-  wire        atomic   = !put && !get;
-  wire        no_bytes = first_be == 4'd0;
-  wire        fence    = get && no_bytes;
+  wire [1:0]  access   = request_i[`AA_REQUEST_ACCESS];
+  wire        put      = access == `AA_ACCESS_PUT;
+  wire        get      = access == `AA_ACCESS_GET;
+  wire        atomic   = access == `AA_ACCESS_ATOMIC;
+  wire        fence    = access == `AA_ACCESS_FENCE;
   wire        flush_shaped = length == `AA_FLUSH_BYTES / 4 && !addr[2]
                           && first_be == 4'hf && request_i[`AA_REQUEST_LAST_BE] == 4'hf;
   wire        unused_addr = &addr;
@@ -43,41 +41,45 @@ module aa_decide (
   wire direct = xlat_i[`AA_XLAT_ROUTE] == `AA_ROUTE_DIRECT;
   wire paged  = xlat_i[`AA_XLAT_ROUTE] == `AA_ROUTE_TRANSLATE && xlat_i[`AA_XLAT_FAULT] == `AA_FAULT_NONE;
 
-  wire [`AA_LEAF_BITS-1:0] leaf = xlat_i[`AA_XLAT_LEAF];
-  wire [6:0] rights  = leaf[`AA_LEAF_RIGHTS];
-  wire       upper_r = leaf[`AA_LEAF_UPPER_R];
-  wire       upper_w = leaf[`AA_LEAF_UPPER_W];
-  wire       r       = rights[`AA_PTE_R];
-  wire       w       = rights[`AA_PTE_W];
-  wire       wl      = HAS_LOGS && rights[`AA_PTE_WL];
-  wire       rl      = HAS_LOGS && rights[`AA_PTE_RL];
-  wire       fl      = HAS_LOGS && rights[`AA_PTE_FL];
+  wire [`AA_LEAF_BITS-1:0] leaf     = xlat_i[`AA_XLAT_LEAF];
+  wire [6:0]               rights   = leaf[`AA_LEAF_RIGHTS];
+  wire [PAGE_BITS-1:0]     own_page = addr[`AA_PAGE_SHIFT +: PAGE_BITS];
+  wire                     unused_rights = &rights;
 
-  wire reaches_leaf = (put || upper_r) && (get || upper_w);
-  wire granted  = fence ? (upper_r && (r || rl)) || (upper_w && (w || wl))
-                        : reaches_leaf && (put || r) && (get || w);
-  wire logged   = reaches_leaf && !fence && ((!get && wl) || (!put && rl));
-  wire flushing = reaches_leaf && !fence && get && fl;
+  wire [PAGE_BITS-1:0] leaf_page;
+  wire                 granted;
+  wire                 logged;
+  wire                 flushing;
+  wire                 denied;
+  wire                 write_denied;
+  wire                 hits_interrupts;
 
-  // The host page. A large page takes its low bits from the address.
-  wire [PAGE_BITS-1:0] own_page  = addr[`AA_PAGE_SHIFT +: PAGE_BITS];
-  wire [PAGE_BITS-1:0] inside_leaf = {
-    {(PAGE_BITS-2*`AA_LEVEL_BITS){1'b0}},
-    {`AA_LEVEL_BITS{leaf[`AA_LEAF_SIZE] == `AA_SIZE_1G}},
-    {`AA_LEVEL_BITS{leaf[`AA_LEAF_SIZE] != `AA_SIZE_4K}}
-  };
-  wire [PAGE_BITS-1:0] leaf_page = leaf[`AA_LEAF_PAGE] | (own_page & inside_leaf);
+  aa_rights u_rights (
+    .access_i          (access),
+    .page_i            (own_page[2*`AA_LEVEL_BITS-1:0]),
+    .leaf_i            (leaf),
+    .host_page_o       (leaf_page),
+    .granted_o         (granted),
+    .logged_o          (logged),
+    .flushing_o        (flushing),
+    .denied_o          (denied),
+    .write_denied_o    (write_denied),
+    .hits_interrupts_o (hits_interrupts)
+  );
+
   wire [PAGE_BITS-1:0] page      = direct ? own_page : leaf_page;
   wire [47:0]          wide_page = {{(48-PAGE_BITS){1'b0}}, page};
 
-  wire hits_interrupts = granted && !fence
-    && leaf_page[PAGE_BITS-1:`AA_INTERRUPT_SHIFT-`AA_PAGE_SHIFT] == INTERRUPT_BASE[`AA_HAW-1:`AA_INTERRUPT_SHIFT];
-  wire denied       = !granted && !logged && !flushing;
-  wire write_denied = put || (atomic && !(upper_w && w));
-  wire [7:0] fault  = !paged          ? xlat_i[`AA_XLAT_FAULT]
-                    : denied          ? (write_denied ? `AA_FAULT_WRITE_DENIED : `AA_FAULT_READ_DENIED)
-                    : hits_interrupts ? `AA_FAULT_INTERRUPT_RANGE : `AA_FAULT_NONE;
+  wire [7:0] earlier_fault = xlat_i[`AA_XLAT_FAULT];
+  wire [7:0] fault = !paged          ? earlier_fault
+                   : denied          ? (write_denied ? `AA_FAULT_WRITE_DENIED : `AA_FAULT_READ_DENIED)
+                   : hits_interrupts ? `AA_FAULT_INTERRUPT_RANGE : `AA_FAULT_NONE;
   wire allowed = direct || (paged && granted && !hits_interrupts);
+
+  // A translation request never reaches a leaf. Most of its faults give CA.
+  wire aborts_translation = request_i[`AA_REQUEST_ASKS] && earlier_fault != `AA_FAULT_NONE
+    && earlier_fault != `AA_FAULT_ROOT_ABSENT && earlier_fault != `AA_FAULT_CONTEXT_ABSENT
+    && earlier_fault != `AA_FAULT_ADDRESS_TYPE;
 
   // The record's data. An atomic's sizes are small, and are added apart.
   wire       with_payload = !get && rights[`AA_PTE_WLD];
@@ -113,12 +115,12 @@ module aa_decide (
       plan_o[`AA_PLAN_FPD]          <= xlat_i[`AA_XLAT_FPD];
       plan_o[`AA_PLAN_REPLAY]       <= xlat_i[`AA_XLAT_REPLAY];
       plan_o[`AA_PLAN_ALLOWED]      <= allowed;
-      plan_o[`AA_PLAN_WRITE]        <= allowed && put && !no_bytes;
-      plan_o[`AA_PLAN_READ]         <= allowed && get && !no_bytes;
+      plan_o[`AA_PLAN_WRITE]        <= allowed && put && first_be != 4'd0;
+      plan_o[`AA_PLAN_READ]         <= allowed && get;
       plan_o[`AA_PLAN_ATOMIC]       <= allowed && atomic;
       plan_o[`AA_PLAN_FENCE]        <= allowed && fence;
       plan_o[`AA_PLAN_FLUSH]        <= paged && flushing && flush_shaped;
-      plan_o[`AA_PLAN_ABORT]        <= paged && flushing && !flush_shaped;
+      plan_o[`AA_PLAN_ABORT]        <= (paged && flushing && !flush_shaped) || aborts_translation;
       plan_o[`AA_PLAN_RECORD]       <= paged && logged && !hits_interrupts;
       plan_o[`AA_PLAN_WITH_PAYLOAD] <= with_payload;
       plan_o[`AA_PLAN_LOG]          <= leaf[`AA_LEAF_LOG];

@@ -36,6 +36,7 @@ module aa_decode (
   wire atomic     = fetch_add || swap || cas;
   wire posted     = put || message;
   wire non_posted = get || locked || dmwr || atomic || io_config;
+  wire translation = get && at == `AA_AT_TRANSLATION_REQUEST;
 
   // The byte enables in force. With TH, a get's field holds a steering tag.
   wire       all_bytes = atomic || (get && hdr_i[`AA_TLP_TH]);
@@ -52,16 +53,20 @@ module aa_decode (
   wire legal_atomic = length == (cas ? 11'd2 : 11'd1)
                    || (length == (cas ? 11'd4 : 11'd2) && !addr[2])
                    || (cas && length == 11'd8 && addr[3:2] == 2'd0);
+  wire legal_translation = !length[0] && length <= 11'd32 && first_be == 4'hf && last_be == 4'hf;
   wire crosses_page = {1'b0, addr[11:2]} + length > 11'd1024;
 
   wire malformed = !(posted || non_posted || reply)
-                || ((get || put || locked || dmwr) && crosses_page)
+                || ((get || put || locked || dmwr) && !translation && crosses_page)
                 || ((get || put) && !legal_be)
+                || (translation && !legal_translation)
                 || (atomic && !legal_atomic);
   wire unsupported = io_config || locked || dmwr || at == `AA_AT_RESERVED
                   || (has_data && at == `AA_AT_TRANSLATION_REQUEST);
   wire interrupt_range = at == `AA_AT_UNTRANSLATED
                       && addr >> `AA_INTERRUPT_SHIFT == {32'd0, `AA_INTERRUPT_BASE} >> `AA_INTERRUPT_SHIFT;
+
+  wire fence = get && first_be == 4'd0;
 
   reg [2:0] route;
   always @* begin
@@ -71,7 +76,7 @@ module aa_decode (
     else if (has_data && hdr_i[`AA_TLP_EP]) route = `AA_ROUTE_POISONED;
     else if (!interrupt_range) route = `AA_ROUTE_TRANSLATE;
     else if (put && single && first_be == 4'hf) route = `AA_ROUTE_INTERRUPT;
-    else route = `AA_ROUTE_UNSUPPORTED;
+    else route = fence ? `AA_ROUTE_DIRECT : `AA_ROUTE_STRAY;
   end
 
   assign payload_dws_o = has_data ? length : 11'd0;
@@ -100,5 +105,10 @@ module aa_decode (
     request_o[`AA_REQUEST_LOCKED]     = locked;
     request_o[`AA_REQUEST_POSTED]     = posted;
     request_o[`AA_REQUEST_NON_POSTED] = non_posted;
+    request_o[`AA_REQUEST_ACCESS]     = put ? `AA_ACCESS_PUT : fence ? `AA_ACCESS_FENCE
+                                      : get ? `AA_ACCESS_GET : `AA_ACCESS_ATOMIC;
+    request_o[`AA_REQUEST_ASKS]       = translation;
+    request_o[`AA_REQUEST_RCB]        = translation && length > 11'd16;
+    request_o[`AA_REQUEST_RELAXED]    = put && hdr_i[`AA_TLP_RO];
   end
 endmodule

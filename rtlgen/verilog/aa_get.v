@@ -98,6 +98,7 @@ module aa_get (
   wire        reader_ready;
   wire        read_done;
   wire        read_failed;
+  wire        read_unmapped;
   wire [10:0] good_dws;
   wire        read_record;
   wire        clean;
@@ -107,6 +108,7 @@ module aa_get (
   wire [`AA_DATA_WIDTH-1:0] store_data;
   wire                      atomic_done;
   wire                      atomic_failed;
+  wire                      atomic_unmapped;
   wire                      atomic_record;
 
   // From u_buffer.
@@ -131,6 +133,7 @@ module aa_get (
     .put_done_i (put_done_i),
     .done_o     (read_done),
     .failed_o   (read_failed),
+    .unmapped_o (read_unmapped),
     .good_dws_o (good_dws),
     .record_o   (read_record),
     .clean_o    (clean),
@@ -138,6 +141,7 @@ module aa_get (
     .ar_burst_o (get_ar_burst_o),
     .ar_ready_i (get_ar_ready_i),
     .r_valid_i  (get_r_valid_i),
+    .r_resp_i   (r_resp_i),
     .r_failed_i (r_failed_i)
   );
 
@@ -155,6 +159,7 @@ module aa_get (
     .store_data_o      (store_data),
     .done_o            (atomic_done),
     .failed_o          (atomic_failed),
+    .unmapped_o        (atomic_unmapped),
     .record_o          (atomic_record),
     .ar_valid_o        (atomic_ar_valid_o),
     .ar_burst_o        (atomic_ar_burst_o),
@@ -203,6 +208,7 @@ module aa_get (
     .release_fence_i (release_fence_i),
     .outcome_i       (fetch_done_o),
     .failed_i        (fetch_failed_o),
+    .unmapped_i      (atomic_busy_o ? atomic_unmapped : read_unmapped),
     .good_dws_i      (good_dws),
     .clean_i         (clean),
     .filled_i        (filled),

@@ -7,6 +7,7 @@ module aa_inval_queue (
   input  wire                        clk,
   input  wire                        rst,
   input  wire                        on_i,            // GSTS.QIES; changes only while idle_o
+  input  wire                        legacy_i,        // the tables' mode is 0; likewise
   input  wire                        hold_i,          // start no descriptor
   output wire                        idle_o,          // between descriptors
   output wire                        due_o,           // there is one to run
@@ -67,6 +68,7 @@ module aa_inval_queue (
   wire         read_done;
   wire [127:0] descriptor;
   wire         unreadable;
+  wire         unused_unmapped;
   wire         unused_exclusive;
   wire         sent;
 
@@ -80,6 +82,7 @@ module aa_inval_queue (
     .done_o      (read_done),
     .data_o      (descriptor),
     .failed_o    (unreadable),
+    .unmapped_o  (unused_unmapped),
     .exclusive_o (unused_exclusive),
     .ar_valid_o  (ar_valid_o),
     .ar_burst_o  (ar_burst_o),
@@ -111,14 +114,17 @@ module aa_inval_queue (
 
   wire is_context = descriptor[`AA_DESC_TYPE] == `AA_DESC_IS_CONTEXT;
   wire is_iotlb   = descriptor[`AA_DESC_TYPE] == `AA_DESC_IS_IOTLB;
+  wire is_iec     = descriptor[`AA_DESC_TYPE] == `AA_DESC_IS_IEC;
   wire is_wait    = descriptor[`AA_DESC_TYPE] == `AA_DESC_IS_WAIT;
 
   wire good_context = ~|(descriptor & ~`AA_CTX_DESC_FIELDS) && descriptor[`AA_CTX_DESC_GRAN] != 2'd0;
   wire good_iotlb   = ~|(descriptor & ~`AA_IOTLB_DESC_FIELDS) && descriptor[`AA_IOTLB_DESC_GRAN] != 2'd0
     && !(descriptor[`AA_IOTLB_DESC_GRAN] == `AA_GRAN_SELECTIVE && descriptor[`AA_IOTLB_DESC_AM] > `AA_MAX_ADDRESS_MASK);
+  wire good_iec     = ~|(descriptor & ~`AA_IEC_DESC_FIELDS)
+    && !(descriptor[`AA_IEC_DESC_G] && descriptor[`AA_IEC_DESC_IM] > `AA_MAX_INDEX_MASK);
   wire good_wait    = ~|(descriptor & ~`AA_WAIT_DESC_FIELDS);
-  wire good = !unreadable && descriptor[`AA_DESC_TYPE_HI] == 3'd0
-           && ((is_context && good_context) || (is_iotlb && good_iotlb) || (is_wait && good_wait));
+  wire good = !unreadable && legacy_i && !iqa_q[`AA_IQA_DW] && descriptor[`AA_DESC_TYPE_HI] == 3'd0
+           && ((is_context && good_context) || (is_iotlb && good_iotlb) || (is_iec && good_iec) || (is_wait && good_wait));
 
   always @* begin
     inval_o[`AA_INVAL_DOMAIN]       = is_context ? descriptor[`AA_CTX_DESC_DID] : descriptor[`AA_IOTLB_DESC_DID];
@@ -130,7 +136,8 @@ module aa_inval_queue (
     inval_o[`AA_INVAL_PAGE]         = descriptor[`AA_IOTLB_DESC_ADDR_LSB +: `AA_IOVA_PAGE_BITS];
   end
 
-  wire [2:0] first_state = !is_wait ? PAUSE : descriptor[`AA_WAIT_DESC_SW] ? WRITE : ADVANCE;
+  // The unit has no interrupt entry cache, so that descriptor only advances.
+  wire [2:0] first_state = is_context || is_iotlb ? PAUSE : is_wait && descriptor[`AA_WAIT_DESC_SW] ? WRITE : ADVANCE;
   wire       signals     = state_q == ADVANCE && is_wait && descriptor[`AA_WAIT_DESC_IF];
 
   assign error_o       = (starts && bad_tail) || (read_done && !good);

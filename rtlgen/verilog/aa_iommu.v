@@ -95,6 +95,9 @@ module aa_iommu (
   localparam STRB    = `AA_DATA_WIDTH / 8;
   localparam MESSAGE = `AA_MESSAGE_BITS;
 
+  localparam [3:0] CACHE           = `AA_AXI_CACHE;
+  localparam [3:0] CACHE_EXCLUSIVE = `AA_AXI_CACHE_EXCLUSIVE;
+
   // From the clients of the memory port, by AXI ID, and of the interrupt port.
   wire [`AA_CLIENTS-1:0]       ar_valid;
   wire [`AA_CLIENTS-1:0]       aw_valid;
@@ -126,6 +129,7 @@ module aa_iommu (
   wire                        xlat_valid;
   wire [`AA_REQUEST_BITS-1:0] xlat_request;
   wire [`AA_XLAT_BITS-1:0]    xlat;
+  wire                        forgetting;
   wire                        invalidating;
   wire                        context_hit;
   wire                        context_miss;
@@ -160,6 +164,7 @@ module aa_iommu (
   wire       posted_push;
   wire       park;
   wire       fault_push;
+  wire       forget;
 
   // From u_orders.
   wire [`AA_JOB_BITS-1:0]    put_job;
@@ -213,6 +218,7 @@ module aa_iommu (
   // From u_posted.
   wire posted_idle;
   wire posted_ready;
+  wire interrupting;
 
   // From u_logs.
   wire                       clearing;
@@ -224,6 +230,7 @@ module aa_iommu (
   wire                       log_enabled;
   wire                       log_foreign;
   wire                       log_fits;
+  wire                       log_drops;
   wire                       log_lossy;
   wire                       log_failed;
   wire                       log_consumed;
@@ -244,9 +251,12 @@ module aa_iommu (
   wire [31:0]                   reg_wdata;
   wire                          translate;
   wire                          active;
+  wire                          legacy;
+  wire                          has_root;
   wire [`AA_HOST_PAGE_BITS-1:0] root;
   wire [2:0]                    mps;
   wire                          rcb;
+  wire                          ido;
   wire [15:0]                   id;
   wire                          limited;
   wire                          tick;
@@ -275,28 +285,29 @@ module aa_iommu (
 
   // From u_irq.
   wire [3:0] message_ready;
-  wire       device_left;
+  wire [3:0] message_left;
+  wire       unused_log_left = message_left[1];
 
   assign m_axi_awburst = `AA_AXI_BURST_INCR;
-  assign m_axi_awcache = m_axi_awlock ? `AA_AXI_CACHE_EXCLUSIVE : `AA_AXI_CACHE;
+  assign m_axi_awcache = m_axi_awlock ? CACHE_EXCLUSIVE : CACHE;
   assign m_axi_awprot  = `AA_AXI_PROT;
   assign m_axi_bready  = 1'b1;
   assign m_axi_arburst = `AA_AXI_BURST_INCR;
-  assign m_axi_arcache = m_axi_arlock ? `AA_AXI_CACHE_EXCLUSIVE : `AA_AXI_CACHE;
+  assign m_axi_arcache = m_axi_arlock ? CACHE_EXCLUSIVE : CACHE;
   assign m_axi_arprot  = `AA_AXI_PROT;
   assign m_axi_rready  = 1'b1;
-  assign s_axil_bresp  = `AA_RESP_OKAY;
   assign s_axil_rresp  = `AA_RESP_OKAY;
   wire unused_prot = &{s_axil_awprot, s_axil_arprot};
 
   wire [63:0] turn_addr = turn_request[`AA_REQUEST_ADDR];
+  wire        unused_turn_addr = &turn_addr[63:`AA_IOVA_BITS];
 
   // Every request that has had its turn has finished with memory.
   wire drained = retire_empty && logs_settled;
 
   // A waiting request, those behind it and parked flushes are not in flight,
   // unless a time limit is running.
-  wire no_request = waiting ? translate_idle : requests_empty && rx_idle;
+  wire no_request = waiting ? translate_idle : requests_empty && rx_idle && !forgetting;
   assign quiet = no_request && retire_empty && get_idle && posted_idle && logs_idle && registers_idle
               && !irq_valid && !(limited && (waiting || flush_parked));
 
@@ -344,8 +355,11 @@ module aa_iommu (
     .rst                    (rst),
     .translate_i            (translate),
     .active_i               (active),
+    .legacy_i               (legacy),
+    .has_root_i             (has_root),
     .root_i                 (root),
     .mps_i                  (mps),
+    .rcb_i                  (rcb),
     .rewind_i               (rewind),
     .restart_i              (restart),
     .idle_o                 (translate_idle),
@@ -358,6 +372,9 @@ module aa_iommu (
     .request_o              (xlat_request),
     .xlat_o                 (xlat),
     .next_i                 (xlat_next),
+    .forget_i               (forget),
+    .forget_sid_i           (turn_request[`AA_REQUEST_SID]),
+    .forgetting_o           (forgetting),
     .empty_caches_i         (empty_caches),
     .register_inval_valid_i (register_inval_valid),
     .register_inval_i       (register_inval),
@@ -404,6 +421,7 @@ module aa_iommu (
     .plan_i           (plan),
     .posted_i         (turn_request[`AA_REQUEST_POSTED]),
     .non_posted_i     (turn_request[`AA_REQUEST_NON_POSTED]),
+    .relaxed_i        (turn_request[`AA_REQUEST_RELAXED]),
     .rewind_i         (rewind),
     .turn_o           (turn),
     .replay_o         (replay),
@@ -413,6 +431,7 @@ module aa_iommu (
     .log_enabled_i    (log_enabled),
     .log_foreign_i    (log_foreign),
     .log_fits_i       (log_fits),
+    .log_drops_i      (log_drops),
     .log_lossy_i      (log_lossy),
     .log_failed_i     (log_failed),
     .log_consumed_i   (log_consumed),
@@ -428,6 +447,8 @@ module aa_iommu (
     .fetch_ready_i    (fetch_ready),
     .hazard_i         (hazard),
     .atomic_busy_i    (atomic_busy),
+    .interrupting_i   (interrupting),
+    .forgetting_i     (forgetting),
     .drained_i        (drained),
     .slot_free_i      (slot_free),
     .slot_releasing_i (slot_releasing),
@@ -443,7 +464,8 @@ module aa_iommu (
     .answer_push_o    (answer_push),
     .posted_push_o    (posted_push),
     .park_o           (park),
-    .fault_push_o     (fault_push)
+    .fault_push_o     (fault_push),
+    .forget_o         (forget)
   );
 
   aa_orders u_orders (
@@ -459,6 +481,7 @@ module aa_iommu (
     .payload_start_i (payload_start),
     .fetch_start_i   (fetch_start),
     .id_i            (id),
+    .ido_i           (ido),
     .mps_i           (mps),
     .rcb_i           (rcb),
     .put_job_o       (put_job),
@@ -615,11 +638,12 @@ module aa_iommu (
     .addr_i          (turn_addr[31:0]),
     .data_i          (turn_request[`AA_REQUEST_FIRST_DW]),
     .ready_o         (posted_ready),
+    .interrupting_o  (interrupting),
     .retired_i       (posted_retired),
     .message_valid_o (message_valid[0]),
     .message_o       (messages[0 +: MESSAGE]),
     .message_ready_i (message_ready[0]),
-    .message_left_i  (device_left),
+    .message_left_i  (message_left[0]),
     .done_o          (posted_done)
   );
 
@@ -636,6 +660,7 @@ module aa_iommu (
     .reg_wdata_i      (reg_wdata),
     .reg_rdata_o      (logs_rdata),
     .id_i             (id),
+    .ido_i            (ido),
     .tick_i           (tick),
     .retime_i         (retime),
     .turn_log_i       (plan[`AA_PLAN_LOG]),
@@ -645,6 +670,7 @@ module aa_iommu (
     .turn_enabled_o   (log_enabled),
     .turn_foreign_o   (log_foreign),
     .turn_fits_o      (log_fits),
+    .turn_drops_o     (log_drops),
     .turn_lossy_o     (log_lossy),
     .turn_failed_o    (log_failed),
     .turn_consumed_o  (log_consumed),
@@ -692,6 +718,7 @@ module aa_iommu (
     .wstrb_i                (s_axil_wstrb),
     .wvalid_i               (s_axil_wvalid),
     .wready_o               (s_axil_wready),
+    .bresp_o                (s_axil_bresp),
     .bvalid_o               (s_axil_bvalid),
     .bready_i               (s_axil_bready),
     .araddr_i               (s_axil_araddr),
@@ -708,9 +735,12 @@ module aa_iommu (
     .clearing_i             (clearing),
     .translate_o            (translate),
     .active_o               (active),
+    .legacy_o               (legacy),
+    .has_root_o             (has_root),
     .root_o                 (root),
     .mps_o                  (mps),
     .rcb_o                  (rcb),
+    .ido_o                  (ido),
     .id_o                   (id),
     .limited_o              (limited),
     .tick_o                 (tick),
@@ -726,8 +756,8 @@ module aa_iommu (
     .fault_i                (fault_push),
     .fault_reason_i         (fault),
     .fault_sid_i            (turn_request[`AA_REQUEST_SID]),
-    .fault_page_i           (turn_addr[63:`AA_PAGE_SHIFT]),
-    .fault_is_put_i         (turn_request[`AA_REQUEST_KIND] == `AA_KIND_PUT),
+    .fault_page_i           (turn_addr[`AA_PAGE_SHIFT +: `AA_IOVA_PAGE_BITS]),
+    .fault_access_i         (turn_request[`AA_REQUEST_ACCESS]),
     .turn_i                 (turn),
     .route_i                (plan[`AA_PLAN_ROUTE]),
     .memory_error_i         (memory_error),
@@ -741,6 +771,7 @@ module aa_iommu (
     .event_valid_o          (message_valid[3:2]),
     .event_messages_o       (messages[2*MESSAGE +: 2*MESSAGE]),
     .event_ready_i          (message_ready[3:2]),
+    .event_left_i           (message_left[3:2]),
     .ar_valid_o             (ar_valid[`AA_ID_QUEUE]),
     .ar_burst_o             (ar_burst[`AA_ID_QUEUE*BURST +: BURST]),
     .ar_ready_i             (ar_ready[`AA_ID_QUEUE]),
@@ -816,15 +847,15 @@ module aa_iommu (
   );
 
   aa_irq u_irq (
-    .clk           (clk),
-    .rst           (rst),
-    .valid_i       (message_valid),
-    .messages_i    (messages),
-    .ready_o       (message_ready),
-    .device_left_o (device_left),
-    .irq_addr_o    (irq_addr),
-    .irq_data_o    (irq_data),
-    .irq_valid_o   (irq_valid),
-    .irq_ready_i   (irq_ready)
+    .clk         (clk),
+    .rst         (rst),
+    .valid_i     (message_valid),
+    .messages_i  (messages),
+    .ready_o     (message_ready),
+    .left_o      (message_left),
+    .irq_addr_o  (irq_addr),
+    .irq_data_o  (irq_data),
+    .irq_valid_o (irq_valid),
+    .irq_ready_i (irq_ready)
   );
 endmodule

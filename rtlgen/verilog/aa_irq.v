@@ -9,7 +9,7 @@ module aa_irq (
   input  wire [3:0]                    valid_i,
   input  wire [4*`AA_MESSAGE_BITS-1:0] messages_i,
   output wire [3:0]                    ready_o,
-  output wire                          device_left_o,  // a device's message crosses the port
+  output wire [3:0]                    left_o,      // that source's message crosses the port
 
   output wire [63:0]                   irq_addr_o,
   output wire [31:0]                   irq_data_o,
@@ -34,7 +34,7 @@ module aa_irq (
     .ready_i  (irq_ready_i)
   );
 
-  assign irq_addr_o    = message[`AA_MESSAGE_ADDR];
-  assign irq_data_o    = message[`AA_MESSAGE_DATA];
-  assign device_left_o = irq_valid_o && irq_ready_i && source == 2'd0;
+  assign irq_addr_o = message[`AA_MESSAGE_ADDR];
+  assign irq_data_o = message[`AA_MESSAGE_DATA];
+  assign left_o     = irq_valid_o && irq_ready_i ? 4'd1 << source : 4'd0;
 endmodule

@@ -61,7 +61,8 @@ module aa_log_setup #(
   wire [4:0]         new_size  = wdata_i[`AA_LOG_CTL_SIZE];
   wire [`AA_HAW-1:0] last_byte = ~({`AA_HAW{1'b1}} << new_size);
   wire [PAGE_BITS:0] last_page = {1'b0, bases[log_i]} + {1'b0, last_byte[`AA_HAW-1:`AA_PAGE_SHIFT]};
-  wire sound    = new_size >= `AA_MIN_LOG_SIZE && new_size <= `AA_MAX_LOG_SIZE && !last_page[PAGE_BITS];
+  wire placed   = base != 64'd0 && (!wdata_i[`AA_LOG_CTL_NOTIFY] || notify_addr != 64'd0);
+  wire sound    = new_size >= `AA_MIN_LOG_SIZE && new_size <= `AA_MAX_LOG_SIZE && !last_page[PAGE_BITS] && placed;
   wire enabling = ctl_write && !enabled_o && wdata_i[`AA_LOG_CTL_EN];
 
   assign start_o       = enabling && sound;

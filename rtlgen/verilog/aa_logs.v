@@ -16,7 +16,8 @@ module aa_logs (
   input  wire [22:0]                       reg_addr_i,
   input  wire [31:0]                       reg_wdata_i,
   output wire [31:0]                       reg_rdata_o,
-  input  wire [15:0]                       id_i,
+  input  wire [15:0]                       id_i,            // LINK_CTL
+  input  wire                              ido_i,
   input  wire                              tick_i,          // see aa_timer
   input  wire                              retime_i,
 
@@ -27,6 +28,7 @@ module aa_logs (
   output wire                              turn_enabled_o,
   output wire                              turn_foreign_o,
   output wire                              turn_fits_o,
+  output wire                              turn_drops_o,
   output wire                              turn_lossy_o,
   output wire                              turn_failed_o,
   output wire                              turn_consumed_o,
@@ -94,7 +96,6 @@ module aa_logs (
       wire [`AA_HAW-1:0]            notify_addr;
       wire [`AA_MESSAGE_BITS-1:0]   log_message;
       wire [31:0]                   threshold;
-      wire                          turn_drops;
       wire [4:0]                    turn_size;
       wire [`AA_HOST_PAGE_BITS-1:0] turn_base;
 
@@ -135,7 +136,7 @@ module aa_logs (
       assign reg_rdata_o  = table_rdata | arm_rdata;
       assign settled_o    = port_settled && notify_idle;
       assign idle_o       = settled_o && irq_idle && !slot_releasing_o;
-      assign turn_lossy_o = turn_drops || turn_lost || turn_failed_o;
+      assign turn_lossy_o = turn_drops_o || turn_lost || turn_failed_o;
 
       aa_log_port u_port (
         .clk             (clk),
@@ -192,7 +193,7 @@ module aa_logs (
         .turn_domain_i  (turn_domain_i),
         .turn_enabled_o (turn_enabled_o),
         .turn_foreign_o (turn_foreign_o),
-        .turn_drop_o    (turn_drops),
+        .turn_drop_o    (turn_drops_o),
         .turn_size_o    (turn_size),
         .turn_base_o    (turn_base)
       );
@@ -324,6 +325,7 @@ module aa_logs (
         .tick_i         (tick_i),
         .retime_i       (retime_i),
         .id_i           (id_i),
+        .ido_i          (ido_i),
         .query_log_i    (tested_log),
         .query_parked_o (has_parked),
         .answer_valid_o (flush_valid_o),
@@ -332,7 +334,7 @@ module aa_logs (
       );
     end else begin : g_no_logs
       wire unused = &{
-        clk, rst, reg_read_i, reg_write_i, reg_addr_i, reg_wdata_i, id_i, tick_i, retime_i, turn_log_i,
+        clk, rst, reg_read_i, reg_write_i, reg_addr_i, reg_wdata_i, id_i, ido_i, tick_i, retime_i, turn_log_i,
         turn_domain_i, turn_units_i, turn_claim_i, turn_drop_i, turn_lose_i, park_i, park_answer_i,
         flush_ready_i, retire_valid_i, retire_log_i, retire_parked_i, retire_units_i, retire_failed_i,
         message_ready_i, aw_ready_i, w_ready_i, b_valid_i
@@ -347,6 +349,7 @@ module aa_logs (
       assign turn_enabled_o   = 1'b0;
       assign turn_foreign_o   = 1'b0;
       assign turn_fits_o      = 1'b0;
+      assign turn_drops_o     = 1'b0;
       assign turn_lossy_o     = 1'b0;
       assign turn_failed_o    = 1'b0;
       assign turn_consumed_o  = 1'b0;

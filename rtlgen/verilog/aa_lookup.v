@@ -13,6 +13,7 @@ module aa_lookup (
 
   input  wire                          valid_i,         // see aa_context
   input  wire [63:0]                   addr_i,
+  input  wire [1:0]                    access_i,
   input  wire                          has_at_i,
   input  wire [2:0]                    route_i,
   input  wire [7:0]                    fault_i,
@@ -32,6 +33,7 @@ module aa_lookup (
   output wire                          miss_o,          // with push_o
   output wire [`AA_IOVA_PAGE_BITS-1:0] miss_page_o,
   output wire [`AA_DEVICE_BITS-1:0]    miss_device_o,
+  output wire [1:0]                    miss_access_o,
   input  wire                          miss_ready_i     // a miss could be taken now
 );
   // Implementation
@@ -45,7 +47,7 @@ module aa_lookup (
   wire [7:0] fault      = !translated || ask        ? `AA_FAULT_NONE
                         : fault_i != `AA_FAULT_NONE ? fault_i : `AA_FAULT_ADDRESS_TYPE;
 
-  // Bit 0 is for pass-through, and the others for each AW.
+  // Bit 0 is for haw, which also bounds pass-through, and the others for each AW.
   wire [3:0] exceeds = {beyond(addr_i, 3), beyond(addr_i, 2), beyond(addr_i, 1), |(addr_i & ~`AA_HAW_MASK)};
 
   // Requests wait here while the IOTLB works. Four entries keep up a request
@@ -58,24 +60,23 @@ module aa_lookup (
   wire [2:0] pending_route;
   wire [7:0] pending_fault;
 
-  aa_fifo #(.WIDTH(16 + `AA_IOVA_PAGE_BITS + `AA_DEVICE_BITS), .DEPTH(4)) u_pending (
+  aa_fifo #(.WIDTH(18 + `AA_IOVA_PAGE_BITS + `AA_DEVICE_BITS), .DEPTH(4)) u_pending (
     .clk     (clk),
     .rst     (rst),
     .push_i  (valid_i && ready_o),
-    .data_i  ({ask, exceeds, route_i, fault, addr_i[`AA_PAGE_SHIFT +: `AA_IOVA_PAGE_BITS], device_i}),
+    .data_i  ({ask, exceeds, route_i, fault, access_i, addr_i[`AA_PAGE_SHIFT +: `AA_IOVA_PAGE_BITS], device_i}),
     .ready_o (pending_ready),
     .pop_i   (pending_pop),
-    .data_o  ({asked, pending_exceeds, pending_route, pending_fault, miss_page_o, miss_device_o}),
+    .data_o  ({asked, pending_exceeds, pending_route, pending_fault, miss_access_o, miss_page_o, miss_device_o}),
     .valid_o (pending_valid)
   );
 
   assign iotlb_valid_o = valid_i && ask && pending_ready;
   assign ready_o       = pending_ready && (iotlb_ready_i || !ask);
 
-  wire       pass     = miss_device_o[`AA_DEVICE_PASS];
-  wire [1:0] limit    = pass ? 2'd0 : miss_device_o[`AA_DEVICE_AW];
-  wire       too_wide = asked && pending_exceeds[limit];
-  wire       direct   = asked && pass && !too_wide;
+  wire pass     = miss_device_o[`AA_DEVICE_PASS];
+  wire too_wide = asked && (pending_exceeds[miss_device_o[`AA_DEVICE_AW]] || (pass && pending_exceeds[0]));
+  wire direct   = asked && pass && !too_wide;
 
   // Room for a miss is demanded of hits too, which keeps the tag compare out
   // of the ready path.

@@ -16,6 +16,7 @@ module aa_orders (
   input  wire [`AA_POINTER_BITS-1:0] payload_start_i,
   input  wire [`AA_POINTER_BITS-1:0] fetch_start_i,    // its space in the get buffer
   input  wire [15:0]                 id_i,             // LINK_CTL
+  input  wire                        ido_i,
   input  wire [2:0]                  mps_i,
   input  wire                        rcb_i,
 
@@ -104,6 +105,7 @@ module aa_orders (
     answer_o[`AA_ANSWER_LOWER_ADDR]   = is_read ? {addr[6:2], lead} : 7'd0;
     answer_o[`AA_ANSWER_FLUSH_STATUS] = flushes ? flush_status_i : 3'd0;
     answer_o[`AA_ANSWER_ID]           = id_i;
+    answer_o[`AA_ANSWER_IDO]          = ido_i;
     answer_o[`AA_ANSWER_STATUS]       = succeeds ? `AA_STATUS_SC
                                       : plan_i[`AA_PLAN_ABORT] ? `AA_STATUS_CA : `AA_STATUS_UR;
     answer_o[`AA_ANSWER_LOCKED]       = request_i[`AA_REQUEST_LOCKED];

@@ -1,7 +1,8 @@
 `include "aa_include.vh"
 
 // Finishes posted requests in order. Once one has retired, its message is sent
-// if it is a device interrupt, and then done_o pulses.
+// if it is a device interrupt, and then done_o pulses. It holds one interrupt,
+// from its turn until its message has left.
 module aa_posted (
   input  wire                        clk,
   input  wire                        rst,
@@ -12,6 +13,7 @@ module aa_posted (
   input  wire [31:0]                 addr_i,           // of an interrupt
   input  wire [31:0]                 data_i,
   output wire                        ready_o,
+  output reg                         interrupting_o,   // it holds one
   input  wire                        retired_i,
 
   output wire                        message_valid_o,  // see aa_irq
@@ -25,20 +27,17 @@ module aa_posted (
   localparam DEPTH = `AA_RETIRE_DEPTH;
   localparam [31:0] BASE = `AA_INTERRUPT_BASE;
 
-  reg [$clog2(DEPTH):0] retired_q;  // and not yet done
-  reg                   offered_q;  // the oldest one's message is on its way out
+  reg [$clog2(DEPTH):0]         retired_q;  // and not yet done
+  reg                           offered_q;  // the message is on its way out
+  reg [`AA_INTERRUPT_SHIFT-1:0] offset_q;
+  reg [31:0]                    data_q;
 
   wire queued;
   wire is_interrupt;
   wire requests_ready;
-  wire messages_ready;
-  wire unused_messages_valid;
   wire unused_addr = &addr_i[31:`AA_INTERRUPT_SHIFT];
   wire due    = retired_q != 0;
   wire finish = due && (!is_interrupt || message_left_i);
-
-  wire [`AA_INTERRUPT_SHIFT-1:0] offset;
-  wire [31:0]                    data;
 
   aa_fifo #(.WIDTH(1), .DEPTH(DEPTH)) u_requests (
     .clk     (clk),
@@ -51,30 +50,21 @@ module aa_posted (
     .valid_o (queued)
   );
 
-  aa_fifo #(.WIDTH(`AA_INTERRUPT_SHIFT + 32), .DEPTH(8)) u_messages (
-    .clk     (clk),
-    .rst     (rst),
-    .push_i  (push_i && is_interrupt_i),
-    .data_i  ({addr_i[`AA_INTERRUPT_SHIFT-1:0], data_i}),
-    .ready_o (messages_ready),
-    .pop_i   (message_left_i),
-    .data_o  ({offset, data}),
-    .valid_o (unused_messages_valid)
-  );
-
-  assign ready_o         = requests_ready && (messages_ready || !is_interrupt_i);
+  assign ready_o         = requests_ready && !(interrupting_o && is_interrupt_i);
   assign idle_o          = !queued && !done_o;
   assign message_valid_o = due && is_interrupt && !offered_q;
 
   always @* begin
-    message_o[`AA_MESSAGE_ADDR] = {32'd0, BASE[31:`AA_INTERRUPT_SHIFT], offset};
-    message_o[`AA_MESSAGE_DATA] = data;
+    message_o[`AA_MESSAGE_ADDR] = {32'd0, BASE[31:`AA_INTERRUPT_SHIFT], offset_q};
+    message_o[`AA_MESSAGE_DATA] = data_q;
   end
 
   always @(posedge clk) begin
     done_o    <= finish;
     offered_q <= (message_valid_o && message_ready_i) || (offered_q && !message_left_i);
     if (retired_i != finish) retired_q <= finish ? retired_q - 1'b1 : retired_q + 1'b1;
+    if (!interrupting_o) {offset_q, data_q} <= {addr_i[`AA_INTERRUPT_SHIFT-1:0], data_i};
+    interrupting_o <= !rst && ((push_i && is_interrupt_i) || (interrupting_o && !message_left_i));
     if (rst) begin
       done_o    <= 1'b0;
       offered_q <= 1'b0;

@@ -23,7 +23,8 @@ module aa_reader #(
   input  wire                      put_done_i,   // and one is answered
 
   output wire                      done_o,
-  output wire                      failed_o,     // these three count with done_o
+  output wire                      failed_o,     // these four count with done_o
+  output wire                      unmapped_o,   // the first beat to fail had DECERR
   output reg  [10:0]               good_dws_o,
   output wire                      record_o,     // its AA_FETCH_RECORD
   output wire                      clean_o,      // no beat of the unfinished get has failed
@@ -32,6 +33,7 @@ module aa_reader #(
   output reg  [`AA_BURST_BITS-1:0] ar_burst_o,
   input  wire                      ar_ready_i,
   input  wire                      r_valid_i,
+  input  wire [1:0]                r_resp_i,
   input  wire                      r_failed_i
 );
   // Implementation
@@ -124,6 +126,7 @@ module aa_reader #(
   reg                 started_q;
   reg [BEAT_BITS-1:0] beat_q;
   reg                 failed_q;
+  reg                 unmapped_q;
 
   wire [9:0]           start_dw  = {5'd0, get_past_rcb};
   wire [BEAT_BITS-1:0] beat      = started_q ? beat_q : start_dw[9:LANE_BITS];
@@ -133,6 +136,8 @@ module aa_reader #(
   assign failed_o = failed_q || r_failed_i;
   assign clean_o  = !failed_q;
 
+  assign unmapped_o = failed_q ? unmapped_q : r_resp_i == `AA_RESP_DECERR;
+
   always @(posedge clk) begin
     if (r_valid_i) begin
       started_q <= 1'b1;
@@ -140,6 +145,7 @@ module aa_reader #(
       failed_q  <= failed_o;
       if (!failed_o && &(beat | ~get_cut_mask)) good_dws_o <= {1'b0, {next_beat, {LANE_BITS{1'b0}}} - start_dw};
     end
+    unmapped_q <= unmapped_o;
     if (rst || done_o) begin
       started_q  <= 1'b0;
       failed_q   <= 1'b0;

@@ -2,10 +2,12 @@
 
 // The AXI4-Lite slave. It serves one access at a time, as one or two accesses
 // of a DW, the low one first. A DW is written if all four of its strobes are
-// set. Every response is OKAY.
+// set. A write with only some of a DW's strobes writes nothing at all, and is
+// answered SLVERR; every other response is OKAY.
 //
 // On the register bus, read_o or write_o pulses for a cycle. addr_o and wdata_o
 // are steady from before that until rdata_i is taken, two cycles after it.
+// hold_read_i puts that off, for a register whose rdata_i follows addr_o alone.
 //
 // A write that changes how requests are treated is made during a pause (see
 // aa_pause), between two descriptors of the invalidation queue, and is answered
@@ -23,6 +25,7 @@ module aa_reg_port (
   input  wire [7:0]  wstrb_i,
   input  wire        wvalid_i,
   output wire        wready_o,
+  output reg  [1:0]  bresp_o,
   output reg         bvalid_o,
   input  wire        bready_i,
   input  wire [22:0] araddr_i,
@@ -37,6 +40,7 @@ module aa_reg_port (
   output reg  [22:0] addr_o,
   output reg  [31:0] wdata_o,
   input  wire [31:0] rdata_i,
+  input  wire        hold_read_i,
 
   input  wire        clearing_i,      // RAMs are being cleared after reset
   output wire        hold_queue_o,    // start no descriptor
@@ -53,6 +57,7 @@ module aa_reg_port (
   reg        w_valid_q;
   reg [63:0] w_data_q;
   reg [1:0]  w_halves_q;
+  reg        w_partial_q;
   reg        ar_valid_q;
   reg [22:2] ar_addr_q;
 
@@ -65,6 +70,9 @@ module aa_reg_port (
   assign wready_o  = !w_valid_q;
   assign arready_o = !ar_valid_q;
   assign idle_o    = !aw_valid_q && !w_valid_q && !ar_valid_q && !bvalid_o && !rvalid_o;
+
+  wire [1:0] whole   = {&wstrb_i[7:4], &wstrb_i[3:0]};
+  wire       partial = whole != {|wstrb_i[7:4], |wstrb_i[3:0]};
 
   // Reads and writes take turns when both are due.
   wire write_due   = aw_valid_q && w_valid_q && !bvalid_o;
@@ -84,13 +92,17 @@ module aa_reg_port (
   assign pause_o      = hold_queue_o && queue_idle_i;
 
   wire strobes  = state_q == ACCESS && (!needs_pause || (queue_idle_i && paused_i && !invalidating_i));
-  wire finishes = state_q == FINISH && !(needs_pause && invalidating_i);
+  wire finishes = state_q == FINISH && !(needs_pause && invalidating_i) && (writing_q || !hold_read_i);
   wire goes_on  = !high && (!writing_q || w_halves_q[1]);
 
   always @(posedge clk) begin
     if (awvalid_i && awready_o) {aw_valid_q, aw_addr_q} <= {1'b1, awaddr_i[22:3]};
     if (arvalid_i && arready_o) {ar_valid_q, ar_addr_q} <= {1'b1, araddr_i[22:2]};
-    if (wvalid_i && wready_o) {w_valid_q, w_data_q, w_halves_q} <= {1'b1, wdata_i, &wstrb_i[7:4], &wstrb_i[3:0]};
+    if (wvalid_i && wready_o) begin
+      {w_valid_q, w_data_q}     <= {1'b1, wdata_i};
+      {w_partial_q, w_halves_q} <= {partial, partial ? 2'b00 : whole};
+    end
+    if (!bvalid_o && w_valid_q) bresp_o <= w_partial_q ? `AA_RESP_SLVERR : `AA_RESP_OKAY;
     if (bready_i) bvalid_o <= 1'b0;
     if (rready_i) rvalid_o <= 1'b0;
     read_o  <= strobes && !writing_q;
@@ -126,6 +138,7 @@ module aa_reg_port (
       aw_valid_q <= 1'b0;
       w_valid_q  <= 1'b0;
       ar_valid_q <= 1'b0;
+      bresp_o    <= `AA_RESP_OKAY;
       bvalid_o   <= 1'b0;
       rvalid_o   <= 1'b0;
       rdata_o    <= 64'd0;

@@ -14,6 +14,7 @@ module aa_registers (
   input  wire [7:0]                    wstrb_i,
   input  wire                          wvalid_i,
   output wire                          wready_o,
+  output wire [1:0]                    bresp_o,
   output wire                          bvalid_o,
   input  wire                          bready_i,
   input  wire [22:0]                   araddr_i,
@@ -32,9 +33,12 @@ module aa_registers (
 
   output wire                          translate_o,     // settings
   output wire                          active_o,
+  output wire                          legacy_o,
+  output wire                          has_root_o,
   output wire [`AA_HOST_PAGE_BITS-1:0] root_o,
   output wire [2:0]                    mps_o,
   output wire                          rcb_o,
+  output wire                          ido_o,
   output wire [15:0]                   id_o,
   output wire                          limited_o,       // see aa_timer
   output wire                          tick_o,
@@ -52,8 +56,8 @@ module aa_registers (
   input  wire                          fault_i,         // see aa_faults
   input  wire [7:0]                    fault_reason_i,
   input  wire [15:0]                   fault_sid_i,
-  input  wire [51:0]                   fault_page_i,
-  input  wire                          fault_is_put_i,
+  input  wire [`AA_IOVA_PAGE_BITS-1:0] fault_page_i,
+  input  wire [1:0]                    fault_access_i,
 
   input  wire                          turn_i,          // see aa_counters
   input  wire [2:0]                    route_i,
@@ -69,6 +73,7 @@ module aa_registers (
   output wire [1:0]                    event_valid_o,   // the invalidation event, then the fault event
   output wire [2*`AA_MESSAGE_BITS-1:0] event_messages_o,
   input  wire [1:0]                    event_ready_i,
+  input  wire [1:0]                    event_left_i,
 
   output wire                          ar_valid_o,
   output wire [`AA_BURST_BITS-1:0]     ar_burst_o,
@@ -114,6 +119,7 @@ module aa_registers (
   // From u_fault_event.
   wire        fault_event_idle;
   wire [31:0] fault_event_rdata;
+  wire        fault_event_holds;
 
   // From u_queue.
   wire        queue_idle;
@@ -127,6 +133,7 @@ module aa_registers (
   // From u_queue_event.
   wire        queue_event_idle;
   wire [31:0] queue_event_rdata;
+  wire        queue_event_holds;
 
   wire [31:0] reg_rdata = vtd_rdata | active_rdata | counters_rdata | faults_rdata | fault_event_rdata
                         | queue_rdata | queue_event_rdata | logs_rdata_i;
@@ -147,6 +154,7 @@ module aa_registers (
     .wstrb_i        (wstrb_i),
     .wvalid_i       (wvalid_i),
     .wready_o       (wready_o),
+    .bresp_o        (bresp_o),
     .bvalid_o       (bvalid_o),
     .bready_i       (bready_i),
     .araddr_i       (araddr_i),
@@ -160,6 +168,7 @@ module aa_registers (
     .addr_o         (reg_addr_o),
     .wdata_o        (reg_wdata_o),
     .rdata_i        (reg_rdata),
+    .hold_read_i    (fault_event_holds || queue_event_holds),
     .clearing_i     (clearing_i),
     .hold_queue_o   (hold_queue),
     .queue_idle_i   (queue_idle),
@@ -177,6 +186,8 @@ module aa_registers (
     .rdata_o        (vtd_rdata),
     .translate_o    (translate_o),
     .queue_on_o     (queue_on),
+    .legacy_o       (legacy_o),
+    .has_root_o     (has_root_o),
     .root_o         (root_o),
     .empty_caches_o (vtd_empties),
     .inval_valid_o  (register_inval_valid_o),
@@ -196,6 +207,7 @@ module aa_registers (
     .retime_o       (retime_o),
     .mps_o          (mps_o),
     .rcb_o          (rcb_o),
+    .ido_o          (ido_o),
     .id_o           (id_o)
   );
 
@@ -236,7 +248,7 @@ module aa_registers (
     .reason_i      (fault_reason_i),
     .sid_i         (fault_sid_i),
     .page_i        (fault_page_i),
-    .is_put_i      (fault_is_put_i),
+    .access_i      (fault_access_i),
     .queue_error_i (queue_error),
     .queue_error_o (queue_stopped),
     .raise_o       (fault_raise),
@@ -251,17 +263,20 @@ module aa_registers (
     .addr_i          (reg_addr_o),
     .wdata_i         (reg_wdata_o),
     .rdata_o         (fault_event_rdata),
+    .hold_read_o     (fault_event_holds),
     .raise_i         (fault_raise),
     .cause_i         (fault_cause),
     .message_valid_o (event_valid_o[1]),
     .message_o       (event_messages_o[`AA_MESSAGE_BITS +: `AA_MESSAGE_BITS]),
-    .message_ready_i (event_ready_i[1])
+    .message_ready_i (event_ready_i[1]),
+    .message_left_i  (event_left_i[1])
   );
 
   aa_inval_queue u_queue (
     .clk            (clk),
     .rst            (rst),
     .on_i           (queue_on),
+    .legacy_i       (legacy_o),
     .hold_i         (hold_queue),
     .idle_o         (queue_idle),
     .due_o          (queue_due),
@@ -304,10 +319,12 @@ module aa_registers (
     .addr_i          (reg_addr_o),
     .wdata_i         (reg_wdata_o),
     .rdata_o         (queue_event_rdata),
+    .hold_read_o     (queue_event_holds),
     .raise_i         (queue_raise),
     .cause_i         (queue_completed),
     .message_valid_o (event_valid_o[0]),
     .message_o       (event_messages_o[0 +: `AA_MESSAGE_BITS]),
-    .message_ready_i (event_ready_i[0])
+    .message_ready_i (event_ready_i[0]),
+    .message_left_i  (event_left_i[0])
   );
 endmodule

@@ -5,8 +5,8 @@
 // is as deep as the request queue, so it always has room.
 //
 // A request that joined another's walk may have arrived after that walk read
-// an entry. If the walk found no leaf, the request is therefore replayed:
-// software owes no invalidation for mending an absent or faulty entry.
+// an entry. If the walk's leaf may not be cached, the request is therefore
+// replayed: software owes no invalidation for mending what made a walk fault.
 module aa_reorder (
   input  wire                     clk,
   input  wire                     clear_i,
@@ -19,7 +19,7 @@ module aa_reorder (
 
   output wire [`AA_SLOT_BITS-1:0] collect_slot_o,   // see aa_walk_slots
   input  wire                     collect_valid_i,
-  input  wire                     collect_found_i,  // see aa_walker
+  input  wire                     collect_usable_i, // see aa_walker
   input  wire [7:0]               collect_fault_i,
   input  wire [`AA_LEAF_BITS-1:0] collect_leaf_i,
   output wire                     collect_o,
@@ -66,7 +66,7 @@ module aa_reorder (
   always @(posedge clk) begin
     collected_q <= !clear_i && (collect_o || (collected_q && !pop_i));
     if (!collected_q) begin
-      replay_q <= joined && !collect_found_i;
+      replay_q <= joined && !collect_usable_i;
       fault_q  <= collect_fault_i;
       leaf_q   <= collect_leaf_i;
     end

@@ -30,7 +30,7 @@ module aa_retire #(
   output wire [`AA_LOG_BITS-1:0]    log_o,
   output wire                       log_parked_o,
   output wire [7:0]                 log_units_o,           // or the flush's slot
-  output wire                       log_failed_o,          // memory failed the record
+  output wire                       log_failed_o,          // memory failed the record, or the put that it records
   input  wire                       log_ready_i,
   input  wire                       logs_settled_i,
 
@@ -107,7 +107,7 @@ module aa_retire #(
   assign log_o        = ticket[`AA_TICKET_LOG];
   assign log_parked_o = ticket[`AA_TICKET_PARKED];
   assign log_units_o  = ticket[`AA_TICKET_UNITS];
-  assign log_failed_o = (awaited[0] && put_record_failed) || (awaited[2] && record_failed);
+  assign log_failed_o = (awaited[0] && (put_failed || put_record_failed)) || (awaited[2] && record_failed);
 
   assign fence_o        = retire && ticket[`AA_TICKET_FENCE];
   assign posted_o       = retire && ticket[`AA_TICKET_POSTED];

@@ -14,6 +14,7 @@ module aa_small_read (
   output reg                       done_o,
   output reg  [127:0]              data_o,       // from bit 0; the bits above the size mean nothing
   output reg                       failed_o,
+  output reg                       unmapped_o,   // the first beat to fail had DECERR
   output reg                       exclusive_o,  // every beat was answered EXOKAY
 
   output reg                       ar_valid_o,
@@ -46,6 +47,7 @@ module aa_small_read (
       second_q    <= two_beats && !second_q;
       data_o      <= second_q ? {r_data_i[63:0], data_o[63:0]} : padded[32*addr_i[2 +: `AA_LANE_BITS] +: 128];
       failed_o    <= (second_q && failed_o) || r_resp_i >= `AA_RESP_SLVERR;
+      if (!(second_q && failed_o)) unmapped_o <= r_resp_i == `AA_RESP_DECERR;
       exclusive_o <= (!second_q || exclusive_o) && r_resp_i == `AA_RESP_EXOKAY;
     end
     if (rst) begin

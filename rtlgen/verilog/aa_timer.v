@@ -5,7 +5,7 @@
 module aa_timer (
   input  wire        clk,
   input  wire [31:0] limit_i,
-  input  wire        retime_i,  // limit_i is new in this cycle
+  input  wire        retime_i,  // limit_i is new in this cycle, as it is after reset
   output wire        limited_o,
   output wire        tick_o
 );

@@ -9,11 +9,14 @@ module aa_translate (
   input  wire                          rst,
   input  wire                          translate_i,     // GSTS.TES
   input  wire                          active_i,        // AA_CTL.EN
+  input  wire                          legacy_i,        // see aa_vtd_regs
+  input  wire                          has_root_i,
   input  wire [`AA_HOST_PAGE_BITS-1:0] root_i,
   input  wire [2:0]                    mps_i,
+  input  wire                          rcb_i,
   input  wire                          rewind_i,        // see aa_pause
   input  wire                          restart_i,
-  output wire                          idle_o,          // no lookup or walk is in flight
+  output wire                          idle_o,          // no lookup or walk is in flight, and no context is being forgotten
 
   input  wire                          push_i,          // see aa_request_queue
   input  wire [`AA_REQUEST_BITS-1:0]   request_i,
@@ -25,6 +28,10 @@ module aa_translate (
   output wire [`AA_REQUEST_BITS-1:0]   request_o,
   output wire [`AA_XLAT_BITS-1:0]      xlat_o,
   input  wire                          next_i,
+
+  input  wire                          forget_i,        // see aa_context_forget
+  input  wire [15:0]                   forget_sid_i,
+  output wire                          forgetting_o,
 
   input  wire                          empty_caches_i,  // see aa_invalidate
   input  wire                          register_inval_valid_i,
@@ -64,6 +71,13 @@ module aa_translate (
   wire [`AA_DEVICE_BITS-1:0] device;
   wire                       cache_valid;
   wire                       cache_fill;
+  wire                       cache_in_use;
+
+  // From u_forget.
+  wire        drop_valid;
+  wire        drop_any_domain;
+  wire [15:0] drop_sid;
+  wire [15:0] drop_mask;
 
   // From u_context_cache.
   wire                       cache_done;
@@ -85,6 +99,7 @@ module aa_translate (
   wire [`AA_XLAT_BITS-1:0]      lookup_xlat;
   wire [`AA_IOVA_PAGE_BITS-1:0] miss_page;
   wire [`AA_DEVICE_BITS-1:0]    miss_device;
+  wire [1:0]                    miss_access;
 
   // From u_iotlb.
   wire                     iotlb_ready;
@@ -98,7 +113,7 @@ module aa_translate (
   wire [`AA_SLOT_BITS-1:0] miss_slot;
   wire                     miss_joins;
   wire                     collect_valid;
-  wire                     collect_found;
+  wire                     collect_usable;
   wire [7:0]               collect_fault;
   wire [`AA_LEAF_BITS-1:0] collect_leaf;
 
@@ -109,7 +124,7 @@ module aa_translate (
   wire [`AA_SLOT_BITS-1:0]      walk_slot;
   wire [15:0]                   walk_domain;
   wire [`AA_IOVA_PAGE_BITS-1:0] walk_page;
-  wire                          walk_found;
+  wire                          walk_usable;
   wire [7:0]                    walk_fault;
   wire [`AA_LEAF_BITS-1:0]      walk_leaf;
   wire                          inval_walker_done;
@@ -133,7 +148,7 @@ module aa_translate (
   wire [15:0] sid   = lookup_request[`AA_REQUEST_SID];
   wire        clear = rst || restart_i;
 
-  assign idle_o      = context_idle && lookup_idle && walker_idle;
+  assign idle_o      = context_idle && lookup_idle && walker_idle && !forgetting_o;
   assign walk_read_o = (context_ar_valid_o && context_ar_ready_i) || (walk_ar_valid_o && walk_ar_ready_i);
 
   aa_request_queue u_requests (
@@ -156,8 +171,11 @@ module aa_translate (
     .clk             (clk),
     .rst             (rst),
     .translate_i     (translate_i),
+    .legacy_i        (legacy_i),
+    .has_root_i      (has_root_i),
     .mps_i           (mps_i),
-    .rewind_i        (rewind_i),
+    .rcb_i           (rcb_i),
+    .hold_i          (rewind_i || forgetting_o),
     .idle_o          (context_idle),
     .request_valid_i (lookup_valid),
     .request_i       (lookup_request),
@@ -171,11 +189,30 @@ module aa_translate (
     .cache_hit_i     (cache_hit),
     .cache_device_i  (cache_device),
     .cache_fill_o    (cache_fill),
+    .cache_in_use_o  (cache_in_use),
     .fetch_start_o   (context_miss_o),
     .fetch_done_i    (fetch_done),
     .fetch_fault_i   (fetch_fault),
     .fetch_device_i  (fetch_device),
     .hit_o           (context_hit_o)
+  );
+
+  aa_context_forget u_forget (
+    .clk                  (clk),
+    .rst                  (rst),
+    .forget_i             (forget_i),
+    .sid_i                (forget_sid_i),
+    .busy_o               (forgetting_o),
+    .cache_in_use_i       (cache_in_use),
+    .command_valid_i      (inval_context_valid),
+    .command_any_domain_i (inval_any_domain),
+    .command_sid_i        (inval_sid),
+    .command_mask_i       (inval_sid_mask),
+    .inval_valid_o        (drop_valid),
+    .inval_any_domain_o   (drop_any_domain),
+    .inval_sid_o          (drop_sid),
+    .inval_mask_o         (drop_mask),
+    .inval_done_i         (inval_context_done)
   );
 
   aa_context_cache u_context_cache (
@@ -189,11 +226,11 @@ module aa_translate (
     .fill_valid_i       (cache_fill),
     .fill_sid_i         (sid),
     .fill_device_i      (fetch_device),
-    .inval_valid_i      (inval_context_valid),
-    .inval_any_domain_i (inval_any_domain),
+    .inval_valid_i      (drop_valid),
+    .inval_any_domain_i (drop_any_domain),
     .inval_domain_i     (inval_domain),
-    .inval_sid_i        (inval_sid),
-    .inval_mask_i       (inval_sid_mask),
+    .inval_sid_i        (drop_sid),
+    .inval_mask_i       (drop_mask),
     .inval_done_o       (inval_context_done)
   );
 
@@ -223,6 +260,7 @@ module aa_translate (
     .idle_o         (lookup_idle),
     .valid_i        (context_valid),
     .addr_i         (addr),
+    .access_i       (lookup_request[`AA_REQUEST_ACCESS]),
     .has_at_i       (lookup_request[`AA_REQUEST_HAS_AT]),
     .route_i        (context_route),
     .fault_i        (context_fault),
@@ -240,6 +278,7 @@ module aa_translate (
     .miss_o         (iotlb_miss_o),
     .miss_page_o    (miss_page),
     .miss_device_o  (miss_device),
+    .miss_access_o  (miss_access),
     .miss_ready_i   (slots_ready && walker_ready)
   );
 
@@ -254,7 +293,7 @@ module aa_translate (
     .result_hit_o       (result_hit),
     .result_leaf_o      (result_leaf),
     .result_ready_i     (result_ready),
-    .fill_valid_i       (walk_done && walk_found),
+    .fill_valid_i       (walk_done && walk_usable),
     .fill_domain_i      (walk_domain),
     .fill_page_i        (walk_page),
     .fill_leaf_i        (walk_leaf),
@@ -277,10 +316,10 @@ module aa_translate (
     .miss_joins_o      (miss_joins),
     .done_i            (walk_done),
     .done_slot_i       (walk_slot),
-    .done_outcome_i    ({walk_found, walk_fault, walk_leaf}),
+    .done_outcome_i    ({walk_usable, walk_fault, walk_leaf}),
     .collect_slot_i    (collect_slot),
     .collect_valid_o   (collect_valid),
-    .collect_outcome_o ({collect_found, collect_fault, collect_leaf}),
+    .collect_outcome_o ({collect_usable, collect_fault, collect_leaf}),
     .collect_i         (collect)
   );
 
@@ -292,12 +331,13 @@ module aa_translate (
     .start_slot_i       (miss_slot),
     .start_page_i       (miss_page),
     .start_device_i     (miss_device),
+    .start_access_i     (miss_access),
     .ready_o            (walker_ready),
     .done_o             (walk_done),
     .done_slot_o        (walk_slot),
     .done_domain_o      (walk_domain),
     .done_page_o        (walk_page),
-    .done_found_o       (walk_found),
+    .done_usable_o      (walk_usable),
     .done_fault_o       (walk_fault),
     .done_leaf_o        (walk_leaf),
     .inval_valid_i      (inval_walker_valid),
@@ -315,22 +355,22 @@ module aa_translate (
   );
 
   aa_reorder u_reorder (
-    .clk             (clk),
-    .clear_i         (clear),
-    .push_i          (looked_up),
-    .xlat_i          (lookup_xlat),
-    .missed_i        (iotlb_miss_o),
-    .joined_i        (miss_joins),
-    .slot_i          (miss_slot),
-    .collect_slot_o  (collect_slot),
-    .collect_valid_i (collect_valid),
-    .collect_found_i (collect_found),
-    .collect_fault_i (collect_fault),
-    .collect_leaf_i  (collect_leaf),
-    .collect_o       (collect),
-    .valid_o         (valid_o),
-    .xlat_o          (xlat_o),
-    .pop_i           (next_i)
+    .clk              (clk),
+    .clear_i          (clear),
+    .push_i           (looked_up),
+    .xlat_i           (lookup_xlat),
+    .missed_i         (iotlb_miss_o),
+    .joined_i         (miss_joins),
+    .slot_i           (miss_slot),
+    .collect_slot_o   (collect_slot),
+    .collect_valid_i  (collect_valid),
+    .collect_usable_i (collect_usable),
+    .collect_fault_i  (collect_fault),
+    .collect_leaf_i   (collect_leaf),
+    .collect_o        (collect),
+    .valid_o          (valid_o),
+    .xlat_o           (xlat_o),
+    .pop_i            (next_i)
   );
 
   aa_invalidate u_invalidate (

@@ -7,6 +7,9 @@
 //
 // A request whose record does not fit waits instead (architecture.md section
 // 8). It stays in plan_i, watching its log, and is replayed when the wait ends.
+//
+// While a device's interrupt has not left, only a put with RO can have its turn
+// or begin to wait. The others are stalled, so they do not delay a pause.
 module aa_turn (
   input  wire                     clk,
   input  wire                     rst,
@@ -15,6 +18,7 @@ module aa_turn (
   input  wire [`AA_PLAN_BITS-1:0] plan_i,
   input  wire                     posted_i,
   input  wire                     non_posted_i,
+  input  wire                     relaxed_i,        // a put with RO
   input  wire                     rewind_i,
   output wire                     turn_o,
   output wire                     replay_o,
@@ -26,6 +30,7 @@ module aa_turn (
   input  wire                     log_enabled_i,
   input  wire                     log_foreign_i,    // owned by another domain
   input  wire                     log_fits_i,
+  input  wire                     log_drops_i,      // DROP
   input  wire                     log_lossy_i,      // DROP, LOST or WRITE_FAILED
   input  wire                     log_failed_i,
   input  wire                     log_consumed_i,   // HEAD is at the end of the claimed bytes
@@ -43,6 +48,8 @@ module aa_turn (
   input  wire                     fetch_ready_i,
   input  wire                     hazard_i,         // an earlier get may still read the page
   input  wire                     atomic_busy_i,
+  input  wire                     interrupting_i,   // see aa_posted
+  input  wire                     forgetting_i,     // see aa_context_forget
   input  wire                     drained_i,        // earlier requests have finished with memory
   input  wire                     slot_free_i,
   input  wire                     slot_releasing_i,
@@ -61,7 +68,8 @@ module aa_turn (
   output wire                     answer_push_o,
   output wire                     posted_push_o,
   output wire                     park_o,
-  output wire                     fault_push_o
+  output wire                     fault_push_o,
+  output wire                     forget_o          // its context must not stay cached
 );
   // Implementation
   wire write    = plan_i[`AA_PLAN_WRITE];
@@ -74,18 +82,24 @@ module aa_turn (
   wire answered = non_posted_i && plan_i[`AA_PLAN_ROUTE] != `AA_ROUTE_MALFORMED;
   wire unused_plan = &plan_i;
 
-  assign refused_o  = uses_log && (!log_enabled_i || log_foreign_i);
-  assign fault_o    = !refused_o ? plan_i[`AA_PLAN_FAULT]
-                    : log_enabled_i ? `AA_FAULT_LOG_OWNED : `AA_FAULT_LOG_DISABLED;
-  assign recorded_o = record && !refused_o && log_fits_i;
+  // A record that does not fit at its request's turn is dropped.
+  wire barred  = uses_log && (!log_enabled_i || log_foreign_i);
+  wire dropped = record && !barred && !log_fits_i;
+
+  assign refused_o  = barred || (dropped && !log_drops_i);
+  assign fault_o    = barred    ? (log_enabled_i ? `AA_FAULT_LOG_OWNED : `AA_FAULT_LOG_DISABLED)
+                    : refused_o ? `AA_FAULT_LOG_FULL : plan_i[`AA_PLAN_FAULT];
+  assign recorded_o = record && !barred && log_fits_i;
 
   // A flush is busy only if no slot would come free of itself.
   wire flush_ready = slot_free_i || (drained_i && !slot_releasing_i);
-  assign parked_o       = flush && !refused_o && !log_failed_i && !log_consumed_i && slot_free_i;
+  assign parked_o       = flush && !barred && !log_failed_i && !log_consumed_i && slot_free_i;
   assign flush_status_o = log_failed_i ? `AA_FLUSH_FAILED : log_consumed_i ? `AA_FLUSH_DONE : `AA_FLUSH_BUSY;
 
+  wire behind_interrupt = interrupting_i && !relaxed_i;
+
   // Room is demanded for the whole plan, whatever the log makes of it.
-  wire room = ticket_ready_i && !atomic_busy_i
+  wire room = ticket_ready_i && !atomic_busy_i && !forgetting_i && !behind_interrupt
            && (!posted_i || posted_ready_i)
            && (!answered || answer_ready_i)
            && (!(write || (record && !fetch)) || put_ready_i)
@@ -104,7 +118,7 @@ module aa_turn (
 
   wire performs = turn_o && !refused_o;
   assign log_claim_o   = turn_o && recorded_o;
-  assign log_drop_o    = performs && record && !log_fits_i;
+  assign log_drop_o    = turn_o && dropped;
   assign put_push_o    = (performs && write) || (log_claim_o && !fetch);
   assign read_push_o   = performs && read;
   assign atomic_push_o = performs && atomic;
@@ -112,9 +126,10 @@ module aa_turn (
   assign answer_push_o = turn_o && answered && !parked_o;
   assign posted_push_o = turn_o && posted_i;
   assign park_o        = turn_o && parked_o;
-  assign fault_push_o  = turn_o && fault_o != `AA_FAULT_NONE && !plan_i[`AA_PLAN_FPD];
+  assign fault_push_o  = turn_o && (refused_o || plan_i[`AA_PLAN_FAULT] != `AA_FAULT_NONE) && !plan_i[`AA_PLAN_FPD];
+  assign forget_o      = turn_o && plan_i[`AA_PLAN_FAULT] == `AA_FAULT_CONTEXT_INVALID;
 
-  wire waiting_d = waiting_o ? log_full : due && held;
+  wire waiting_d = waiting_o ? log_full : due && held && !behind_interrupt;
   wire expired;
 
   aa_age u_age (.clk(clk), .clear_i(!waiting_o || retime_i), .tick_i(tick_i), .expired_o(expired));

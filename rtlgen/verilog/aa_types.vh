@@ -58,6 +58,13 @@
 `define AA_ROUTE_INTERRUPT   3'd4
 `define AA_ROUTE_DIRECT      3'd5  // performed at its own address
 `define AA_ROUTE_TRANSLATE   3'd6
+`define AA_ROUTE_STRAY       3'd7  // in the interrupt range, and no interrupt; aa_context settles it
+
+// What a request asks of a page.
+`define AA_ACCESS_PUT    2'd0
+`define AA_ACCESS_GET    2'd1
+`define AA_ACCESS_ATOMIC 2'd2
+`define AA_ACCESS_FENCE  2'd3  // a zero-length get
 
 // REQUEST: a TLP that has arrived whole.
 `define AA_REQUEST_ADDR        63:0
@@ -70,14 +77,18 @@
 `define AA_REQUEST_FIRST_BE    142:139  // the byte enables in force
 `define AA_REQUEST_LAST_BE     146:143
 `define AA_REQUEST_KIND        154:147  // an AA_KIND code; 0 for any other TLP
-`define AA_REQUEST_ROUTE       157:155  // supposing translation on and MPS at its largest
+`define AA_REQUEST_ROUTE       157:155  // supposing translation on, and MPS and RCB at their largest
 `define AA_REQUEST_MPS         160:158  // the least MPS that admits the payload
 `define AA_REQUEST_HAS_AT      161      // AT is not 0
 `define AA_REQUEST_LOCKED      162      // a locked read
 `define AA_REQUEST_POSTED      163
 `define AA_REQUEST_NON_POSTED  164
 `define AA_REQUEST_PAYLOAD_END 176:165  // where the next request's payload starts
-`define AA_REQUEST_BITS        177
+`define AA_REQUEST_ACCESS      178:177  // an AA_ACCESS code, if it has a kind
+`define AA_REQUEST_ASKS        179      // for a translation
+`define AA_REQUEST_RCB         180      // the least RCB that admits it
+`define AA_REQUEST_RELAXED     181      // a put with RO
+`define AA_REQUEST_BITS        182
 
 // DEVICE: what a good context entry says.
 `define AA_DEVICE_DOMAIN 15:0
@@ -123,7 +134,7 @@
 `define AA_PLAN_ATOMIC       48     // an atomic that does
 `define AA_PLAN_FENCE        49     // a zero-length get that is answered
 `define AA_PLAN_FLUSH        50
-`define AA_PLAN_ABORT        51     // any other get on a flush page
+`define AA_PLAN_ABORT        51     // it is answered with CA
 `define AA_PLAN_RECORD       52
 `define AA_PLAN_WITH_PAYLOAD 53     // WLD
 `define AA_PLAN_LOG          63:54
@@ -198,7 +209,8 @@
 `define AA_ANSWER_RCB          127
 `define AA_ANSWER_MPS          130:128
 `define AA_ANSWER_SOURCE       142:131
-`define AA_ANSWER_BITS         143
+`define AA_ANSWER_IDO          143      // LINK_CTL.IDO
+`define AA_ANSWER_BITS         144
 
 // TICKET: what aa_retire awaits of a request, and does for it.
 `define AA_TICKET_UNITS      7:0  // the record's size, or a parked flush's slot

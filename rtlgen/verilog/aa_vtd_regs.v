@@ -13,7 +13,9 @@ module aa_vtd_regs (
 
   output reg                           translate_o,    // GSTS.TES
   output reg                           queue_on_o,     // GSTS.QIES
-  output reg  [`AA_HOST_PAGE_BITS-1:0] root_o,
+  output reg                           legacy_o,       // the mode that SRTP took is 0
+  output reg                           has_root_o,     // GSTS.RTPS
+  output reg  [`AA_HOST_PAGE_BITS-1:0] root_o,         // counts with has_root_o
   output wire                          empty_caches_o,
   output wire                          inval_valid_o,
   output reg  [`AA_INVAL_BITS-1:0]     inval_o
@@ -22,7 +24,6 @@ module aa_vtd_regs (
   localparam [63:0] CAP  = `AA_CAP_RESET;
   localparam [63:0] ECAP = `AA_ECAP_RESET;
 
-  reg        root_set_q;
   reg [63:0] rtaddr_q;
   reg [63:0] ccmd_q;
   reg [63:0] iva_q;
@@ -40,13 +41,13 @@ module aa_vtd_regs (
   reg [63:0] iotlb_d;
   always @* begin
     ccmd_d = `AA_MERGE(ccmd_q, wdata_i, high) & `AA_CCMD_FIELDS;
-    if (high) ccmd_d[`AA_CCMD_CAIG] = ccmd_d[`AA_CCMD_ICC] ? ccmd_d[`AA_CCMD_CIRG] : 2'd0;
+    if (high) ccmd_d[`AA_CCMD_CAIG] = ccmd_d[`AA_CCMD_ICC] && legacy_o ? ccmd_d[`AA_CCMD_CIRG] : 2'd0;
     ccmd_d[`AA_CCMD_ICC] = 1'b0;
 
     iotlb_d = `AA_MERGE(iotlb_q, wdata_i, high) & `AA_IOTLB_FIELDS;
     if (iotlb_d[`AA_IOTLB_IIRG] == `AA_GRAN_SELECTIVE && iva_q[`AA_IVA_AM] > `AA_MAX_ADDRESS_MASK)
       iotlb_d[`AA_IOTLB_IVT] = 1'b0;
-    if (high) iotlb_d[`AA_IOTLB_IAIG] = iotlb_d[`AA_IOTLB_IVT] ? iotlb_d[`AA_IOTLB_IIRG] : 2'd0;
+    if (high) iotlb_d[`AA_IOTLB_IAIG] = iotlb_d[`AA_IOTLB_IVT] && legacy_o ? iotlb_d[`AA_IOTLB_IIRG] : 2'd0;
     iotlb_d[`AA_IOTLB_IVT] = 1'b0;
   end
 
@@ -68,7 +69,8 @@ module aa_vtd_regs (
       translate_o <= wdata_i[`AA_GCMD_TE];
       queue_on_o  <= wdata_i[`AA_GCMD_QIE];
       if (wdata_i[`AA_GCMD_SRTP]) begin
-        root_set_q <= 1'b1;
+        legacy_o   <= rtaddr_q[`AA_RTADDR_TTM] == 2'd0;
+        has_root_o <= 1'b1;
         root_o     <= rtaddr_q[`AA_RTADDR_RTA_LSB +: `AA_HOST_PAGE_BITS];
       end
     end
@@ -80,8 +82,8 @@ module aa_vtd_regs (
     if (rst) begin
       translate_o <= 1'b0;
       queue_on_o  <= 1'b0;
-      root_set_q  <= 1'b0;
-      root_o      <= 0;
+      legacy_o    <= 1'b1;
+      has_root_o  <= 1'b0;
       rtaddr_q    <= 64'd0;
       ccmd_q      <= 64'd0;
       iva_q       <= 64'd0;
@@ -101,7 +103,7 @@ module aa_vtd_regs (
     endcase
     if (addr_i == `AA_REG_GSTS) begin
       rdata_o[`AA_GSTS_TES]  = translate_o;
-      rdata_o[`AA_GSTS_RTPS] = root_set_q;
+      rdata_o[`AA_GSTS_RTPS] = has_root_o;
       rdata_o[`AA_GSTS_QIES] = queue_on_o;
     end
   end

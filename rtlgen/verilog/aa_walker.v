@@ -6,7 +6,8 @@
 // next level. A cache of level-2 entries lets most walks start at level 1.
 //
 // At most AA_WALKERS walks are in flight, so the queues always have room. Walks
-// end in any order, each with a pulse of done_o.
+// end in any order, each with a pulse of done_o. Its leaf is usable, and may be
+// cached or shared, only if the access that started the walk does not fault.
 module aa_walker (
   input  wire                          clk,
   input  wire                          rst,
@@ -16,13 +17,14 @@ module aa_walker (
   input  wire [`AA_SLOT_BITS-1:0]      start_slot_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] start_page_i,
   input  wire [`AA_DEVICE_BITS-1:0]    start_device_i,
+  input  wire [1:0]                    start_access_i,
   output wire                          ready_o,
 
   output reg                           done_o,
   output reg  [`AA_SLOT_BITS-1:0]      done_slot_o,
   output reg  [15:0]                   done_domain_o,
   output reg  [`AA_IOVA_PAGE_BITS-1:0] done_page_o,
-  output reg                           done_found_o,   // a good leaf, which may be cached
+  output wire                          done_usable_o,
   output reg  [7:0]                    done_fault_o,
   output reg  [`AA_LEAF_BITS-1:0]      done_leaf_o,    // grants nothing if an entry was absent
 
@@ -46,12 +48,13 @@ module aa_walker (
   localparam LEVEL_BITS = `AA_LEVEL_BITS;
   localparam LANE_BITS  = `AA_LANE_BITS;
 
-  // A step is {slot, domain, active, top, W and R so far, level, page}.
-  localparam STEP_BITS = `AA_SLOT_BITS + 23 + PAGE_BITS;
+  // A step is {slot, access, domain, active, top, W and R so far, level, page}.
+  localparam STEP_BITS = `AA_SLOT_BITS + 25 + PAGE_BITS;
 
   // A new walk, while the cache is read.
   reg                       new_valid_q;
   reg [`AA_SLOT_BITS-1:0]   new_slot_q;
+  reg [1:0]                 new_access_q;
   reg [PAGE_BITS-1:0]       new_page_q;
   reg [`AA_DEVICE_BITS-1:0] new_device_q;
 
@@ -62,7 +65,7 @@ module aa_walker (
   wire                  unused_device = &{new_device_q[`AA_DEVICE_FPD], new_device_q[`AA_DEVICE_PASS]};
 
   wire [STEP_BITS-1:0] first_step = {
-    new_slot_q, new_device_q[`AA_DEVICE_DOMAIN], new_device_q[`AA_DEVICE_ACTIVE],
+    new_slot_q, new_access_q, new_device_q[`AA_DEVICE_DOMAIN], new_device_q[`AA_DEVICE_ACTIVE],
     cached ? {1'b0, cached_rights, 3'd1} : {1'b1, 2'b11, top_level}, new_page_q
   };
   wire [TABLE_BITS-1:0] first_table = cached ? cached_table : new_device_q[`AA_DEVICE_TABLE];
@@ -74,13 +77,14 @@ module aa_walker (
   reg                 unreadable_q;
 
   wire [`AA_SLOT_BITS-1:0] slot;
+  wire [1:0]               access;
   wire [15:0]              domain;
   wire                     active;
   wire                     top;
   wire [1:0]               upper_rights;
   wire [2:0]               level;
   wire [PAGE_BITS-1:0]     page;
-  assign {slot, domain, active, top, upper_rights, level, page} = step_q;
+  assign {slot, access, domain, active, top, upper_rights, level, page} = step_q;
 
   wire       is_leaf;
   wire [6:0] rights;
@@ -101,7 +105,7 @@ module aa_walker (
   wire [1:0]            next_rights = upper_rights & {rights[`AA_PTE_W], rights[`AA_PTE_R]};
   wire [2:0]            next_level  = level - 3'd1;
   wire [TABLE_BITS-1:0] next_table  = entry_q[`AA_PTE_ADDR_LSB +: TABLE_BITS];
-  wire [STEP_BITS-1:0]  next_step   = {slot, domain, active, 1'b0, next_rights, next_level, page};
+  wire [STEP_BITS-1:0]  next_step   = {slot, access, domain, active, 1'b0, next_rights, next_level, page};
 
   wire unused_inval = &{inval_page_i[LEVEL_BITS-1:0], inval_mask_i[LEVEL_BITS-1:0]};
 
@@ -176,12 +180,37 @@ module aa_walker (
     .valid_o (in_flight)
   );
 
+  // A walk that has ended.
+  reg       found_q;  // a good leaf
+  reg [1:0] done_access_q;
+
+  wire                  denied;
+  wire                  hits_interrupts;
+  wire [TABLE_BITS-1:0] unused_host_page;
+  wire [3:0]            unused_verdict;
+
+  aa_rights u_rights (
+    .access_i          (done_access_q),
+    .page_i            (done_page_o[2*LEVEL_BITS-1:0]),
+    .leaf_i            (done_leaf_o),
+    .host_page_o       (unused_host_page),
+    .granted_o         (unused_verdict[0]),
+    .logged_o          (unused_verdict[1]),
+    .flushing_o        (unused_verdict[2]),
+    .denied_o          (denied),
+    .write_denied_o    (unused_verdict[3]),
+    .hits_interrupts_o (hits_interrupts)
+  );
+
+  assign done_usable_o = found_q && !denied && !hits_interrupts;
+
   assign idle_o = !new_valid_q && !ar_valid_o && !in_flight && !read_valid_q && !done_o;
 
   always @(posedge clk) begin
     if (ready_o) begin
       new_valid_q  <= start_i;
       new_slot_q   <= start_slot_i;
+      new_access_q <= start_access_i;
       new_page_q   <= start_page_i;
       new_device_q <= start_device_i;
     end
@@ -198,7 +227,8 @@ module aa_walker (
       done_slot_o   <= slot;
       done_domain_o <= domain;
       done_page_o   <= page;
-      done_found_o  <= good;
+      done_access_q <= access;
+      found_q       <= good;
       done_fault_o  <= unreadable_q ? (top ? `AA_FAULT_CONTEXT_INVALID : `AA_FAULT_TABLE_ACCESS)
                      : present && reserved ? `AA_FAULT_PAGING_RESERVED : `AA_FAULT_NONE;
       done_leaf_o[`AA_LEAF_RIGHTS]  <= rights;

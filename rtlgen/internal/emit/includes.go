@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/aakit/aakit/spec"
@@ -13,6 +14,15 @@ func (v *verilog) macro(name, doc, format string, args ...any) {
 	v.define("`define", "AA_"+name, fmt.Sprintf(format, args...), doc)
 }
 
+// decimal spells a 32-bit value. A literal without a size is signed, so the
+// upper half of the range needs one.
+func decimal(value int) string {
+	if value > math.MaxInt32 {
+		return fmt.Sprintf("32'd%d", value)
+	}
+	return fmt.Sprint(value)
+}
+
 // ParamsInclude returns aa_params.vh: the parameters, and what follows from them.
 func ParamsInclude(p spec.Params) []byte {
 	var v verilog
@@ -21,7 +31,7 @@ func ParamsInclude(p spec.Params) []byte {
 	v.comment("To change one, generate again: that checks its range and updates the values derived from it.")
 	for _, d := range spec.ParamDecls() {
 		v.comment(fmt.Sprintf("%s Values: %s.", d.Doc, d.Values()))
-		v.macro(strings.ToUpper(d.Key), "", "%d", d.Get(p))
+		v.macro(strings.ToUpper(d.Key), "", "%s", decimal(d.Get(p)))
 	}
 	v.heading("Derived values")
 	v.macro("MAX_AW", "The largest AW that a context may have.", "%d", p.MaxAW())

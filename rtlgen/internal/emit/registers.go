@@ -19,6 +19,8 @@ func resetValue(p spec.Params, r spec.Register) uint64 {
 		return p.AACapValue()
 	case "FECTL", "IECTL":
 		return spec.EventIM.Mask()
+	case "WAIT_LIMIT":
+		return uint64(p.WaitLimit)
 	case "LINK_CTL":
 		return spec.LinkCtlMPS.Put(uint64(p.MaxMPS()))
 	}
@@ -26,8 +28,11 @@ func resetValue(p spec.Params, r spec.Register) uint64 {
 }
 
 // keptBits is the part of a register's field that a unit stores: a pointer
-// into memory has no bits from haw up.
+// into memory has no bits from haw up, and a fault's page none from iova_bits up.
 func keptBits(p spec.Params, r spec.Register, f spec.Field) spec.Field {
+	if r.Name == "FRCD_LO" {
+		return spec.Field((p.IOVABits-1)<<8 | f.Lo())
+	}
 	if f.Hi() >= p.HAW && slices.Contains([]string{"RTADDR", "IQA", "LOG_BASE", "LOG_NOTIFY_ADDR"}, r.Name) {
 		return spec.Field((p.HAW-1)<<8 | f.Lo())
 	}
