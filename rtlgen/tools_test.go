@@ -1,6 +1,7 @@
 package rtlgen
 
 import (
+	"math"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -44,6 +45,9 @@ func extreme(largest bool) spec.Params {
 			}
 		}
 	}
+	if largest {
+		p.WaitLimit = math.MaxUint32
+	}
 	return p
 }
 
@@ -56,6 +60,15 @@ func TestToolsAcceptTheOutput(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestRegisterDescriptionsFollowTheParameters(t *testing.T) {
+	p := spec.Defaults()
+	p.WaitLimit, p.IOVABits = math.MaxUint32, 57
+	files := must(Options{Params: p}.Files())(t)
+	contains(t, string(files["aa_params.vh"]), "32'd4294967295")
+	contains(t, string(files["aa_iommu.rdl"]), "VALUE[31:0] = 0xFFFFFFFF;\n  } WAIT_LIMIT", "PAGE[56:12]")
+	contains(t, string(files["registers.md"]), "Offset 0x1008, 4 bytes, resets to 0xFFFFFFFF")
 }
 
 func TestEveryModuleHasASkeleton(t *testing.T) {

@@ -21,7 +21,9 @@
 //     && ((its requester ^ inval_sid_i) & ~inval_mask_i) == 0
 //
 // Dropping more is allowed. The first thing after reset is an invalidation
-// that covers everything, so entries need no reset of their own.
+// that covers everything, so entries need no reset of their own. Besides those
+// that software asks for, one comes between two lookups for each requester
+// that gets fault 0x03.
 module aa_context_cache #(
   parameter ENTRIES = `AA_CONTEXT_ENTRIES
 ) (

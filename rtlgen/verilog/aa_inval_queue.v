@@ -2,7 +2,8 @@
 
 // The invalidation queue and its registers (architecture.md section 5).
 // Descriptors run one at a time, and each is complete before the next is read,
-// so a wait descriptor has nothing left to wait for.
+// so a wait descriptor has nothing left to wait for. A read of ICS or IECTL
+// waits while its status word is being written, and until it has set IWC.
 module aa_inval_queue (
   input  wire                        clk,
   input  wire                        rst,
@@ -16,6 +17,7 @@ module aa_inval_queue (
   input  wire [22:0]                 addr_i,
   input  wire [31:0]                 wdata_i,
   output reg  [31:0]                 rdata_o,         // 0 for other modules' registers
+  output wire                        hold_read_o,
 
   output wire                        error_o,         // sets FSTS.IQE
   input  wire                        stopped_i,       // FSTS.IQE
@@ -161,6 +163,9 @@ module aa_inval_queue (
   wire high      = addr_i[2];
   wire at_iqa    = (addr_i & ~23'd4) == `AA_REG_IQA;
   wire ics_clear = write_i && addr_i == `AA_REG_ICS && wdata_i[`AA_ICS_IWC];
+  wire reporting = state_q == WRITE || state_q == ANSWER || state_q == ADVANCE;
+
+  assign hold_read_o = reporting && (addr_i == `AA_REG_ICS || addr_i == `AA_REG_IECTL);
 
   always @(posedge clk) begin
     state_q <= state_d;

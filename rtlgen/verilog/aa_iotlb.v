@@ -18,7 +18,8 @@
 //
 // Fill. fill_valid_i offers an entry for one cycle, with no ready: an IOTLB
 // may ignore it. Fills come at any time outside an invalidation, also in
-// consecutive cycles, and may repeat or overlap an entry that is present.
+// consecutive cycles, and may repeat or overlap an entry that is present. A
+// miss need not be followed by one: a walk whose request faults fills nothing.
 //
 // Invalidate. inval_valid_i and the other inval inputs stay steady up to and
 // including the cycle in which the IOTLB raises inval_done_o; that may be the

@@ -125,6 +125,7 @@ module aa_registers (
   wire        queue_idle;
   wire        queue_due;
   wire [31:0] queue_rdata;
+  wire        queue_holds;
   wire        queue_error;
   wire        queue_raise;
   wire        queue_completed;
@@ -168,7 +169,7 @@ module aa_registers (
     .addr_o         (reg_addr_o),
     .wdata_o        (reg_wdata_o),
     .rdata_i        (reg_rdata),
-    .hold_read_i    (fault_event_holds || queue_event_holds),
+    .hold_read_i    (fault_event_holds || queue_holds || queue_event_holds),
     .clearing_i     (clearing_i),
     .hold_queue_o   (hold_queue),
     .queue_idle_i   (queue_idle),
@@ -284,6 +285,7 @@ module aa_registers (
     .addr_i         (reg_addr_o),
     .wdata_i        (reg_wdata_o),
     .rdata_o        (queue_rdata),
+    .hold_read_o    (queue_holds),
     .error_o        (queue_error),
     .stopped_i      (queue_stopped),
     .raise_o        (queue_raise),

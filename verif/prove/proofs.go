@@ -44,7 +44,7 @@ var writer = Proof{
 
 var retire = Proof{
 	Name:  "retire",
-	Claim: "TAIL never passes an unacknowledged write: a record reaches its log only when its own write and its request's are answered.",
+	Claim: "TAIL never passes an unacknowledged write: a record reaches its log only when its own write and its request's are answered, and as failed if memory failed it or its put.",
 	NotCovered: "The claim also needs `writer`, for what an answer means, and `ring`, for what moves TAIL. " +
 		"That aa_get reports reads, atomics and their records in order is assumed. Fences and device interrupts.",
 	depth: 8,
@@ -54,6 +54,9 @@ var retire = Proof{
 	}, {
 		"put_not_awaited", "A put retires without waiting for memory.", "published_only_when_answered",
 		"aa_retire", "&(known | ~awaited)", "&(known | ~awaited | 3'b001)",
+	}, {
+		"lost_put_published", "A record is published although memory failed its put.", "failure_is_reported",
+		"aa_retire", "(put_failed || put_record_failed)", "put_record_failed",
 	}},
 }
 
@@ -78,7 +81,7 @@ const pauseNotCovered = "That translation is idle in a pause, that what was look
 var contextCache = Proof{
 	Name:       "context_cache",
 	Claim:      "No entry of the context cache survives an invalidation that covers it.",
-	NotCovered: pauseNotCovered,
+	NotCovered: pauseNotCovered + " The invalidation that follows fault 0x03, which aa_context_forget gives.",
 	depth:      10,
 	bugs: []bug{{
 		"function_mask_ignored", "A device-selective invalidation ignores its function mask.", "no_stale_context",

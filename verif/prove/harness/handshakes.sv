@@ -71,12 +71,14 @@ module harness (input wire clk, input wire rst);
   aa_irq u_irq (.clk(clk), .rst(rst), .irq_valid_o(valid[IRQ]), .irq_ready_i(ready[IRQ]), .irq_addr_o(irq_addr), .irq_data_o(irq_data));
   channel #(96) u_message (clk, rst, valid[IRQ], ready[IRQ], {irq_addr, irq_data}, steady[IRQ], resumes[IRQ]);
 
+  wire [1:0]  bresp;
   wire [63:0] rdata;
 
   aa_reg_port u_registers (
-    .clk(clk), .rst(rst), .bvalid_o(valid[B]), .bready_i(ready[B]), .rvalid_o(valid[R]), .rready_i(ready[R]), .rdata_o(rdata)
+    .clk(clk), .rst(rst), .bvalid_o(valid[B]), .bready_i(ready[B]), .bresp_o(bresp),
+    .rvalid_o(valid[R]), .rready_i(ready[R]), .rdata_o(rdata)
   );
-  channel #(1) u_b (clk, rst, valid[B], ready[B], `AA_RESP_OKAY, steady[B], resumes[B]);
+  channel #(2) u_b (clk, rst, valid[B], ready[B], bresp, steady[B], resumes[B]);
   channel #(64) u_r (clk, rst, valid[R], ready[R], rdata, steady[R], resumes[R]);
 
   (* probe = "u_registers.state_q" *)   wire [2:0] access_state;

@@ -12,7 +12,7 @@
   wire                              answer_valid;
   wire [`AA_PLACE_BITS-1:0]         place;
   wire [2:0]                        flush_status;
-  wire clearing, busy, log_enabled, foreign, fits, lossy, log_failed, consumed, slot_free, slot_releasing;
+  wire clearing, busy, log_enabled, foreign, fits, drops, lossy, log_failed, consumed, slot_free, slot_releasing;
   wire turn, refused, claim, drop, lose, park;
 
   wire [9:0] turn_log = plan[`AA_PLAN_LOG];
@@ -21,7 +21,7 @@
   aa_turn u_turn (
     .clk(clk), .rst(rst), .plan_i(plan), .turn_o(turn), .refused_o(refused),
     .log_busy_i(busy), .log_enabled_i(log_enabled), .log_foreign_i(foreign), .log_fits_i(fits),
-    .log_lossy_i(lossy), .log_failed_i(log_failed), .log_consumed_i(consumed),
+    .log_drops_i(drops), .log_lossy_i(lossy), .log_failed_i(log_failed), .log_consumed_i(consumed),
     .log_claim_o(claim), .log_drop_o(drop), .log_lose_o(lose), .park_o(park), .flush_status_o(flush_status),
     .slot_free_i(slot_free), .slot_releasing_i(slot_releasing)
   );
@@ -29,7 +29,7 @@
   aa_logs u_logs (
     .clk(clk), .rst(rst), .clearing_o(clearing), .reg_read_i(reg_read), .reg_write_i(reg_write),
     .turn_log_i(turn_log), .turn_units_i(units), .turn_busy_o(busy), .turn_enabled_o(log_enabled),
-    .turn_foreign_o(foreign), .turn_fits_o(fits), .turn_lossy_o(lossy), .turn_failed_o(log_failed),
+    .turn_foreign_o(foreign), .turn_fits_o(fits), .turn_drops_o(drops), .turn_lossy_o(lossy), .turn_failed_o(log_failed),
     .turn_consumed_o(consumed), .turn_place_o(place), .turn_claim_i(claim), .turn_drop_i(drop), .turn_lose_i(lose),
     .slot_free_o(slot_free), .slot_releasing_o(slot_releasing), .park_i(park), .park_answer_i(park_answer),
     .flush_valid_o(answer_valid), .flush_answer_o(answer),

@@ -15,7 +15,7 @@ module harness (input wire clk, input wire rst);
   wire                     turn, ticket_ready, refused, recorded, parked, claim, park;
   wire                     put_push, read_push, atomic_push, record_push;
   wire [2:0]               done;
-  wire                     put_record_failed, record_failed;
+  wire                     put_failed, put_record_failed, record_failed;
   wire                     log_valid, log_ready, log_parked, log_failed;
   wire [`AA_LOG_BITS-1:0]  log;
   wire [7:0]               log_units;
@@ -31,13 +31,13 @@ module harness (input wire clk, input wire rst);
   aa_retire u_retire (
     .clk(clk), .rst(rst), .push_i(turn), .ticket_i(ticket), .ready_o(ticket_ready),
     .put_done_i(done[0]), .fetch_done_i(done[1]), .record_done_i(done[2]),
-    .put_record_failed_i(put_record_failed), .record_failed_i(record_failed),
+    .put_failed_i(put_failed), .put_record_failed_i(put_record_failed), .record_failed_i(record_failed),
     .log_valid_o(log_valid), .log_ready_i(log_ready), .log_o(log), .log_parked_o(log_parked),
     .log_units_o(log_units), .log_failed_o(log_failed)
   );
 
   wire [2:0] pushed = {record_push, read_push || atomic_push, put_push};
-  wire [2:0] fails  = {record_failed, 1'b0, put_record_failed};
+  wire [2:0] fails  = {record_failed, 1'b0, put_failed || put_record_failed};
   wire [9:0] plan_log = plan[`AA_PLAN_LOG];
 
   reg                    watching;
@@ -85,7 +85,7 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_retire.u_puts.entries[{3..0}]" *)    wire [7:0] put_outcomes;
   (* probe = "u_retire.u_records.entries[{3..0}]" *) wire [3:0] record_outcomes;
 
-  wire [11:0] outcomes = {record_outcomes, 4'd0, put_outcomes[6], put_outcomes[4], put_outcomes[2], put_outcomes[0]};
+  wire [11:0] outcomes = {record_outcomes, 4'd0, |put_outcomes[7:6], |put_outcomes[5:4], |put_outcomes[3:2], |put_outcomes[1:0]};
   wire [2:0]  at_work, unanswered, harmed, stream_agrees;
 
   genvar s;
@@ -95,7 +95,7 @@ module harness (input wire clk, input wire rst);
 
       reg [2:0] open;    // work given and not yet answered
       reg [2:0] owed;    // answers to come, up to the watched request's
-      reg       failed;  // its answer said that memory failed its record
+      reg       failed;  // its answer said that memory failed its record, or its put
 
       wire [2:0] still_open = open + pushed[s] - done[s];
 
@@ -131,7 +131,7 @@ module harness (input wire clk, input wire rst);
 
     // A record is handed to its log, where it moves TAIL, only after its own write and its request's have been answered.
     published_only_when_answered: assert (!offered || ~|unanswered);
-    // It is handed over as failed exactly if memory failed it.
+    // It is handed over as failed exactly if memory failed it, or the put that it records.
     failure_is_reported: assert (!offered || log_failed == |harmed);
     // Records are handed over once each, in the order of their claims, with the log and the size that they claimed.
     records_retire_in_order: assert ((!log_valid || offers != 0)
