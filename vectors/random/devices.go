@@ -30,6 +30,7 @@ type domain struct {
 	kind    domainKind
 	flipped bool // AAE is not what kind says
 	top     *entry
+	junk    uint64    // high bits of the table pointer, which pass-through ignores
 	devices []*device // never empty
 }
 
@@ -58,7 +59,7 @@ func (g *generator) buildDomains() {
 	for _, id := range g.domainIDs[:domainCount] {
 		levels := g.between(1, g.params.MaxAW()) + spec.LevelsAboveAW
 		g.domains = append(g.domains, &domain{
-			id: uint16(id), kind: g.mix.domains.draw(), top: &entry{level: levels + 1, table: g.newPage()},
+			id: uint16(id), kind: g.mix.domains.draw(), top: &entry{level: levels + 1, table: g.newPage()}, junk: g.aboveHost(),
 		})
 	}
 }
@@ -95,7 +96,7 @@ func (g *generator) context(d *domain) (lo, hi uint64) {
 	lo = spec.CtxP.Mask() | g.sometimes(6, spec.CtxFPD) | d.top.table
 	hi = spec.CtxAW.Put(uint64(d.top.level-1-spec.LevelsAboveAW)) | spec.CtxDID.Put(uint64(d.id)) | spec.CtxIgnored.Put(g.Uint64())
 	if d.kind == passThrough {
-		lo |= spec.CtxTT.Put(spec.TTPassThrough)
+		lo |= spec.CtxTT.Put(spec.TTPassThrough) | d.junk
 	}
 	if (d.kind == plain) == d.flipped {
 		hi |= spec.CtxAAE.Mask()
@@ -117,7 +118,9 @@ func (g *generator) writeBadContext(dev *device) {
 		case 0:
 			lo &^= spec.CtxP.Mask()
 		case 1:
-			lo, hi = g.withReservedBit("CTX", lo, hi)
+			if lo, hi = g.withReservedBit("CTX", lo, hi); lo >= g.hostTop() {
+				lo = spec.CtxTT.Set(lo, spec.CtxTT.Get(lo)&^spec.TTPassThrough) // in which such a bit is none
+			}
 		case 2:
 			lo |= spec.CtxTT.Put(1)
 		case 3:
@@ -158,16 +161,25 @@ func (g *generator) writeRoot(b *bus, bad bool) {
 // may change without an invalidation, and the old table is spoiled.
 func (g *generator) newRoot() {
 	old := g.rootTable
+	g.placeRoot()
+	g.takeRoot(spec.TTMLegacy)
+	g.must(g.steps.WriteMem(old, make([]byte, spec.PageSize)))
+}
+
+// placeRoot builds a root table, and names it in RTADDR.
+func (g *generator) placeRoot() {
 	g.rootTable = g.newPage()
 	for _, b := range g.buses {
 		g.writeRoot(b, b.bad)
 	}
-	g.writeWide(spec.RegRTADDR, g.rootTable|g.bits(spec.PageShift)|g.aboveHost())
+	g.write8(spec.RegRTADDR, g.rootTable|g.bits(spec.PageShift))
+}
+
+// takeRoot gives SRTP for the root table and a mode.
+func (g *generator) takeRoot(mode uint64) {
+	g.writeWide(spec.RegRTADDR, spec.RtaddrTTM.Set(g.rootTable|g.bits(spec.PageShift)|g.aboveHost(), mode))
 	g.remapSilently()
 	g.write4(spec.RegGCMD, g.levels|spec.GcmdSRTP.Mask())
-	if old != 0 {
-		g.must(g.steps.WriteMem(old, make([]byte, spec.PageSize)))
-	}
 }
 
 // remapSilently changes a cached page, for a caller that will empty every cache next.
@@ -176,8 +188,10 @@ func (g *generator) remapSilently() {
 }
 
 // recentDevice returns a device whose context is likely to be cached.
-func (g *generator) recentDevice() *device {
-	sid := g.dwell().sid
+func (g *generator) recentDevice() *device { return g.deviceOf(g.dwell().sid) }
+
+// deviceOf returns the device that a requester is, or for a stranger the first.
+func (g *generator) deviceOf(sid spec.SID) *device {
 	return g.devices[max(0, slices.IndexFunc(g.devices, func(dev *device) bool { return dev.sid == sid }))]
 }
 
@@ -191,15 +205,18 @@ func (g *generator) invalidateContext(dev *device, d *domain) {
 }
 
 func (g *generator) moveDevice() {
-	dev, to := g.recentDevice(), pick(g.dice, g.domains...)
-	from := dev.domain
-	if len(from.devices) == 1 {
-		return
+	dev := g.recentDevice()
+	if from := dev.domain; len(from.devices) > 1 {
+		g.attach(dev, pick(g.dice, g.domains...))
+		g.invalidateContext(dev, from)
 	}
-	from.devices = slices.DeleteFunc(from.devices, func(other *device) bool { return other == dev })
+}
+
+// attach moves a device out of a domain that has others, and invalidates nothing.
+func (g *generator) attach(dev *device, to *domain) {
+	dev.domain.devices = slices.DeleteFunc(dev.domain.devices, func(other *device) bool { return other == dev })
 	dev.domain, to.devices = to, append(to.devices, dev)
 	g.writeContext(dev)
-	g.invalidateContext(dev, from)
 }
 
 func (g *generator) breakContext() {

@@ -106,6 +106,12 @@ func (m *mix[T]) draw() T {
 	return m.values[m.last]
 }
 
+// drawName draws afresh, and returns the name of the weight.
+func (m *mix[T]) drawName() string {
+	m.hold(false)
+	return m.names[m.last]
+}
+
 // hold makes every draw give the same, fresh value, or ends that.
 func (m *mix[T]) hold(on bool) {
 	m.held = false

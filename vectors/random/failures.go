@@ -23,6 +23,7 @@ func (g *generator) failData() {
 	for range 4 {
 		g.aims.hot[g.IntN(len(g.aims.hot))] = t.page
 	}
+	g.laterStill(g.restartFailedLogs) // a failed put stops the log of its record
 }
 
 // failTable fails an entry that a recent request's translation read. It may be
@@ -42,11 +43,15 @@ func (g *generator) failRing() {
 	l := g.dwell().page.log
 	_, tail := g.counters(l)
 	g.failAt(l.ring.base+(uint64(tail)+pick(g.dice, 0, g.bits(spec.PageShift)))%l.ring.size, true)
-	g.laterStill(func() {
+	g.laterStill(g.restartFailedLogs)
+}
+
+func (g *generator) restartFailedLogs() {
+	for _, l := range g.logs {
 		if spec.LogStatusWriteFailed.IsSet(g.expect(l.reg(spec.LogStatus), 4)) {
 			g.enableAnew(l)
 		}
-	})
+	}
 }
 
 func (g *generator) failWord() {

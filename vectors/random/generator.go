@@ -29,6 +29,7 @@ type generator struct {
 
 	levels  uint64 // GCMD's TE and QIE
 	repairs []repair
+	drill   drill // due in place of the next burst
 }
 
 // repair undoes a disturbance, once some more bursts have felt it.
@@ -47,7 +48,12 @@ func (g *generator) run(requests int) error {
 	g.setUp()
 	for requests > 0 && g.err == nil {
 		n := min(g.mix.bursts.draw().roll(g.dice), requests)
-		g.burst(n)
+		if d := g.drill; d != nil && !g.waiting() {
+			g.drill = nil
+			d(n)
+		} else {
+			g.burst(n)
+		}
 		requests -= n
 		g.interlude()
 	}
@@ -57,6 +63,7 @@ func (g *generator) run(requests int) error {
 
 func (g *generator) setUp() {
 	g.note("set up")
+	g.write4(spec.RegWaitLimit, 0)
 	g.layOutMemory()
 	g.chooseLogs()
 	g.buildDomains()
@@ -72,7 +79,11 @@ func (g *generator) setUp() {
 	if g.oneIn(2) {
 		g.toggleQueue()
 	}
-	g.newRoot()
+	if g.placeRoot(); g.oneIn(4) {
+		g.drill = g.beforeRoot
+	} else {
+		g.takeRoot(spec.TTMLegacy)
+	}
 	g.write4(spec.RegAACtl, spec.AACtlEN.Mask())
 	g.setLevel(spec.GcmdTE, true)
 	g.note("traffic")

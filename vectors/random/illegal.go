@@ -10,7 +10,7 @@ import (
 
 // sendMalformed sends a TLP of row 1.
 func (g *generator) sendMalformed() {
-	switch g.IntN(8) {
+	switch g.IntN(9) {
 	case 0:
 		g.sendUndefined()
 	case 1, 2:
@@ -23,6 +23,8 @@ func (g *generator) sendMalformed() {
 		g.send(g.alsoRefused(g.badEnables()))
 	case 7:
 		g.send(g.alsoRefused(g.badAtomic()))
+	case 8:
+		g.send(g.badTranslationRequest())
 	}
 }
 
@@ -38,7 +40,9 @@ func (g *generator) anyTLP() pcie_tlp.TLP {
 func (g *generator) alsoRefused(r pcie_tlp.TLP) pcie_tlp.TLP {
 	switch g.IntN(12) {
 	case 0:
-		r.AT = uint8(g.bits(2))
+		if r.AT = uint8(g.bits(2)); r.IsTranslationRequest() { // which has a form of its own
+			r.AT = spec.ATTranslated
+		}
 	case 1:
 		r.EP = true
 	case 2:
@@ -128,6 +132,23 @@ func (g *generator) badAtomic() pcie_tlp.TLP {
 	return g.refilled(r)
 }
 
+func (g *generator) badTranslationRequest() pcie_tlp.TLP {
+	r := g.translationRequest()
+	switch g.IntN(3) {
+	case 0:
+		r.Length--
+	case 1:
+		r.Length = pick(g.dice, g.link.rcb/dw+2, r.Length+int(g.bit(5, 9)), spec.MaxLengthDW)
+	case 2:
+		enables := ^uint8(g.bit(0, 7))
+		r.TH, r.FirstBE, r.LastBE = false, enables&allBytes, enables>>4
+	}
+	if r.Length == 1 && !r.TH {
+		r.LastBE = 0
+	}
+	return r
+}
+
 // ignored makes a message or completion: row 2.
 func (g *generator) ignored() pcie_tlp.TLP {
 	r := g.put()
@@ -180,9 +201,24 @@ func (g *generator) badAT() pcie_tlp.TLP {
 // translated makes a request that is refused by row 3 while translation is off,
 // and by a fault while it is on.
 func (g *generator) translated() pcie_tlp.TLP {
+	if g.oneIn(2) {
+		return g.translationRequest()
+	}
 	r := g.alsoRefused(g.legal())
-	if r.AT = spec.ATTranslated; r.Type == pcie_tlp.MRd && g.oneIn(2) {
-		r.AT = spec.ATTranslationRequest
+	r.AT = spec.ATTranslated
+	return r
+}
+
+// translationRequest makes one that is well formed, and may pass the end of its
+// page. It often comes from a stranger, since the fault decides its status.
+func (g *generator) translationRequest() pcie_tlp.TLP {
+	r := g.get()
+	r.AT, r.Length = spec.ATTranslationRequest, 2*pick(g.dice, 1, g.link.rcb/(2*dw), g.between(1, g.link.rcb/(2*dw)))
+	if !r.TH {
+		r.FirstBE, r.LastBE = allBytes, allBytes
+	}
+	if g.oneIn(3) {
+		r.Requester = pick(g.dice, g.strangers...)
 	}
 	return r
 }
@@ -194,7 +230,7 @@ func (g *generator) poisoned() pcie_tlp.TLP {
 	return r
 }
 
-// inInterruptRange makes a request of row 6.
+// inInterruptRange makes a request of row 6: a fence, or fault 0x29.
 func (g *generator) inInterruptRange() pcie_tlp.TLP {
 	r := pick(g.dice, g.legal, g.legal, g.fence, g.interrupt)()
 	r.Addr = pageOf(g.interruptAddr()) + r.Addr%spec.PageSize

@@ -24,6 +24,7 @@ type transaction struct {
 // link tracks the requests that may be outstanding.
 type link struct {
 	mps   int
+	rcb   int
 	timed bool // WAIT_LIMIT is not 0
 
 	sent []target             // since no request last waited
@@ -35,7 +36,7 @@ type link struct {
 }
 
 func newLink(p spec.Params) link {
-	return link{mps: p.MaxPayload, tags: map[transaction]bool{}, flushes: map[transaction]bool{}}
+	return link{mps: p.MaxPayload, rcb: spec.MinRCB, tags: map[transaction]bool{}, flushes: map[transaction]bool{}}
 }
 
 // waiter returns the target of the waiting request, given how many have not had their turn.
@@ -104,7 +105,8 @@ func (g *generator) retire() {
 
 func (g *generator) setLink() {
 	g.write4(spec.RegLinkCtl, g.Uint64())
-	g.link.mps = spec.MinPayload << spec.LinkCtlMPS.Get(g.expect(spec.RegLinkCtl, 4))
+	ctl := g.expect(spec.RegLinkCtl, 4)
+	g.link.mps, g.link.rcb = spec.MinPayload<<spec.LinkCtlMPS.Get(ctl), spec.MinRCB<<spec.LinkCtlRCB.Get(ctl)
 }
 
 // shortestLimit is the least WAIT_LIMIT used. It is well above the latency of

@@ -77,14 +77,21 @@ func (g *generator) placeRing(l *log) uint64 {
 	}
 }
 
-// refusedSetUp tries to enable a disabled log with a bad size or a ring past the top of memory.
+// refusedSetUp tries to enable a disabled log with one thing wrong.
 func (g *generator) refusedSetUp(l *log) {
-	ctl := l.ctl
-	if g.oneIn(2) {
-		g.write8(l.reg(spec.LogBase), g.hostTop()-l.ring.size+spec.PageSize)
-	} else {
+	ctl, base, notify := l.ctl, l.ring.base, l.notify
+	switch g.IntN(4) {
+	case 0:
+		base = g.hostTop() - l.ring.size + spec.PageSize
+	case 1:
 		ctl = spec.LogCtlSize.Set(ctl, uint64(pick(g.dice, spec.MinLogSize-1, spec.MaxLogSize+1, g.IntN(spec.MinLogSize))))
+	case 2:
+		base = g.bits(spec.PageShift) | g.aboveHost() // stored as 0
+	case 3:
+		ctl, notify = ctl|spec.LogCtlNotify.Mask(), g.bits(2)|g.aboveHost()
 	}
+	g.write8(l.reg(spec.LogBase), base)
+	g.write8(l.reg(spec.LogNotifyAddr), notify)
 	g.writeWide(l.reg(spec.LogCtl), ctl|g.sometimes(4, spec.LogStatusBadSetup)<<32) // STATUS follows CTL
 	g.expect(l.reg(spec.LogCtl), 8)
 }

@@ -100,7 +100,11 @@ func (g *generator) firstIOVA(d *domain) uint64 {
 func (g *generator) addPage(p *page, iova uint64, level int) {
 	d := p.domain
 	if d.kind == passThrough {
-		p.setFrame(pick(g.dice, g.memory.frames...))
+		f := pick(g.dice, g.memory.frames...)
+		if f.addr > levelMask(d.top.level) { // a second try, so that not too many are wider than AW
+			f = pick(g.dice, g.memory.frames...)
+		}
+		p.setFrame(f)
 		p.iova = p.frame.addr
 		g.pages = append(g.pages, p)
 		return

@@ -29,6 +29,9 @@ func (g *generator) invalidate(descriptors ...host.Descriptor) {
 		}
 		g.enqueue(d)
 	}
+	if g.oneIn(8) {
+		g.enqueue(g.interruptEntries())
+	}
 	if !g.oneIn(4) {
 		g.enqueue(g.waitDescriptor())
 	}
@@ -55,6 +58,15 @@ func (g *generator) waitDescriptor() host.Descriptor {
 	return d
 }
 
+// interruptEntries returns a valid descriptor of type 4.
+func (g *generator) interruptEntries() host.Descriptor {
+	lo := spec.DescIsIec | g.Uint64()&(spec.IecDescG.Mask()|spec.IecDescIM.Mask()|spec.IecDescIIDX.Mask())
+	if spec.IecDescG.IsSet(lo) {
+		lo = spec.IecDescIM.Set(lo, uint64(g.between(0, spec.MaxIndexMask)))
+	}
+	return host.Descriptor{lo}
+}
+
 // harmless returns a valid invalidation of anything.
 func (g *generator) harmless() host.Descriptor {
 	t := pick(g.dice, g.aims.recent[:]...)
@@ -67,6 +79,11 @@ func (g *generator) harmless() host.Descriptor {
 // registers commands that they may refuse.
 func (g *generator) invalidateForNothing() {
 	g.invalidate(g.harmless())
+	g.anyCommand()
+}
+
+// anyCommand writes anything to one of the registers that invalidate.
+func (g *generator) anyCommand() {
 	g.writeWide(spec.RegIVA, g.Uint64())
 	g.expect(spec.RegIVA, 8)
 	command := pick[uint32](g.dice, spec.RegCCMD, spec.RegIOTLB)
@@ -83,7 +100,10 @@ func (g *generator) toggleQueue() {
 	case g.queueRuns():
 		g.setLevel(spec.GcmdQIE, false)
 	default:
-		g.placeQueue()
+		if g.oneIn(4) {
+			g.tryWideQueue()
+		}
+		g.placeQueue(0)
 		for range g.IntN(3) { // these run when it is turned on
 			g.enqueue(g.waitDescriptor())
 		}
@@ -93,12 +113,33 @@ func (g *generator) toggleQueue() {
 	g.expect(spec.RegIQH, 8)
 }
 
-func (g *generator) placeQueue() {
+// tryWideQueue turns a queue of 256-bit descriptors on and off. It runs none.
+func (g *generator) tryWideQueue() {
+	g.placeQueue(1)
+	for range 2 * g.IntN(2) {
+		g.enqueue(g.waitDescriptor())
+	}
+	g.ringQueue()
+	g.setLevel(spec.GcmdQIE, true)
+	g.expect(spec.RegFSTS, 4)
+	g.expect(spec.RegIQH, 8)
+	g.setLevel(spec.GcmdQIE, false)
+	g.restartQueue()
+}
+
+// restartQueue clears IQE.
+func (g *generator) restartQueue() {
+	g.write4(spec.RegFSTS, spec.FstsIQE.Mask())
+	g.expect(spec.RegIQH, 8)
+}
+
+// placeQueue writes IQA for an empty queue, with that value of DW.
+func (g *generator) placeQueue(wide uint64) {
 	q := &g.queue
 	size := pick(g.dice, 0, 0, g.bits(spec.IqaQS.Width()))
 	*q = queue{slots: spec.QueueMinSlots << size, statusPage: g.newPage()}
 	q.base = g.newPages(q.slots * spec.DescriptorBytes)
-	g.writeWide(spec.RegIQA, spec.IqaQS.Set(q.base|g.bits(spec.PageShift)|g.aboveHost(), size))
+	g.writeWide(spec.RegIQA, spec.IqaDW.Set(spec.IqaQS.Set(q.base|g.bits(spec.PageShift)|g.aboveHost(), size), wide))
 }
 
 // wrapQueue runs a queue of the smallest size past its end.
@@ -144,25 +185,29 @@ func (g *generator) queueError() {
 		d := g.harmless()
 		g.store(bad, d[:]...)
 		g.ringQueue()
-		g.write4(spec.RegFSTS, spec.FstsIQE.Mask())
-		g.expect(spec.RegIQH, 8)
+		g.restartQueue()
 		q.stopped = false
 	})
 }
 
 func (g *generator) badDescriptor() host.Descriptor {
 	d, layout := g.harmless(), "IOTLB_DESC"
-	switch g.IntN(6) {
+	switch g.IntN(7) {
 	case 0:
-		d[0] = spec.DescType.Set(d[0], uint64(pick(g.dice, 0, 3, 4, g.between(spec.DescIsWait+1, 15))))
+		d[0] = spec.DescType.Set(d[0], uint64(pick(g.dice, 0, 3, g.between(spec.DescIsWait+1, 15))))
 	case 1:
 		d[0] |= g.bitOf(spec.DescTypeHi.Mask())
 	case 2:
 		d[0] &^= spec.DescGran.Mask()
 	case 3:
 		d = host.Pages(0, 0, pick(g.dice, spec.MaxAddressMask+1, g.between(spec.MaxAddressMask+1, 63)))
+	case 4:
+		d = g.interruptEntries()
+		d[0] |= spec.IecDescG.Mask() | spec.IecDescIM.Put(spec.MaxIndexMask+1)
 	default:
-		if g.oneIn(3) {
+		if g.oneIn(4) {
+			d, layout = g.interruptEntries(), "IEC_DESC"
+		} else if g.oneIn(3) {
 			d, layout = g.waitDescriptor(), "WAIT_DESC"
 		} else if spec.DescType.Get(d[0]) == spec.DescIsContext {
 			layout = "CTX_DESC"

@@ -99,6 +99,24 @@ func TestTheDefaultProfileReachesEverything(t *testing.T) {
 	t.Log("least counts:", least)
 }
 
+func TestTheDefaultProfileHasEveryDrill(t *testing.T) {
+	run, notes := Run{Requests: 5 * CaseRequests}, map[string]int{}
+	for i := range run.Len() {
+		err := run.Case(i).Steps(spec.Defaults(), func(s vectors.Step) error {
+			notes[s.Comment]++
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, drill := range []string{"with no root table", "in a missing mode", "mend a leaf", "mend a context"} {
+		if notes[drill] == 0 {
+			t.Errorf("no case has the drill %q", drill)
+		}
+	}
+}
+
 func TestAThirdOfTheHostileProfileIsIllegal(t *testing.T) {
 	const requests = 200_000
 	counts := tallyOf(t, Run{Seed: 1, Requests: requests, Profile: load(t, "hostile")})

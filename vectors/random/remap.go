@@ -135,6 +135,9 @@ func (g *generator) invalidateBelow(d *domain, e *entry, iova uint64, onlyLeaves
 	if g.oneIn(2) {
 		iova &^= spec.PageSize<<mask - 1
 	}
+	if g.oneIn(2) {
+		iova |= g.Uint64() << g.params.IOVABits // ignored
+	}
 	pages := host.Pages(d.id, iova, mask)
 	if onlyLeaves {
 		pages[1] |= g.sometimes(2, spec.IotlbDescIH)

@@ -59,10 +59,10 @@ func (t *Tally) turn(turn *model.Turn) {
 	t.counts[firstRow+int(turn.Row)]++
 	t.count(countWaitTimeOuts, turn.TimedOut)
 	t.count(countMemoryErrors, turn.MemoryFailed)
+	t.count(firstFault+int(turn.Fault), turn.Fault != spec.FaultNone)
 	if turn.Row != model.RowTranslate {
 		return
 	}
-	t.count(firstFault+int(turn.Fault), turn.Fault != spec.FaultNone)
 	// A later fault overrules an outcome, and pass-through has none of §6.
 	t.count(outcomeCounter(turn.Access, turn.Outcome), turn.Outcome == vtd.Denied || turn.Fault == spec.FaultNone && turn.Leaf != 0)
 	t.count(countParked, turn.Parked)

@@ -26,6 +26,7 @@ func overfill(t *testing.T) *Tally {
 		d.Map(host.Mapping{IOVA: inbox, Rights: host.WL | host.WLD}),
 		d.Map(host.Mapping{IOVA: flushPage, Rights: host.FL}),
 		h.Enable(host.Options{Active: true}))
+	err = errors.Join(err, h.SetWaitLimit(0))
 	for range 23 {
 		err = errors.Join(err, unit.Send(pcie_tlp.NewPut(device, inbox, make([]byte, 352)).Bytes()))
 	}

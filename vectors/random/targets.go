@@ -26,6 +26,7 @@ type aims struct {
 	recent [8]target // the latest requests, in a ring
 	latest int
 	dwelt  []target // changed since the last burst, and due a request
+	pinned *target  // where every request goes, if set
 }
 
 func (a *aims) remember(t target) {
@@ -53,6 +54,9 @@ func (g *generator) dwell() target {
 }
 
 func (g *generator) aim() target {
+	if g.aims.pinned != nil {
+		return *g.aims.pinned
+	}
 	if n := len(g.aims.dwelt); n > 0 && g.oneIn(2) {
 		t := g.aims.dwelt[n-1]
 		g.aims.dwelt = g.aims.dwelt[:n-1]
