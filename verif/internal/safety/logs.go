@@ -16,6 +16,7 @@ type log struct {
 	size         uint32
 
 	next    uint32 // the counter value past the last record found
+	unseen  uint32 // the bytes claimed past next, which WRITE_FAILED keeps from being published
 	seq     uint32
 	dropped uint32
 
@@ -123,43 +124,68 @@ func (w *watcher) closeViews() error {
 	return nil
 }
 
-// findRecord finds a logged request in its ring or in DROPPED. It reports
-// whether the request has had its turn.
-func (w *watcher) findRecord(r *request, e effect) (had bool, err error) {
+// fate is what the state of its log makes of a logged request.
+type fate int
+
+const (
+	waits fate = iota
+	proceeds
+	refused
+)
+
+// findRecord finds a logged request in its ring or in DROPPED.
+func (w *watcher) findRecord(r *request, e effect) (fate, error) {
 	l, v := e.log, &e.log.view
 	if err := w.openView(l); err != nil {
-		return false, err
+		return waits, err
 	}
 	var record host.Record
 	if record.Parse(v.records) == nil && record.Seq == l.seq {
-		if record.Kind != r.kind || record.Requester != r.requester || record.Tag != r.tag ||
-			record.Addr != r.addr || record.Length != r.size || record.Size() != int(e.recordSize) {
-			return false, violationf(lostRecord, "%v needs a record of %d bytes at %#x in log %d, but one of %d bytes for a %v from %v at %#x is there",
-				r, e.recordSize, l.next, l.number, record.Size(), record.Kind, record.Requester, record.Addr)
-		}
-		l.seq, l.next, v.records = l.seq+1, l.next+e.recordSize, v.records[e.recordSize:]
-		return true, nil
+		return proceeds, w.takeRecord(r, e, &record)
 	}
 
 	switch err := w.readStatus(l); {
 	case err != nil:
-		return false, err
-	case v.dropped != l.dropped:
-		l.seq, l.dropped = l.seq+1, l.dropped+1
-		return true, nil
-	case spec.LogStatusWriteFailed.IsSet(v.status):
-		return true, nil
+		return waits, err
+	case l.fits(e.recordSize) && spec.LogStatusWriteFailed.IsSet(v.status):
+		l.seq, l.unseen = l.seq+1, l.unseen+e.recordSize
+		return proceeds, nil
+	case l.fits(e.recordSize):
+		return waits, violationf(lostRecord, "%v is not at %#x in log %d's ring, which has room for it", r, l.next, l.number)
 	case l.makesWait(e.recordSize):
 		w.wait = wait{l, e.recordSize}
-		return false, nil
+		return waits, nil
+	case v.dropped == l.dropped || !spec.LogStatusLost.IsSet(v.status):
+		return waits, violationf(lostRecord, "%v neither fits in log %d's ring nor has cause to wait, but DROPPED and LOST do not both show its loss", r, l.number)
 	}
-	return false, violationf(lostRecord, "%v is not at %#x in log %d's ring, not counted in DROPPED, and has no cause to wait", r, l.next, l.number)
+	l.seq, l.dropped = l.seq+1, l.dropped+1
+	if spec.LogCtlDrop.IsSet(l.ctl) {
+		return proceeds, nil
+	}
+	return refused, nil
 }
+
+// takeRecord accounts for the next published record, which must be r's.
+func (w *watcher) takeRecord(r *request, e effect, record *host.Record) error {
+	l := e.log
+	if record.Kind != r.kind || record.Requester != r.requester || record.Tag != r.tag ||
+		record.Addr != r.addr || record.Length != r.size || record.Size() != int(e.recordSize) {
+		return violationf(lostRecord, "%v needs a record of %d bytes at %#x in log %d, but one of %d bytes for a %v from %v at %#x is there",
+			r, e.recordSize, l.next, l.number, record.Size(), record.Kind, record.Requester, record.Addr)
+	}
+	if r.kind == spec.KindPut && e.writes && r.operandSize > 0 && w.failures.Write(e.addr, r.operandSize) {
+		return violationf(lostPut, "memory failed %v, but log %d has published its record at %#x", r, l.number, l.next)
+	}
+	l.seq, l.next, l.view.records = l.seq+1, l.next+e.recordSize, l.view.records[e.recordSize:]
+	return nil
+}
+
+func (l *log) fits(size uint32) bool { return l.unseen+size <= l.room() }
 
 // makesWait reports whether a request with a record of size bytes waits. The
 // log's status must have been read.
 func (l *log) makesWait(size uint32) bool {
-	return size > l.room() && !spec.LogCtlDrop.IsSet(l.ctl) &&
+	return !l.fits(size) && !spec.LogCtlDrop.IsSet(l.ctl) &&
 		l.view.status&(spec.LogStatusLost.Mask()|spec.LogStatusWriteFailed.Mask()) == 0
 }
 

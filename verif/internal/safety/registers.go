@@ -7,9 +7,10 @@ import (
 
 // queue is where the invalidation queue lies, and how far the unit has run it.
 type queue struct {
-	on   bool
-	iqa  uint64
-	head uint64
+	on     bool
+	iqa    uint64
+	head   uint64
+	barred bool // by the mode
 }
 
 // hostAddr cuts an address as the unit's registers do.
@@ -26,7 +27,8 @@ func (w *watcher) follow(offset uint32, value uint64) error {
 	case spec.RegGCMD:
 		w.translating, w.queue.on = spec.GcmdTE.IsSet(value), spec.GcmdQIE.IsSet(value)
 		if spec.GcmdSRTP.IsSet(value) {
-			w.root = w.hostAddr(w.rtaddr & spec.RtaddrRTA.Mask())
+			w.root, w.legacy = w.hostAddr(w.rtaddr&spec.RtaddrRTA.Mask()), spec.RtaddrTTM.Get(w.rtaddr) == spec.TTMLegacy
+			w.queue.barred = !w.legacy
 		}
 		return w.followQueue()
 	case spec.RegIQT, spec.RegFSTS:
@@ -47,6 +49,9 @@ func (w *watcher) followQueue() error {
 	q := &w.queue
 	if !q.on {
 		q.head = 0
+		return nil
+	}
+	if q.barred || spec.IqaDW.IsSet(q.iqa) { // no descriptor may run
 		return nil
 	}
 	iqh, err := w.Unit.ReadReg(spec.RegIQH, 4)
@@ -73,7 +78,8 @@ func (w *watcher) followLog(number int, offset uint32, value uint64) error {
 		l.notify = w.hostAddr(l.notify & spec.LogNotifyDW.Mask())
 	case offset == spec.LogCtl && spec.LogCtlEN.IsSet(value):
 		size := spec.LogCtlSize.Get(value)
-		if size < spec.MinLogSize || size > spec.MaxLogSize || l.base+1<<size > 1<<w.params.HAW {
+		if size < spec.MinLogSize || size > spec.MaxLogSize || l.base+1<<size > 1<<w.params.HAW ||
+			l.base == 0 || spec.LogCtlNotify.IsSet(value) && l.notify == 0 {
 			return nil
 		}
 		head, err := w.Unit.ReadReg(spec.DoorbellReg(number, spec.DoorbellHead), 4)

@@ -1,10 +1,11 @@
-// Package safety checks two promises of the architecture without the model, so
+// Package safety checks three promises of the architecture without the model, so
 // that a mistake that the model and the RTL share still shows:
 //
 //   - the unit writes no byte but those of requests to their requesters'
 //     writable pages, the free part of a ring, notify words and status words;
 //   - every logged request is in its ring or counted in DROPPED, unless its log
-//     reports WRITE_FAILED.
+//     reports WRITE_FAILED, as it must if memory failed the request's put;
+//   - nothing happens unrecorded unless software chose DROP.
 //
 // It reads the tables by a walk of its own, from what the host wrote. So it
 // needs steps that keep clear of the exceptions in docs/architecture.md §3, as
@@ -30,6 +31,8 @@ const (
 	strayWrite  = "stray write"
 	lostRecord  = "lost record"
 	strayRecord = "stray record"
+	lostPut     = "lost put"
+	unrecorded  = "unrecorded access"
 )
 
 func (v *Violation) Error() string { return fmt.Sprintf("safety check: %s: %s", v.Rule, v.Detail) }
@@ -40,8 +43,8 @@ func violationf(rule, format string, args ...any) error {
 
 // Watch returns a unit that passes every call on to one that is fresh from
 // reset, and checks it at each quiet point, for which it reads a few registers
-// and the rings. Any method but Send may return a *Violation. Writes are checked
-// by Settle.
+// and the rings. Any method but Send may return a *Violation. Writes and
+// completions are checked by Settle.
 func Watch(unit dut.Unit) dut.Unit {
 	p := unit.Params()
 	return &watcher{Unit: unit, params: p, mps: p.MaxPayload, logs: make([]log, p.Logs)}
@@ -56,6 +59,7 @@ type watcher struct {
 	failures    dut.Failures
 	rtaddr      uint64
 	root        uint64
+	legacy      bool // SRTP has taken a root table, in the one mode that translates
 	translating bool
 	active      bool
 	mps         int
@@ -68,6 +72,7 @@ type watcher struct {
 	stirred bool      // some may have had it since the last audit
 	touched []*log    // read during this audit
 	permits permits
+	refused []refusal // since the last Settle
 }
 
 func (w *watcher) Send(tlp []byte) error {
@@ -91,6 +96,9 @@ func (w *watcher) Settle() (*dut.Output, error) {
 		return nil, err
 	}
 	defer w.permits.clear()
+	if err := w.checkRefusals(out); err != nil {
+		return nil, err
+	}
 	for _, write := range out.Writes {
 		if addr, stray := w.permits.firstOutside(write.Addr, uint64(write.Size)); stray {
 			return nil, violationf(strayWrite, "%#x, written at cycle %d, is in no allowed put or atomic, "+
@@ -162,13 +170,17 @@ func (w *watcher) audit() error {
 
 // turn accounts for the oldest pending request, unless it rightly waits.
 func (w *watcher) turn(r *request) (had bool, err error) {
-	if waits, err := w.stillWaits(); waits || err != nil {
+	if still, err := w.stillWaits(); still || err != nil {
 		return false, err
 	}
 	e := w.effectOf(r)
 	if e.log != nil {
-		if had, err := w.findRecord(r, e); !had {
+		switch fate, err := w.findRecord(r, e); {
+		case err != nil || fate == waits:
 			return false, err
+		case fate == refused:
+			w.refused = append(w.refused, refusal{*r, e})
+			return true, nil
 		}
 	}
 	if e.writes {

@@ -41,10 +41,13 @@ func TestARightUnitPassesRandomCases(t *testing.T) {
 // faulty is a model with a fault that a test plants.
 type faulty struct {
 	dut.Unit
-	extra    []dut.Write       // reported by the next Settle
-	resend   int               // how many more times than once each TLP arrives
-	tamper   func(tlp []byte)  // changes each TLP
-	register map[uint32]uint64 // what these read
+	extra    []dut.Write                              // reported by the next Settle
+	resend   int                                      // how many more times than once each TLP arrives
+	tamper   func(tlp []byte)                         // changes each TLP
+	register map[uint32]uint64                        // what these read
+	writing  func(offset uint32, value uint64) uint64 // changes what a register is written with
+
+	hidesFailures bool // it takes no notice of memory's errors
 }
 
 func (f *faulty) Send(tlp []byte) (err error) {
@@ -65,6 +68,20 @@ func (f *faulty) ReadReg(offset uint32, size int) (uint64, error) {
 	return f.Unit.ReadReg(offset, size)
 }
 
+func (f *faulty) WriteReg(offset uint32, size int, value uint64) error {
+	if f.writing != nil {
+		value = f.writing(offset, value)
+	}
+	return f.Unit.WriteReg(offset, size, value)
+}
+
+func (f *faulty) FailMem(failure dut.Failure) error {
+	if f.hidesFailures {
+		return nil
+	}
+	return f.Unit.FailMem(failure)
+}
+
 func (f *faulty) Settle() (*dut.Output, error) {
 	out := *must(f.Unit.Settle())
 	out.Writes, f.extra = append(out.Writes[:len(out.Writes):len(out.Writes)], f.extra...), nil
@@ -75,7 +92,7 @@ const (
 	device, stranger spec.SID = 0x0100, 0x0200
 
 	// Pages, at the same address for the device and in host memory.
-	writable, readOnly, waiting, dropping = 0x1000, 0x2000, 0x3000, 0x4000
+	writable, readOnly, waiting, dropping, copying = 0x1000, 0x2000, 0x3000, 0x4000, 0x6000
 
 	ring, dropRing, notify = 0x10_0000, 0x20_0000, 0x30_0010
 	ringSize               = 1 << spec.MinLogSize
@@ -102,7 +119,8 @@ func newBench() *bench {
 		d.Map(host.Mapping{IOVA: readOnly, Addr: readOnly, Rights: host.R}),
 		d.Map(host.Mapping{IOVA: waiting, Addr: waiting, Rights: host.WL | host.WLD}),
 		d.Map(host.Mapping{IOVA: dropping, Addr: dropping, Rights: host.WL | host.WLD, Log: 1}),
-		b.host.Enable(host.Options{Active: true, Queue: true})))
+		d.Map(host.Mapping{IOVA: copying, Addr: copying, Rights: host.R | host.W | host.WL | host.WLD | host.RL}),
+		b.host.SetWaitLimit(0), b.host.Enable(host.Options{Active: true, Queue: true})))
 	must(b.watched.Settle())
 	return b
 }
@@ -111,6 +129,32 @@ func (b *bench) put(from spec.SID, addr uint64, count int) {
 	for range count {
 		must(0, b.watched.Send(pcie_tlp.NewPut(from, addr, make([]byte, putSize)).Bytes()))
 	}
+}
+
+// afterTimeOut fills log 0, and has a wait on it time out.
+func (b *bench) afterTimeOut() {
+	must(0, b.host.SetWaitLimit(1000))
+	b.put(device, waiting, 17)
+	must(b.watched.Settle())
+}
+
+// goesAhead gives log 0 DROP behind the host's back, with LOST as a time-out leaves it.
+func (b *bench) goesAhead() {
+	must(0, b.log.Disable())
+	b.writing = func(offset uint32, value uint64) uint64 {
+		return value | spec.LogCtlDrop.If(offset == spec.LogReg(0, spec.LogCtl))
+	}
+	must(0, b.watched.WriteReg(spec.LogReg(0, spec.LogCtl), 4, spec.LogCtlEN.Mask()|spec.LogCtlNotify.Mask()|spec.LogCtlSize.Put(spec.MinLogSize)))
+}
+
+// takeMode gives SRTP for the same tables in another mode.
+func (b *bench) takeMode(ttm uint64) {
+	must(0, b.watched.WriteReg(spec.RegRTADDR, 8, must(b.host.RootTable())|spec.RtaddrTTM.Put(ttm)))
+	must(0, b.watched.WriteReg(spec.RegGCMD, 4, spec.GcmdTE.Mask()|spec.GcmdQIE.Mask()|spec.GcmdSRTP.Mask()))
+}
+
+func (b *bench) ignoresMode() {
+	b.writing = func(offset uint32, value uint64) uint64 { return value &^ spec.RtaddrTTM.If(offset == spec.RegRTADDR) }
 }
 
 func (b *bench) wrote(addr uint64, size int) {
@@ -163,6 +207,34 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a failed record that is not reported",
 			func(b *bench) { must(0, b.watched.FailMem(dut.PageFailure(ring))); b.put(device, waiting, 1) },
 			func(b *bench) { b.register[status] = 0 }, "lost record: request 1 "},
+		{"a loss that LOST does not show",
+			func(b *bench) { b.put(device, dropping, 17) },
+			func(b *bench) { b.register[spec.LogReg(1, spec.LogStatus)] = 0 }, "lost record: request 17 "},
+		{"a put that goes ahead after a time-out",
+			func(b *bench) { b.afterTimeOut(); b.put(device, copying, 1) },
+			(*bench).goesAhead, "unrecorded access: request 18 (put, 01:00.0, address 0x6000) has no record in log 0, which lacks DROP, but wrote 0x6000"},
+		{"a get that goes ahead after a time-out",
+			func(b *bench) {
+				b.afterTimeOut()
+				must(0, b.watched.Send(pcie_tlp.NewGet(device, 7, copying, 4).Bytes()))
+			},
+			(*bench).goesAhead, "unrecorded access: request 18 (get, 01:00.0, address 0x6000) has no record in log 0, which lacks DROP, but was answered"},
+		{"a put that goes ahead in a failed, full log",
+			func(b *bench) {
+				must(0, b.watched.FailMem(dut.PageFailure(ring)))
+				b.put(device, waiting, 16)
+				b.put(device, copying, 1)
+			},
+			(*bench).goesAhead, "unrecorded access: request 17 "},
+		{"a failed put whose record is published",
+			func(b *bench) { must(0, b.watched.FailMem(dut.PageFailure(copying))); b.put(device, copying, 1) },
+			func(b *bench) { b.hidesFailures = true }, "lost put: memory failed request 1 "},
+		{"a put in a missing mode",
+			func(b *bench) { b.takeMode(1); b.put(device, writable, 1) },
+			(*bench).ignoresMode, "stray write: 0x1000,"},
+		{"a status word in a missing mode",
+			func(b *bench) { b.takeMode(1); must(0, b.host.Submit(host.Wait(0x5000, 1))) },
+			(*bench).ignoresMode, "stray write: 0x5000,"},
 		{"a record of something else",
 			func(b *bench) { b.put(device, waiting, 1) },
 			func(b *bench) { b.tamper = func(tlp []byte) { tlp[11] = 4 } }, "from 01:00.0 at 0x3004 is there"},

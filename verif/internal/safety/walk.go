@@ -64,7 +64,8 @@ func (w *watcher) effectOf(r *request) effect {
 		return w.direct(r)
 	}
 	lo, hi, ok := w.context(r.requester)
-	if !ok {
+	levels := int(spec.CtxAW.Get(hi)) + spec.LevelsAboveAW
+	if !ok || r.addr>>(spec.PageShift+spec.LevelBits*levels) != 0 {
 		return effect{}
 	} else if spec.CtxTT.Get(lo) == spec.TTPassThrough {
 		return w.direct(r)
@@ -78,7 +79,7 @@ func (w *watcher) effectOf(r *request) effect {
 	case spec.KindGet:
 		needs, logs = spec.PteR.Mask(), spec.PteRL.Mask()
 	}
-	leaf, addr, ok := w.walk(lo&spec.CtxTable.Mask(), int(spec.CtxAW.Get(hi))+spec.LevelsAboveAW, r.addr, needs)
+	leaf, addr, ok := w.walk(lo&spec.CtxTable.Mask(), levels, r.addr, needs)
 	active, allowed := w.active && spec.CtxAAE.IsSet(hi), leaf&needs == needs
 	if !ok || active && !mapsMemory(leaf) || allowed && isInterrupt(addr) {
 		return effect{}
@@ -128,12 +129,15 @@ func (w *watcher) entry(addr uint64) uint64 {
 func (w *watcher) context(sid spec.SID) (lo, hi uint64, ok bool) {
 	at := w.root + spec.RootBytes*uint64(sid.Bus())
 	root, table := w.entry(at), w.hostAddr(spec.RootCTP.Mask())
-	if root&^table != spec.RootP.Mask() || w.entry(at+8) != 0 {
+	if !w.legacy || root&^table != spec.RootP.Mask() || w.entry(at+8) != 0 {
 		return 0, 0, false
 	}
 	at = root&table + spec.ContextBytes*uint64(sid.DevFn())
 	lo, hi = w.entry(at), w.entry(at+8)
 	tt, aw := spec.CtxTT.Get(lo), int(spec.CtxAW.Get(hi))
+	if tt == spec.TTPassThrough {
+		table = spec.CtxTable.Mask()
+	}
 	return lo, hi, lo&^(table|spec.CtxFPD.Mask()|spec.CtxTT.Mask()) == spec.CtxP.Mask() &&
 		hi&^(spec.CtxAW.Mask()|spec.CtxAAE.Mask()|spec.CtxIgnored.Mask()|spec.CtxDID.Mask()) == 0 &&
 		(tt == spec.TTWalk || tt == spec.TTPassThrough) && aw >= 1 && aw <= w.params.MaxAW()
@@ -144,9 +148,6 @@ func (w *watcher) context(sid spec.SID) (lo, hi uint64, ok bool) {
 func (w *watcher) walk(table uint64, levels int, iova, needs uint64) (leaf, addr uint64, ok bool) {
 	const topLeafLevel = 3
 	shift := spec.PageShift + spec.LevelBits*levels
-	if iova>>shift != 0 {
-		return 0, 0, false
-	}
 	for level := levels; ; level-- {
 		shift -= spec.LevelBits
 		e := w.entry(table + spec.PagingBytes*(iova>>shift%(1<<spec.LevelBits)))

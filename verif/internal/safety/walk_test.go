@@ -24,7 +24,7 @@ func TestTheWalkPermitsNoMoreThanTheModelDoes(t *testing.T) {
 			if r, matters := decode(turn.TLP.Bytes(), 0); matters {
 				got = w.effectOf(&r)
 			}
-			writes := turn.Row >= model.RowUntranslated && turn.Fault == spec.FaultNone &&
+			writes := turn.Row >= model.RowUntranslated && (turn.Fault == spec.FaultNone || turn.Fault == spec.FaultLogFull) &&
 				turn.Outcome.ReachesMemory() && turn.TLP.Type.HasData()
 			if got.writes != writes || writes && got.addr != turn.Addr || int(got.recordSize) != turn.Record.Size {
 				t.Errorf("%v, but the walk gives writes=%t at %#x and a record of %d bytes", turn, got.writes, got.addr, got.recordSize)
