@@ -65,10 +65,10 @@ func TestToolsAcceptTheOutput(t *testing.T) {
 func TestRegisterDescriptionsFollowTheParameters(t *testing.T) {
 	p := spec.Defaults()
 	p.WaitLimit, p.IOVABits = math.MaxUint32, 57
-	files := must(Options{Params: p}.Files())(t)
-	contains(t, string(files["aa_params.vh"]), "32'd4294967295")
-	contains(t, string(files["aa_iommu.rdl"]), "VALUE[31:0] = 0xFFFFFFFF;\n  } WAIT_LIMIT", "PAGE[56:12]")
-	contains(t, string(files["registers.md"]), "Offset 0x1008, 4 bytes, resets to 0xFFFFFFFF")
+	dir := generate(t, Options{Params: p})
+	contains(t, read(t, dir, "aa_params.vh"), "32'd4294967295")
+	contains(t, read(t, dir, "aa_iommu.rdl"), "VALUE[31:0] = 0xFFFFFFFF;\n  } WAIT_LIMIT", "PAGE[56:12]")
+	contains(t, read(t, dir, "registers.md"), "Offset 0x1008, 4 bytes, resets to 0xFFFFFFFF")
 }
 
 func TestEveryModuleHasASkeleton(t *testing.T) {
