@@ -10,8 +10,9 @@ import (
 )
 
 // Lcov returns the line coverage as an lcov trace file, whose sources are in dir.
-// A line has the least count of the points that span it, and each point is also
-// a branch, so that a missing else shows.
+// Each point is a branch of the line that it begins on, so that a missing else shows.
+// That line has their greatest count, as lcov 2 wants a line reached just when one of
+// its branches is. Any other line has the least count of the points that span it.
 func (c *Coverage) Lcov(dir string) (text []byte) {
 	byFile := map[string][]Point{}
 	for _, p := range c.Points() {
@@ -28,11 +29,12 @@ func (c *Coverage) Lcov(dir string) (text []byte) {
 func Copy(file string) string { return path.Join("/", file)[1:] }
 
 func (c *Coverage) appendRecord(text []byte, points []Point) []byte {
-	lines, taken := map[int]uint64{}, 0
+	lines, begun, taken := map[int]uint64{}, map[int]uint64{}, 0
 	for i, p := range points {
 		count := c.points[p]
 		text = fmt.Appendf(text, "BRDA:%d,0,%d,%d\n", p.Line, i, count)
 		taken += int(min(count, 1))
+		begun[p.Line] = max(begun[p.Line], count)
 		for _, line := range p.spanned() {
 			if least, seen := lines[line]; !seen || count < least {
 				lines[line] = count
@@ -40,6 +42,7 @@ func (c *Coverage) appendRecord(text []byte, points []Point) []byte {
 		}
 	}
 	text = fmt.Appendf(text, "BRF:%d\nBRH:%d\n", len(points), taken)
+	maps.Copy(lines, begun)
 	reached := 0
 	for _, line := range slices.Sorted(maps.Keys(lines)) {
 		text = fmt.Appendf(text, "DA:%d,%d\n", line, lines[line])
