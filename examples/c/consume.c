@@ -76,7 +76,8 @@ static void fail(const char *what, const char *why)
 static uint32_t counter(const char *text)
 {
     char *end;
-    unsigned long long value = strtoull(text, &end, 0);
+    int base = strpbrk(text, "xX") ? 16 : 10; /* a leading 0 does not mean octal */
+    unsigned long long value = strtoull(text, &end, base);
     if (end == text || *end != '\0' || value > UINT32_MAX || value % AA_RECORD_ALIGN != 0)
         fail(text, "a counter is a 32-bit multiple of 32");
     return (uint32_t)value;

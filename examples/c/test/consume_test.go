@@ -83,7 +83,7 @@ func TestConsumesARingThatTheRTLWrote(t *testing.T) {
 		pcie_tlp.NewGet(device, 2, 0x1000, 4))
 	must(t, os.WriteFile(dump, ring, 0o666))
 
-	out, err := exec.Command(program, dump, fmt.Sprint(firstHead), fmt.Sprint(tail)).CombinedOutput()
+	out, err := exec.Command(program, dump, fmt.Sprintf("%#x", firstHead), fmt.Sprintf("%010d", tail)).CombinedOutput()
 	want := fmt.Sprintf(`0: redirected put from 03:02.1, 60 bytes at 0x1040 [%x]
 1: performed put from 03:02.1, 4 bytes at 0x2000 []
 2: performed get from 03:02.1, 8 bytes at 0x2000 [cafe000000000000]
