@@ -2,6 +2,7 @@ package rtlgen
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,10 +11,10 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/internal/paramfile"
 	"github.com/aakit/aakit/internal/version"
 	"github.com/aakit/aakit/rtlgen/internal/emit"
-	"github.com/aakit/aakit/rtlgen/internal/outdir"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -26,7 +27,7 @@ type Folder struct {
 // ReadFolder reads what Write recorded in dir. Where a folder records nothing,
 // as one made by hand may, the defaults hold.
 func ReadFolder(dir string) (Folder, error) {
-	m, err := outdir.ReadManifest(dir)
+	m, err := output.ReadManifest(dir)
 	if err != nil {
 		return Folder{}, err
 	}
@@ -50,6 +51,11 @@ type Report struct {
 // true, it refuses to overwrite a file that was edited or that it did not write.
 // If it refuses anything, dir stays as it was.
 func (o Options) Write(dir string, force bool) (*Report, error) {
+	return o.WriteContext(output.WithForce(context.Background(), force), dir)
+}
+
+// WriteContext is Write for a command, whose context knows its inputs and whether it is forced.
+func (o Options) WriteContext(ctx context.Context, dir string) (*Report, error) {
 	d, err := o.design()
 	if err != nil {
 		return nil, err
@@ -57,8 +63,8 @@ func (o Options) Write(dir string, force bool) (*Report, error) {
 	if err := errors.Join(d.checkBlocks(), d.listBlocksFrom(dir)); err != nil {
 		return nil, err
 	}
-	old, err := outdir.ReadManifest(dir)
-	if _, damaged := errors.AsType[*input.Error](err); damaged && !force {
+	old, err := output.ReadManifest(dir)
+	if _, damaged := errors.AsType[*input.Error](err); damaged && !output.Forced(ctx) {
 		return nil, fmt.Errorf("%w\nnothing was written; --force starts the folder afresh", err)
 	}
 	notes, err := d.changesSince(dir, old)
@@ -68,10 +74,10 @@ func (o Options) Write(dir string, force bool) (*Report, error) {
 	files := d.rtl()
 	maps.Copy(files, d.integration())
 	var equivalent []string
-	if p, err := paramfile.Read(filepath.Join(dir, paramsFile)); err == nil && p == o.Params {
+	if holdsParams(filepath.Join(dir, paramsFile), o.Params) {
 		equivalent = []string{paramsFile}
 	}
-	c, err := outdir.Update(dir, files, d.manifest(), old, force, equivalent)
+	c, err := output.Update(ctx, dir, files, d.manifest(), old, equivalent)
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +92,15 @@ func (o Options) Write(dir string, force bool) (*Report, error) {
 	return &Report{list(c.Written), list(c.Unchanged), list(c.Removed), list(skeletons), list(notes)}, nil
 }
 
+func holdsParams(path string, want spec.Params) bool {
+	text, err := output.ReadBack(path, input.MaxTOMLBytes)
+	if err != nil {
+		return false
+	}
+	p, err := paramfile.Parse(path, text)
+	return err == nil && p == want
+}
+
 func (d *design) integration() map[string][]byte {
 	banner, top := d.banner(), d.Top()
 	return map[string][]byte{
@@ -96,8 +111,8 @@ func (d *design) integration() map[string][]byte {
 	}
 }
 
-func (d *design) manifest() outdir.Manifest {
-	m := outdir.Manifest{Version: version.Number, Command: d.command(), Top: d.Top(), Use: map[string]string{}}
+func (d *design) manifest() output.Manifest {
+	m := output.Manifest{Version: version.Number, Command: d.command(), Top: d.Top(), Use: map[string]string{}}
 	for name, b := range d.blocks {
 		m.Use[name] = b.listed
 	}
@@ -138,7 +153,7 @@ func resolve(path string) (string, error) {
 
 // changesSince describes how the user's blocks are affected by what differs
 // from the last run in dir.
-func (d *design) changesSince(dir string, old outdir.Manifest) (notes []string, _ error) {
+func (d *design) changesSince(dir string, old output.Manifest) (notes []string, _ error) {
 	for _, name := range slices.Sorted(maps.Keys(old.Use)) {
 		if d.blocks[name] == nil {
 			notes = append(notes, fmt.Sprintf("%s is no longer replaced by %s; --use must be given each time", name, old.Use[name]))
@@ -146,7 +161,7 @@ func (d *design) changesSince(dir string, old outdir.Manifest) (notes []string, 
 	}
 	// The include, unlike params.toml, is not where users put the new values.
 	name := d.prefix() + "aa_params.vh"
-	text, err := input.ReadFile(filepath.Join(dir, name), maxBlockBytes)
+	text, err := output.ReadBack(filepath.Join(dir, name), maxBlockBytes)
 	if err != nil || old.Hashes[name] == "" {
 		return notes, nil // there was no last run to compare with
 	}

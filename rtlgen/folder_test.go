@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/aakit/aakit/rtlgen/internal/outdir"
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -147,7 +147,7 @@ func TestDamagedManifest(t *testing.T) {
 	o := Options{Params: narrow()}
 	for text, want := range map[string]string{"{": "not a manifest", `{"sha256": {"../x.v": "0"}}`: "not a file of this folder"} {
 		dir := generate(t, o)
-		write(t, dir, outdir.ManifestName, text)
+		write(t, dir, output.ManifestName, text)
 		refused(t, o, dir, want)
 		must(o.Write(dir, true))(t)
 		must(ReadFolder(dir))(t)

@@ -30,7 +30,7 @@ func Load(path string) (*Case, error) {
 		return nil, err
 	}
 	if info.Mode().IsRegular() {
-		return load(path, func() (io.ReadCloser, error) { return os.Open(path) })
+		return load(path, func() (io.ReadCloser, error) { return input.Open(path) })
 	}
 	text, err := input.ReadFile(path, maxPipeBytes)
 	if err != nil {

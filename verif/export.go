@@ -3,14 +3,15 @@ package verif
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/verif/internal/parallel"
@@ -25,8 +26,8 @@ type Exported struct {
 	Reason string `json:"reason,omitempty"` // why it was left out
 }
 
-// Export writes each job into dir as the vector that Fill makes of it. It
-// replaces files of the same names, but changes nothing unless all are ready.
+// Export writes each job into dir as the vector that Fill makes of it. It changes nothing
+// unless all are ready, and replaces no file but an unedited one of an earlier export.
 func Export(ctx context.Context, dir string, base spec.Params, jobs iter.Seq[Job]) ([]Exported, error) {
 	return export(ctx, dir, base, jobs, func([]string) (map[string][]byte, error) { return nil, nil })
 }
@@ -53,72 +54,56 @@ func ExportTestbench(ctx context.Context, dir string, p spec.Params, jobs iter.S
 
 // export also writes the files that beside makes of the vectors' names.
 func export(ctx context.Context, dir string, base spec.Params, jobs iter.Seq[Job], beside func([]string) (map[string][]byte, error)) ([]Exported, error) {
-	stage, err := os.MkdirTemp(nearestFolder(dir), ".aakit-vectors-")
+	ctx, unwatch := input.Watch(ctx)
+	defer unwatch()
+	all := slices.Collect(jobs)
+	var names []string
+	for _, job := range all {
+		if job.IsProbe() {
+			return nil, fmt.Errorf("%s %s", job.Name, noVector)
+		} else if input.Note(job.File); job.unfit == "" {
+			names = append(names, job.vectorName())
+		}
+	}
+	others, err := beside(names)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(stage)
+	if err := output.Check(ctx, dir, append(names, slices.Sorted(maps.Keys(others))...)...); err != nil {
+		return nil, err
+	}
+	files, err := output.Begin(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Discard()
 
 	var exported []Exported
-	var names []string
-	for e, err := range parallel.Map(ctx, 0, jobs, func(ctx context.Context, job Job) (Exported, error) {
-		return stageVector(ctx, stage, dir, base, job)
+	for e, err := range parallel.Map(ctx, 0, slices.Values(all), func(ctx context.Context, job Job) (Exported, error) {
+		return stageVector(ctx, files, dir, base, job)
 	}) {
 		if err != nil {
 			return nil, err
 		}
-		if exported = append(exported, e); e.File != "" {
-			names = append(names, filepath.Base(e.File))
-		}
+		exported = append(exported, e)
 	}
-	files, err := beside(names)
-	if err != nil {
+	if err := files.Add(others); err != nil {
 		return nil, err
 	}
-	for name, text := range files {
-		if old, err := os.Stat(filepath.Join(dir, name)); err == nil && old.IsDir() {
-			return nil, fmt.Errorf("%s is a folder", filepath.Join(dir, name))
-		}
-		if err := os.WriteFile(filepath.Join(stage, name), text, 0o666); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := files.Commit(); err != nil {
 		return nil, err
-	}
-	for _, name := range names {
-		if err := os.Rename(filepath.Join(stage, name), filepath.Join(dir, name)); err != nil {
-			return nil, err
-		}
 	}
 	return exported, nil
 }
 
-// nearestFolder returns dir, or the closest above it that exists: a place on
-// the same file system, from which files can be renamed into dir.
-func nearestFolder(dir string) string {
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
-		return nearestFolder(filepath.Dir(dir))
-	}
-	return dir
-}
+func (j Job) vectorName() string { return j.stem + ".vec" }
 
-func stageVector(ctx context.Context, stage, dir string, base spec.Params, job Job) (Exported, error) {
-	if job.IsProbe() {
-		return Exported{}, fmt.Errorf("%s %s", job.Name, noVector)
-	} else if job.unfit != "" {
+func stageVector(ctx context.Context, files *output.Set, dir string, base spec.Params, job Job) (Exported, error) {
+	if job.unfit != "" {
 		return Exported{Name: job.Name, Reason: job.unfit}, nil
 	}
-	e := Exported{Name: job.Name, File: filepath.Join(dir, job.stem+".vec")}
-	if old, err := os.Stat(e.File); err == nil {
-		if old.IsDir() {
-			return e, fmt.Errorf("%s is a folder", e.File)
-		} else if source, err := os.Stat(job.File); err == nil && os.SameFile(old, source) {
-			return e, fmt.Errorf("%s would be replaced by the vector made from it; write to another folder", e.File)
-		}
-	}
-	f, err := os.Create(filepath.Join(stage, filepath.Base(e.File)))
+	e := Exported{Name: job.Name, File: filepath.Join(dir, job.vectorName())}
+	f, err := os.Create(files.Path(job.vectorName()))
 	if err != nil {
 		return e, err
 	}

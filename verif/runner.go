@@ -6,12 +6,12 @@ import (
 	"errors"
 	"hash/fnv"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -213,16 +213,38 @@ func (r *Runner) investigate(ctx context.Context, t trial, failure *Failure, res
 	if r.WavesDir == "" {
 		return nil
 	}
-	if err := os.MkdirAll(r.WavesDir, 0o777); err != nil {
+	files, err := output.Begin(ctx, r.WavesDir)
+	if err != nil {
 		return err
 	}
+	defer files.Discard()
 	cycle := cmp.Or(failure.Cycle, failure.quietAt)
-	result.Waves = filepath.Join(r.WavesDir, result.Job.stem+".vcd")
-	t.options.Waves = sim_wrap.Window{File: result.Waves, From: cycle - min(cycle, r.WavesCycles), To: cycle + cyclesAfter}
+	result.Waves = filepath.Join(r.WavesDir, result.Job.wavesName())
+	t.options.Waves = sim_wrap.Window{File: files.Path(result.Job.wavesName()), From: cycle - min(cycle, r.WavesCycles), To: cycle + cyclesAfter}
 	if failure.Rule == "hang" { // which is found long after it began
 		t.options.Waves.From = min(t.options.Waves.From, failure.quietAt)
 	}
-	return t.recordWaves(ctx, failure)
+	if err := t.recordWaves(ctx, failure); err != nil {
+		return err
+	}
+	return files.Commit()
+}
+
+func (j Job) wavesName() string { return j.stem + ".vcd" }
+
+// CheckFiles says, before the jobs run, whether the evidence of their failures could be written.
+func (r *Runner) CheckFiles(ctx context.Context, jobs []Job) error {
+	var waves []string
+	for _, job := range jobs {
+		waves = append(waves, job.wavesName())
+		if err := r.checkShrunk(ctx, job); err != nil {
+			return err
+		}
+	}
+	if r.WavesDir == "" {
+		return nil
+	}
+	return output.Check(ctx, r.WavesDir, waves...)
 }
 
 // recordWaves runs a failed trial again, with options that ask for a waveform.

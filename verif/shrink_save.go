@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 
 	"github.com/aakit/aakit/internal/doctor"
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/internal/paramfile"
 	"github.com/aakit/aakit/internal/version"
 	"github.com/aakit/aakit/pcie_tlp"
@@ -49,33 +51,43 @@ type shrunkRecord struct {
 	Tools     map[string]string `json:"tools"`
 }
 
+// checkShrunk refuses what saveShrunk would, should the job fail.
+func (r *Runner) checkShrunk(ctx context.Context, job Job) error {
+	if r.ShrinkDir == "" {
+		return nil
+	}
+	names := []string{shrunkVector, shrunkTransfers, shrunkParams, shrunkReport}
+	if r.WavesCycles > 0 {
+		names = append(names, shrunkWaves)
+	}
+	return output.Check(ctx, filepath.Join(r.ShrinkDir, job.stem), names...)
+}
+
 // saveShrunk writes a folder of evidence. It changes nothing until every file is ready.
 func (r *Runner) saveShrunk(s *shrinker, best shrink.Candidate, attempts int, result *Result) (*Shrunk, error) {
 	dir := filepath.Join(r.ShrinkDir, result.Job.stem)
-	stage, err := os.MkdirTemp(nearestFolder(dir), ".aakit-shrink-")
+	files, err := output.Begin(s.ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(stage)
+	defer files.Discard()
 
 	shrunk := &Shrunk{Vector: filepath.Join(dir, shrunkVector), Steps: len(best.Steps), Attempts: attempts}
 	text, err := s.format(best, result.Name)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.replay(shrunk, text, stage, r.WavesCycles); err != nil {
+	if err := s.replay(shrunk, text, files, r.WavesCycles); err != nil {
 		return nil, err
 	}
 	record, err := r.record(s, shrunk, best.Timing, result)
 	if err != nil {
 		return nil, err
 	}
-	for name, data := range map[string][]byte{shrunkVector: text, shrunkParams: paramfile.Format(s.trial.params), shrunkReport: record} {
-		if err := os.WriteFile(filepath.Join(stage, name), data, 0o666); err != nil {
-			return nil, err
-		}
+	if err := files.Add(map[string][]byte{shrunkVector: text, shrunkParams: paramfile.Format(s.trial.params), shrunkReport: record}); err != nil {
+		return nil, err
 	}
-	return shrunk, moveShrunk(stage, dir)
+	return shrunk, files.Commit()
 }
 
 // format returns a vector that names every parameter that is not the default.
@@ -109,12 +121,12 @@ func described(step vectors.Step, p spec.Params) vectors.Step {
 }
 
 // replay runs the vector as verify will read it, and logs and records that run.
-func (s *shrinker) replay(shrunk *Shrunk, text []byte, stage string, wavesCycles uint64) (err error) {
+func (s *shrinker) replay(shrunk *Shrunk, text []byte, files *output.Set, wavesCycles uint64) (err error) {
 	t := s.trial
 	if t.c, err = vectors.Parse(shrunk.Vector, text); err != nil {
 		return err
 	}
-	file, err := os.Create(filepath.Join(stage, shrunkTransfers))
+	file, err := os.Create(files.Path(shrunkTransfers))
 	if err != nil {
 		return err
 	}
@@ -130,9 +142,10 @@ func (s *shrinker) replay(shrunk *Shrunk, text []byte, stage string, wavesCycles
 	}
 	shrunk.Requests, shrunk.Failure = stats.Requests, failure
 	if wavesCycles == 0 {
+		files.Retire(shrunkWaves) // an old waveform would mislead
 		return nil
 	}
-	t.options.Trace, t.options.Waves = nil, sim_wrap.Window{File: filepath.Join(stage, shrunkWaves), To: math.MaxUint64}
+	t.options.Trace, t.options.Waves = nil, sim_wrap.Window{File: files.Path(shrunkWaves), To: math.MaxUint64}
 	return t.recordWaves(s.ctx, failure)
 }
 
@@ -174,21 +187,4 @@ func (r *Runner) record(s *shrinker, shrunk *Shrunk, timing vectors.Timing, resu
 	}
 	text, err := json.MarshalIndent(record, "", "  ")
 	return append(text, '\n'), err
-}
-
-// moveShrunk replaces the files of an earlier run in dir, and leaves any others alone.
-func moveShrunk(stage, dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	for _, name := range []string{shrunkVector, shrunkTransfers, shrunkParams, shrunkReport, shrunkWaves} {
-		err := os.Rename(filepath.Join(stage, name), filepath.Join(dir, name))
-		if errors.Is(err, os.ErrNotExist) { // an old waveform would mislead
-			err = os.Remove(filepath.Join(dir, name))
-		}
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

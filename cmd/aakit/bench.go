@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"text/tabwriter"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/verif/bench"
 )
 
@@ -46,6 +44,7 @@ func benchCommand() *cobra.Command {
 	flags.StringVar(&f.svg, "svg", "", "plot throughput against payload size in this `file`")
 	flags.Float64Var(&f.clock, "clock", 1000, "the clock to assume for Gb/s, in `MHz`")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(bench.Names(), cobra.ShellCompDirectiveNoFileComp)))
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		err := f.run(cmd, *asJSON)
@@ -66,15 +65,12 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 		return err
 	}
 	defer f.config.RTL.Close()
-	var plot *renameio.PendingFile
+	var plot *output.File
 	if f.svg != "" { // opened now, so that a bad path does not cost a whole run
-		if info, err := os.Stat(f.svg); err == nil && info.IsDir() {
-			return fmt.Errorf("--svg %s: that is a folder, not a file", f.svg)
+		if plot, err = output.BeginFile(cmd.Context(), f.svg); err != nil {
+			return err
 		}
-		if plot, err = renameio.NewPendingFile(f.svg, renameio.WithPermissions(0o666), renameio.WithTempDir(filepath.Dir(f.svg))); err != nil {
-			return fmt.Errorf("--svg %s: %w", f.svg, err)
-		}
-		defer plot.Cleanup()
+		defer plot.Discard()
 	}
 	figures, err := bench.Run(cmd.Context(), f.config)
 	var points []bench.Point
@@ -93,15 +89,12 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 	return errors.Join(f.printFigures(cmd.OutOrStdout(), figures), f.printSweep(cmd.OutOrStdout(), points))
 }
 
-func (f *benchFlags) draw(file *renameio.PendingFile, points []bench.Point) error {
+func (f *benchFlags) draw(file *output.File, points []bench.Point) error {
 	svg, err := bench.Plot(points, f.config.RTL.Params().DataWidth, f.clock)
 	if err != nil {
 		return err
 	}
-	if _, err := file.Write(svg); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return file.Save(svg)
 }
 
 // object has each figure under its name, beside the conditions and the sweep.

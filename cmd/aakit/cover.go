@@ -1,15 +1,13 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
@@ -50,6 +48,7 @@ func coverCommand() *cobra.Command {
 	flags.StringVar(&f.waivers, "waivers", "", "TOML `file` of waivers (default: the kit's, or none with --rtl)")
 	flags.StringVarP(&f.dir, "output", "o", "", "write coverage.json, coverage.info for lcov, and the sources in this `folder`")
 	flags.IntVar(&f.holes, "holes", 20, "list at most `N` holes of each measure")
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
 		report, err := f.run(cmd, targets)
@@ -61,7 +60,7 @@ func coverCommand() *cobra.Command {
 		} else {
 			report.Print(cmd.OutOrStdout(), f.holes)
 		}
-		if err = errors.Join(err, f.write(report)); err == nil && !report.OK {
+		if err = errors.Join(err, f.write(cmd.Context(), report)); err == nil && !report.OK {
 			return errCheckFailed
 		}
 		return err
@@ -73,6 +72,9 @@ func (f *coverFlags) run(cmd *cobra.Command, targets []string) (*coverage.Report
 	waivers, err1 := f.loadWaivers()
 	designs, err2 := f.designs()
 	if err := errors.Join(err1, err2, f.prepare(targets)); err != nil {
+		return nil, err
+	}
+	if err := f.checkFiles(cmd.Context(), designs); err != nil {
 		return nil, err
 	}
 	for i, rtl := range designs {
@@ -99,9 +101,6 @@ func (f *coverFlags) prepare(targets []string) error {
 	s := &f.stimulus
 	if min(s.Requests, s.Races, f.collector.Workers, f.holes) < 0 || s.Requests > maxRandom || s.Races > maxRaces {
 		return fmt.Errorf("--random, --races, --jobs and --holes cannot be negative, nor --random above %d or --races above %d", maxRandom, maxRaces)
-	}
-	if err := checkOutput(f.dir); err != nil && f.dir != "" {
-		return err
 	}
 	s.Targets, f.collector.Seed = targets, s.Seed
 	for _, name := range f.profiles {
@@ -135,15 +134,24 @@ func (f *coverFlags) designs() (designs []*verif.RTL, err error) {
 	return designs, nil
 }
 
-func (f *coverFlags) write(report *coverage.Report) error {
+func (f *coverFlags) checkFiles(ctx context.Context, designs []*verif.RTL) error {
+	if f.dir == "" {
+		return nil
+	}
+	names, err := coverage.FileNames(designs)
+	if err != nil {
+		return err
+	}
+	return checkOutput(ctx, f.dir, names...)
+}
+
+func (f *coverFlags) write(ctx context.Context, report *coverage.Report) error {
 	if f.dir == "" {
 		return nil
 	}
 	files, err := f.collector.Files(report, f.dir)
-	for name, text := range files {
-		if file := filepath.Join(f.dir, name); err == nil {
-			err = cmp.Or(os.MkdirAll(filepath.Dir(file), 0o777), renameio.WriteFile(file, text, 0o666))
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return output.Write(ctx, f.dir, files)
 }

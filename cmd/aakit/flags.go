@@ -9,10 +9,10 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/paramfile"
 	"github.com/aakit/aakit/spec"
 )
@@ -57,21 +57,9 @@ func (f *paramFlags) load() (p spec.Params, err error) {
 	return p, nil
 }
 
-// checkOutput refuses an -o that can be no folder, before any work is done for it.
-func checkOutput(dir string) error {
-	switch info, err := os.Stat(dir); {
-	case dir == "":
-		return errors.New("-o needs a folder")
-	case err == nil && !info.IsDir():
-		return fmt.Errorf("-o %s: that is a file, not a folder", dir)
-	case errors.Is(err, syscall.ENOTDIR):
-		return fmt.Errorf("-o %s: part of that path is a file, not a folder", dir)
-	}
-	return nil
-}
-
 // standardInput is the command's input, whose reads an interrupt ends.
 func standardInput(cmd *cobra.Command) io.ReadCloser {
+	input.Note(os.Stdin.Name()) // which the shell may have opened on a file
 	ctx := cmd.Context()
 	r, w := io.Pipe()
 	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })

@@ -33,7 +33,7 @@ func genCommand() *cobra.Command {
 	use.register(cmd)
 	flags, asJSON := cmd.Flags(), jsonFlag(cmd)
 	dir := flags.StringP("output", "o", "", "`folder` to write")
-	force := flags.Bool("force", false, "overwrite files that were edited, or that gen did not write")
+	forceFlag(cmd)
 	flags.BoolVar(&o.Skeleton, "skeleton", false, "write ports, constants and contracts, and leave the logic to write")
 	flags.StringSliceVar(&o.Only, "only", nil, "make skeletons of these `modules` alone")
 	flags.StringVar(&o.Prefix, "prefix", "", "put this `name` before every module, macro and Verilog file")
@@ -44,7 +44,7 @@ func genCommand() *cobra.Command {
 	))
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if err := checkOutput(*dir); err != nil {
+		if err := checkOutput(cmd.Context(), *dir); err != nil {
 			return err
 		}
 		if o.Params, err = params.load(); err != nil {
@@ -53,7 +53,7 @@ func genCommand() *cobra.Command {
 		if o.Use, err = use.load(); err != nil {
 			return err
 		}
-		report, err := o.Write(*dir, *force)
+		report, err := o.WriteContext(cmd.Context(), *dir)
 		if err != nil {
 			return err
 		}

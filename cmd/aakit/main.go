@@ -13,6 +13,9 @@ import (
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
+
+	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/output"
 )
 
 // The exit statuses.
@@ -32,20 +35,33 @@ var commands []func() *cobra.Command
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
+	// A closed pipe fails a write, and so lets a command clear its unfinished files away.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // execute runs one command line and returns its exit status.
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, unwatch := input.Watch(ctx)
+	defer unwatch()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	out := &standardOutput{w: stdout, stop: stop}
 	root := newRoot()
 	root.SetArgs(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	root.SetOut(out)
 	root.SetErr(stderr)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	if out.err != nil && !errors.Is(err, out.err) {
+		err = errors.Join(err, out.err)
+	}
+	switch {
+	case errors.Is(out.err, syscall.EPIPE): // the reader, such as head, has had enough
+		return exitBadInput
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errCheckFailed):
+	case errors.Is(err, errCheckFailed) && out.err == nil:
 		return exitCheckFailed
 	default:
 		for line := range strings.Lines(err.Error()) {
@@ -66,6 +82,8 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			force, _ := cmd.Flags().GetBool("force") // false for a command that has no forceFlag
+			cmd.SetContext(output.WithForce(cmd.Context(), force))
 			logrus.SetOutput(cmd.ErrOrStderr())
 			logrus.SetFormatter(&logrus.TextFormatter{DisableTimestamp: true})
 			if verbose {
@@ -78,5 +96,6 @@ func newRoot() *cobra.Command {
 	for _, build := range commands {
 		root.AddCommand(build())
 	}
+	readIntegersAsDecimal(root)
 	return root
 }

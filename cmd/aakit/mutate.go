@@ -6,17 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/google/renameio/v2"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/mutate"
 )
@@ -29,7 +28,7 @@ type mutateFlags struct {
 	params paramFlags
 	goal   float64
 	list   bool
-	output string
+	path   string // of -o
 	asJSON *bool
 }
 
@@ -55,8 +54,9 @@ func mutateCommand() *cobra.Command {
 	flags.BoolVar(&f.OtherParams, "other-params", true, "try the survivors again in a narrow unit and in a wide one")
 	flags.Float64Var(&f.goal, "goal", 0, "exit 1 unless this `percentage` of all the mutants is killed")
 	flags.BoolVar(&f.list, "list", false, "print the mutants and run nothing")
-	flags.StringVarP(&f.output, "output", "o", "", "also write the results to this `file`, as --json prints them")
+	flags.StringVarP(&f.path, "output", "o", "", "also write the results to this `file`, as --json prints them")
 	flags.IntVarP(&f.Workers, "jobs", "j", 0, "mutants to run at once (default: one for each core)")
+	forceFlag(cmd)
 	f.asJSON = jsonFlag(cmd)
 	return cmd
 }
@@ -76,9 +76,6 @@ func (f *mutateFlags) prepare(flags *pflag.FlagSet, cases []string) (err error) 
 	case len(cases) > 0 && (flags.Changed("races") || flags.Changed("random")):
 		return errors.New("the cases that are named are the only checks, so --races and --random cannot go with them")
 	}
-	if info, err := os.Stat(filepath.Dir(f.output)); err != nil || !info.IsDir() {
-		return fmt.Errorf("-o %s: there is no such folder", f.output)
-	}
 	f.Cases, f.OtherParams = cases, f.OtherParams && (len(cases) == 0 || flags.Changed("other-params"))
 	f.Params, err = f.params.load()
 	return err
@@ -91,6 +88,17 @@ func (f *mutateFlags) run(cmd *cobra.Command, cases []string) error {
 	if f.list {
 		return f.printList(cmd)
 	}
+	var file *output.File
+	if f.path != "" {
+		for _, name := range cases { // which are read only later
+			input.Note(name)
+		}
+		var err error
+		if file, err = output.BeginFile(cmd.Context(), f.path); err != nil {
+			return err
+		}
+		defer file.Discard()
+	}
 	bar := newProgressBar(cmd, cmp.Or(len(f.Only), f.Count))
 	bar.bar.Describe("killed")
 	f.OnKill = bar.advance
@@ -102,10 +110,10 @@ func (f *mutateFlags) run(cmd *cobra.Command, cases []string) error {
 	} else if err != nil {
 		return err
 	}
-	return f.conclude(cmd, report)
+	return f.conclude(cmd, report, file)
 }
 
-func (f *mutateFlags) conclude(cmd *cobra.Command, report *mutate.Report) (err error) {
+func (f *mutateFlags) conclude(cmd *cobra.Command, report *mutate.Report, file *output.File) (err error) {
 	for i, m := range report.Mutants {
 		report.Mutants[i].Rerun = f.rerun(cmd.Flags(), m.ID)
 	}
@@ -114,11 +122,12 @@ func (f *mutateFlags) conclude(cmd *cobra.Command, report *mutate.Report) (err e
 	} else {
 		f.printReport(cmd.OutOrStdout(), report)
 	}
-	if err == nil && f.output != "" {
-		var text []byte
-		if text, err = json.Marshal(report); err == nil {
-			err = renameio.WriteFile(f.output, append(text, '\n'), 0o666)
+	if file != nil {
+		text, jsonErr := json.Marshal(report)
+		if jsonErr != nil {
+			return jsonErr
 		}
+		err = errors.Join(err, file.Save(append(text, '\n')))
 	}
 	if err == nil && report.Percent() < f.goal {
 		logrus.Errorf("the rate is below the goal of %g%%", f.goal)

@@ -35,6 +35,7 @@ func proveCommand() *cobra.Command {
 	flags.DurationVar(&options.Timeout, "timeout", prove.DefaultTimeout, "limit for a proof with its covers, and for each planted bug")
 	flags.StringVar(&options.TraceDir, "waves-dir", prove.DefaultTraceDir, "`folder` for the VCD of a counterexample")
 	list := flags.Bool("list", false, "describe the proofs and run nothing")
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if options.Jobs < 0 || options.Timeout <= 0 {

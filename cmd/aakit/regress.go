@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif/regress"
 )
@@ -58,6 +59,7 @@ func regressCommand() *cobra.Command {
 			cmd.MarkFlagsMutuallyExclusive(idle, running)
 		}
 	}
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.check(cmd); err != nil {
@@ -99,6 +101,9 @@ func (f *regressFlags) check(cmd *cobra.Command) error {
 
 func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error {
 	r, err := regress.Open(matrix, f.dir)
+	if err == nil && !f.status {
+		err = checkOutput(cmd.Context(), f.dir, regress.SummaryName)
+	}
 	if err == nil && f.merge != nil {
 		err = r.Merge(f.merge)
 	}
@@ -123,7 +128,7 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 		err = summary.Print(cmd.OutOrStdout())
 	}
 	if !f.status || summary.NotRun < len(summary.Cases) { // a look at another run's folder leaves it alone
-		err = errors.Join(err, r.Save(summary))
+		err = errors.Join(err, r.Save(cmd.Context(), summary))
 	}
 	if err = errors.Join(runErr, err); err != nil {
 		return err
@@ -151,6 +156,9 @@ func (f *regressFlags) launch(cmd *cobra.Command, batch *regress.Batch, matrix s
 	f.slurm.Cores = max(f.local.Workers, 1)
 	f.slurm.Command = []string{self, "regress", asArgument(matrix), "--output=" + f.dir, fmt.Sprint("--jobs=", f.slurm.Cores),
 		fmt.Sprint("--quick=", f.quick), fmt.Sprint("--failed=", f.selection.Failed)}
+	if output.Forced(cmd.Context()) {
+		f.slurm.Command = append(f.slurm.Command, "--force")
+	}
 	for _, id := range f.selection.Signatures {
 		f.slurm.Command = append(f.slurm.Command, "--signature="+id)
 	}

@@ -1,15 +1,15 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/verif/report"
 )
 
@@ -32,6 +32,7 @@ func reportCommand() *cobra.Command {
 	flags.StringVar(&files.Coverage, "coverage", "", "JSON `file` from aakit cover")
 	flags.StringVar(&files.Mutants, "mutants", "", "JSON `file` from aakit mutate")
 	flags.StringVar(&files.Proofs, "proofs", "", "JSON `file` from aakit prove")
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *dir == "" {
@@ -41,7 +42,7 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := writeSignoff(r, *dir); err != nil {
+		if err := writeSignoff(cmd.Context(), r, *dir); err != nil {
 			return err
 		}
 		return printSignoff(cmd, r, *dir, *asJSON)
@@ -51,16 +52,13 @@ func reportCommand() *cobra.Command {
 
 const reportPage = "report.html"
 
-func writeSignoff(r *report.Report, dir string) error {
+func writeSignoff(ctx context.Context, r *report.Report, dir string) error {
 	page, err1 := r.HTML(time.Now())
 	junit, err2 := r.JUnit()
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	return errors.Join(renameio.WriteFile(filepath.Join(dir, reportPage), page, 0o666), renameio.WriteFile(filepath.Join(dir, "junit.xml"), junit, 0o666))
+	return output.Write(ctx, dir, map[string][]byte{reportPage: page, "junit.xml": junit})
 }
 
 func printSignoff(cmd *cobra.Command, r *report.Report, dir string, asJSON bool) error {

@@ -16,6 +16,7 @@ func TestGenTakesTheFoldersOwnParametersAsTyped(t *testing.T) {
 		t.Fatal(err)
 	}
 	aakit(t, "", "gen", "-o", dir, "-c", own).want(t, exitOK, "with logs=4")
+	aakit(t, "", "gen", "-o", dir, "-c", own, "--force").want(t, exitOK, "with logs=4")
 	aakit(t, "", "gen", "-o", dir).want(t, exitBadInput, "params.toml: has been edited")
 	if text, err := os.ReadFile(own); err != nil || string(text) != typed {
 		t.Errorf("params.toml now holds %q (%v)", text, err)

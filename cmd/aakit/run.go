@@ -14,6 +14,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif"
@@ -57,6 +58,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.stalls, "stalls", false, "make the RTL's channels and memory pause at random")
 	cmd.Flags().Uint64Var(&f.seed, "seed", defaultSeed, "seed of the stalls")
 	cmd.Flags().StringVar(&f.waves, "waves", "", "record the RTL's whole run in this VCD `file`")
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out := bufio.NewWriter(cmd.OutOrStdout())
@@ -105,10 +107,19 @@ func (f *runFlags) run(ctx context.Context, target string, report *runReport, he
 	if f.stalls {
 		timing = verif.Stalled
 	}
+	var waves *output.File
+	if f.waves != "" {
+		if waves, err = output.BeginFile(ctx, f.waves); err != nil {
+			return err
+		}
+		defer waves.Discard()
+	}
 	var unit dut.Unit
 	if onRTL {
 		options := timing.Options(f.seed, job.Case)
-		options.Waves = sim_wrap.Window{File: f.waves, To: math.MaxUint64}
+		if waves != nil {
+			options.Waves = sim_wrap.Window{File: waves.Path(), To: math.MaxUint64}
+		}
 		if unit, err = rtl.Start(ctx, p, options); err != nil {
 			return err
 		}
@@ -119,6 +130,11 @@ func (f *runFlags) run(ctx context.Context, target string, report *runReport, he
 		err = cmp.Or(err, unit.Close())
 	}
 	failure, failed := errors.AsType[*verif.Failure](err)
+	if waves != nil && (failed || err == nil) {
+		if err := waves.Commit(); err != nil {
+			return err
+		}
+	}
 	if !failed {
 		report.OK = err == nil
 		return err

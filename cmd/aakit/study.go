@@ -51,6 +51,7 @@ func studyCommand() *cobra.Command {
 	flags.Float64SliceVar(&f.CollisionRates, "collision-rate", nil, "`shares` of the hashtable's inserts that collide")
 	flags.IntSliceVar(&f.RTLNodes, "rtl-node", nil, "make the unit of this `node` the Verilated RTL")
 	flags.Uint64Var(&f.Seed, "seed", defaultSeed, "seed of the keys, data and paths")
+	forceFlag(cmd)
 	f.asJSON = jsonFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("print-costs", "json")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagDirname("output"), cmd.MarkFlagFilename("costs", "toml")))
@@ -68,7 +69,7 @@ func (f *studyFlags) check(cmd *cobra.Command, args []string) error {
 	case f.design.chosen() && f.RTLNodes == nil && !strings.EqualFold(args[0], "unit"):
 		return errors.New("--rtl and --use need --rtl-node, to say where that RTL runs")
 	case changed("output"):
-		return checkOutput(f.dir)
+		f.CheckFiles = func(names []string) error { return checkOutput(cmd.Context(), f.dir, names...) }
 	}
 	return nil
 }
@@ -104,15 +105,11 @@ func (f *studyFlags) run(cmd *cobra.Command, args []string) (err error) {
 	} else if err != nil {
 		return err
 	}
-	return f.deliver(cmd, strings.ToLower(args[0]), report)
+	name := strings.ToLower(args[0])
+	return errors.Join(f.print(cmd, report), writeReport(cmd.Context(), f.dir, report, name+".csv", name+".svg", name+"-*.csv", name+"-*.svg"))
 }
 
-func (f *studyFlags) deliver(cmd *cobra.Command, name string, report *study.Report) error {
-	if f.dir != "" {
-		if err := writeReport(f.dir, report, name+".csv", name+".svg", name+"-*.csv", name+"-*.svg"); err != nil {
-			return err
-		}
-	}
+func (f *studyFlags) print(cmd *cobra.Command, report *study.Report) error {
 	if *f.asJSON {
 		return printJSON(cmd, report)
 	}

@@ -31,7 +31,7 @@ func TestTheCompletionStudyWritesTheTablesOfItsVariants(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		completionStudy(t, "--nodes 2 --ops 1 --set logs=0 --variant "+variant, "-o", dir)
-		files, _ := filepath.Glob(filepath.Join(dir, "*"))
+		files, _ := filepath.Glob(filepath.Join(dir, "[^.]*"))
 		for i := range files {
 			files[i] = filepath.Base(files[i])
 		}

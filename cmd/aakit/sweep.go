@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif/sweep"
 )
@@ -52,6 +52,7 @@ func sweepCommand() *cobra.Command {
 	flags.StringVar(&f.on, "on", "model", "model, or rtl to measure a sample of each point as well")
 	flags.IntVar(&f.Sample, "sample", 5000, "`requests` of each point that --on rtl runs")
 	flags.StringVarP(&f.dir, "output", "o", "", "`folder` for the CSV file and SVG plots")
+	forceFlag(cmd)
 	f.asJSON = jsonFlag(cmd)
 	cobra.CheckErr(errors.Join(cmd.MarkFlagDirname("output"),
 		cmd.RegisterFlagCompletionFunc("workload", cobra.FixedCompletions(workloads, cobra.ShellCompDirectiveNoFileComp))))
@@ -71,7 +72,7 @@ func (f *sweepFlags) check(cmd *cobra.Command, args []string) error {
 	case f.on != "rtl" && (f.design.chosen() || changed("sample")):
 		return errors.New("--rtl, --use and --sample need --on rtl")
 	case changed("output"):
-		return checkOutput(f.dir)
+		f.CheckFiles = func(names []string) error { return checkOutput(cmd.Context(), f.dir, names...) }
 	}
 	return nil
 }
@@ -85,7 +86,7 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) (err error) {
 		defer stdin.Close()
 		f.Name, f.Trace = "standard input", stdin
 	} else if len(args) == 1 {
-		file, err := os.Open(args[0])
+		file, err := input.Open(args[0])
 		if err != nil {
 			return err
 		}
@@ -105,13 +106,14 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) (err error) {
 		cmd.PrintErrln(err)
 		return errCheckFailed
 	}
-	if err == nil && f.dir != "" {
-		err = writeReport(f.dir, report, "sweep-*.svg")
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case *f.asJSON:
+	}
+	return errors.Join(f.print(cmd, report), writeReport(cmd.Context(), f.dir, report, "sweep-*.svg"))
+}
+
+func (f *sweepFlags) print(cmd *cobra.Command, report *sweep.Report) error {
+	if *f.asJSON {
 		return printJSON(cmd, report)
 	}
 	return report.Print(cmd.OutOrStdout())

@@ -26,12 +26,13 @@ func vectorsCommand() *cobra.Command {
 	}
 	params.register(cmd)
 	cases.register(cmd)
+	forceFlag(cmd)
 	dir, asJSON := cmd.Flags().StringP("output", "o", "", "`folder` to write"), jsonFlag(cmd)
 	withBench := cmd.Flags().Bool("testbench", false, "add a Verilog test bench that plays the vectors without aakit")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("output"), cmd.MarkFlagDirname("output")))
 
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
-		if err := checkOutput(*dir); err != nil {
+		if err := checkOutput(cmd.Context(), *dir); err != nil {
 			return err
 		}
 		p, err := params.load()

@@ -13,7 +13,7 @@ import (
 func TestWrittenVectorsPassVerify(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "vectors")
 	aakit(t, "", "vectors", "-o", dir, "smoke", "flush", "--random", "500", "--seed", "7").want(t, exitOK, dir+": ")
-	written, err := filepath.Glob(filepath.Join(dir, "*"))
+	written, err := filepath.Glob(filepath.Join(dir, "*.vec"))
 	if err != nil {
 		t.Fatal(err)
 	}

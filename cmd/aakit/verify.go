@@ -53,6 +53,7 @@ func verifyCommand() *cobra.Command {
 	flags.BoolVar(&f.shrink, "shrink", false, "cut each failed case down to the least vector that fails alike")
 	flags.StringVar(&f.shrinkDir, "shrink-dir", "shrunk", "`folder` for those vectors and their evidence")
 	flags.IntVar(&f.maxFailures, "max-failures", 10, "stop after this many cases have failed; 0 never stops")
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
 		report, err := f.run(cmd, targets, *asJSON)
@@ -85,6 +86,9 @@ func (f *verifyFlags) run(cmd *cobra.Command, targets []string, asJSON bool) (*v
 	}
 	jobs, err := f.cases.jobs(f.runner.RTL.Params(), targets)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.runner.CheckFiles(cmd.Context(), jobs); err != nil {
 		return nil, err
 	}
 	bar := newProgressBar(cmd, len(jobs))

@@ -82,6 +82,9 @@ func (f *rtlFlags) open() (rtl *verif.RTL, err error) {
 	} else if f.params.given() && o.Params != rtl.Params() {
 		return nil, fmt.Errorf("the RTL in %s has its own parameters (%v), which -c and --set cannot change to %v", f.dir, rtl.Params(), o.Params)
 	}
+	if f.chosen() { // reading the sources makes them inputs; the build reports what is wrong with them
+		_, _ = rtl.Digest(rtl.Params())
+	}
 	rtl.Variant, err = f.variant()
 	return rtl, err
 }

@@ -5,11 +5,14 @@ import "C"
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 
-	"github.com/google/renameio/v2"
+	"github.com/aakit/aakit/internal/output"
 )
 
 //export aakit_save
@@ -42,7 +45,23 @@ func (u *instance) save(path string) error {
 	if err := u.Save(&state); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, state.Bytes(), 0o666)
+	if !replaceable(path, state.Bytes()) {
+		return errors.New("not a saved state, so it is not replaced")
+	}
+	return output.WriteFile(output.WithForce(context.Background(), true), path, state.Bytes())
+}
+
+// replaceable reports whether a file is missing, empty or begins with the same word
+// as a state. A caller has no --force, so any state may be replaced, and nothing else.
+func replaceable(path string, state []byte) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	defer file.Close()
+	word, _, _ := bytes.Cut(state, []byte(" "))
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(word))))
+	return err == nil && (len(start) == 0 || bytes.Equal(start, word))
 }
 
 func (u *instance) restore(path string) error {

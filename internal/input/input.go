@@ -4,7 +4,6 @@ package input
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -50,7 +49,7 @@ func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
 
 // ReadFile is ReadAll of the file at path.
 func ReadFile(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
+	f, err := Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -14,11 +14,16 @@ import (
 
 // Read returns the defaults, changed by the top-level keys of the file at path.
 func Read(path string) (spec.Params, error) {
-	p := spec.Defaults()
 	text, err := input.ReadFile(path, input.MaxTOMLBytes)
 	if err != nil {
-		return p, err
+		return spec.Defaults(), err
 	}
+	return Parse(path, text)
+}
+
+// Parse is Read for a file that is held in memory.
+func Parse(path string, text []byte) (spec.Params, error) {
+	p := spec.Defaults()
 	var values map[string]any
 	doc, err := input.DecodeTOML(path, text, &values)
 	if err != nil {

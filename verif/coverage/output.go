@@ -9,19 +9,46 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage/internal/code"
 )
+
+// The names in the folder of a report.
+const (
+	reportFile   = "coverage.json"
+	lcovFile     = "coverage.info"
+	sourceFolder = "sources"
+)
+
+// FileNames returns the names that Files can have once these designs have run.
+func FileNames(designs []*verif.RTL) ([]string, error) {
+	names := []string{reportFile, lcovFile}
+	for _, rtl := range designs {
+		design, err := rtl.Design(rtl.Params())
+		if err != nil {
+			return nil, err
+		}
+		sources, err := design.Sources()
+		if err != nil {
+			return nil, err
+		}
+		for file := range sources {
+			names = append(names, path.Join(sourceFolder, code.Copy(file)))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
 
 // Files returns, by relative name, the report as JSON, the line coverage for
 // lcov, and the sources that it refers to. They are meant for the folder dir.
 func (c *Collector) Files(r *Report, dir string) (map[string][]byte, error) {
-	const sourceFolder = "sources"
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
 	text, err := json.MarshalIndent(r, "", " ")
-	files := map[string][]byte{"coverage.json": append(text, '\n'), "coverage.info": c.code.Lcov(filepath.Join(dir, sourceFolder))}
+	files := map[string][]byte{reportFile: append(text, '\n'), lcovFile: c.code.Lcov(filepath.Join(dir, sourceFolder))}
 	for _, p := range c.code.Points() {
 		if source, ok := c.sources[p.File]; ok {
 			files[path.Join(sourceFolder, code.Copy(p.File))] = source

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/verif/internal/origin"
 	"github.com/aakit/aakit/verif/internal/parallel"
@@ -85,6 +85,14 @@ func run(ctx context.Context, runner tool.Runner, proofs []Proof, o Options) (*R
 	if err != nil {
 		return nil, err
 	}
+	traceDir := cmp.Or(o.TraceDir, DefaultTraceDir)
+	var traces []string
+	for _, p := range proofs {
+		traces = append(traces, p.traceName())
+	}
+	if err := output.Check(ctx, traceDir, traces...); err != nil {
+		return nil, err
+	}
 	report := &Report{Passed: true, Params: rtl.Params().String(), Results: make([]Result, len(proofs))}
 	if report.Origin, err = origin.Of(rtl); err != nil {
 		return nil, err
@@ -100,7 +108,7 @@ func run(ctx context.Context, runner tool.Runner, proofs []Proof, o Options) (*R
 			tasks = append(tasks, task{&report.Results[i], &b})
 		}
 	}
-	p := prover{runner, d, cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.TraceDir, DefaultTraceDir)}
+	p := prover{runner, d, cmp.Or(o.Timeout, DefaultTimeout), traceDir}
 	for done, err := range parallel.Map(ctx, o.Jobs, slices.Values(tasks), p.perform) {
 		if err != nil {
 			return nil, err
@@ -201,7 +209,7 @@ func (p prover) prove(ctx context.Context, s solver, proof *Proof, c *Check) err
 		err = s.record(ctx, c.Property, cycles[c.Property])
 	}
 	if err == nil {
-		c.Trace, err = p.keepTrace(s, proof.Name+".vcd")
+		c.Trace, err = p.keepTrace(ctx, s, proof.traceName())
 	}
 	if err != nil {
 		c.Detail += fmt.Sprintf("; there is no trace: %v", err)
@@ -209,19 +217,17 @@ func (p prover) prove(ctx context.Context, s solver, proof *Proof, c *Check) err
 	return nil
 }
 
-func (p prover) keepTrace(s solver, name string) (string, error) {
+func (p Proof) traceName() string { return p.Name + ".vcd" }
+
+func (p prover) keepTrace(ctx context.Context, s solver, name string) (string, error) {
 	trace, err := os.ReadFile(filepath.Join(s.dir, traceFile))
 	if err == nil {
-		err = os.MkdirAll(p.traceDir, 0o777)
-	}
-	path := filepath.Join(p.traceDir, name)
-	if err == nil {
-		err = renameio.WriteFile(path, trace, 0o666)
+		err = output.Write(ctx, p.traceDir, map[string][]byte{name: trace})
 	}
 	if err != nil {
 		return "", err
 	}
-	return path, nil
+	return filepath.Join(p.traceDir, name), nil
 }
 
 // reach settles the checks of a proof's covers, unless it returns an error.

@@ -178,7 +178,7 @@ func (r *Regression) fingerprint() (string, error) {
 }
 
 func hashFile(name string) ([]byte, error) {
-	f, err := os.Open(name)
+	f, err := input.Open(name)
 	if err != nil {
 		return nil, err
 	}

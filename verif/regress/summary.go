@@ -2,17 +2,15 @@ package regress
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"text/tabwriter"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/internal/version"
 	"github.com/aakit/aakit/verif"
 )
@@ -137,16 +135,16 @@ func (s *Summary) group(c Case) {
 	}
 }
 
-// Save writes a summary to regress.json in the folder of results.
-func (r *Regression) Save(s *Summary) error {
+// SummaryName is the file in the folder of results that Save writes.
+const SummaryName = "regress.json"
+
+// Save writes a summary, even if ctx has ended.
+func (r *Regression) Save(ctx context.Context, s *Summary) error {
 	text, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(r.store.dir, 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(r.store.dir, "regress.json"), append(text, '\n'), 0o666)
+	return output.Write(ctx, r.store.dir, map[string][]byte{SummaryName: append(text, '\n')})
 }
 
 // Print writes the groups of failures and a table of the parameter sets.

@@ -50,6 +50,17 @@ func (p *plan) table(name, title string, columns ...string) *draft {
 	return d
 }
 
+// fileNames returns the files of every table and plot that has been declared.
+func (p *plan) fileNames() (names []string) {
+	for _, d := range p.tables {
+		names = append(names, d.Name+".csv")
+		for _, plot := range d.plots {
+			names = append(names, joined(d.Name, plot.name)+".svg")
+		}
+	}
+	return names
+}
+
 func joined(name, suffix string) string { return strings.TrimSuffix(name+"-"+suffix, "-") }
 
 // row adds one row, and rowsOf as many as a simulation turns out to give.

@@ -32,6 +32,8 @@ type Options struct {
 	Variants       []string // or schemes
 	CollisionRates []float64
 
+	// CheckFiles, if set, is given the names that Report.Files can have, before anything runs. Its error ends the study.
+	CheckFiles func(names []string) error
 	// Progress is told after each simulation, one call at a time.
 	Progress func(done, total int)
 }
@@ -63,7 +65,11 @@ func Run(ctx context.Context, name string, o Options) (*Report, error) {
 				return nil, err
 			}
 			p := &plan{Options: o, study: s}
-			s.plan(p)
+			if s.plan(p); o.CheckFiles != nil {
+				if err := o.CheckFiles(p.fileNames()); err != nil {
+					return nil, err
+				}
+			}
 			return p.carryOut(ctx)
 		}
 	}

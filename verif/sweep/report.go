@@ -63,15 +63,20 @@ var (
 	}
 )
 
-func newReport(name string, axes []axis, trials []*trial) *Report {
-	r := &Report{Table: study.Table{Name: "sweep", Title: fmt.Sprintf("%s: %d accesses", name, trials[0].accesses)}, axes: axes}
+func columnsOf(trials []*trial, onRTL bool) []column {
 	columns := cacheColumns
 	if slices.ContainsFunc(trials, (*trial).logs) {
 		columns = slices.Concat(columns, logColumns)
 	}
-	if trials[0].estimated != nil {
+	if onRTL {
 		columns = slices.Concat(columns, rtlColumns)
 	}
+	return columns
+}
+
+func newReport(name string, axes []axis, trials []*trial) *Report {
+	r := &Report{Table: study.Table{Name: "sweep", Title: fmt.Sprintf("%s: %d accesses", name, trials[0].accesses)}, axes: axes}
+	columns := columnsOf(trials, trials[0].estimated != nil)
 	for _, a := range axes {
 		r.Columns = append(r.Columns, a.key)
 	}
@@ -117,13 +122,27 @@ var plotted = map[string]string{
 	"rtl_gbps": "the RTL's payload rate (Gb/s)",
 }
 
+// plottable reports whether an axis has several numbers.
+func (a axis) plottable() bool {
+	_, numeric := number(cell(a.values[0]))
+	return numeric && len(a.values) > 1
+}
+
+// fileNames returns the names that Files can have.
+func fileNames(axes []axis, columns []column) []string {
+	names := []string{"sweep.csv"}
+	for _, c := range columns {
+		if plotted[c.name] != "" && slices.ContainsFunc(axes, axis.plottable) {
+			names = append(names, "sweep-"+c.name+".svg")
+		}
+	}
+	return names
+}
+
 // Files returns the table as CSV and, if an axis has several numbers, SVG plots against the first such, by name.
 func (r *Report) Files() (map[string][]byte, error) {
 	files, err := (&study.Report{Tables: []study.Table{r.Table}}).Files()
-	x := slices.IndexFunc(r.axes, func(a axis) bool {
-		_, numeric := number(cell(a.values[0]))
-		return numeric && len(a.values) > 1
-	})
+	x := slices.IndexFunc(r.axes, axis.plottable)
 	for y := 0; y < len(r.Columns) && x >= 0 && err == nil; y++ {
 		if c := r.plot(x, y); c.Y.Label != "" && c.Series != nil {
 			files[r.Name+"-"+r.Columns[y]+".svg"], err = c.SVG()

@@ -30,6 +30,9 @@ type Config struct {
 
 	RTL    *verif.RTL // if not nil, it runs the start of each point
 	Sample int        // how many requests that is
+
+	// CheckFiles, if set, is given the names that Report.Files can have, before anything runs. Its error ends the sweep.
+	CheckFiles func(names []string) error
 }
 
 const (
@@ -61,6 +64,11 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 	trials, err := c.prepare(workload, axes)
 	if err != nil {
 		return nil, err
+	}
+	if c.CheckFiles != nil {
+		if err := c.CheckFiles(fileNames(axes, columnsOf(trials, c.RTL != nil))); err != nil {
+			return nil, err
+		}
 	}
 	if c.Trace != nil {
 		err = c.replay(ctx, trials)

@@ -94,6 +94,7 @@ static void bad_arguments(void) {
   REFUSED(aakit_save(unit, NULL), "empty");
   REFUSED(aakit_save(unit, "."), "not a regular file");
   REFUSED(aakit_save(unit, "missing/after.state"), "missing/after.state");
+  REFUSED(aakit_save(unit, "good.toml"), "not a saved state");
   REFUSED(aakit_restore(unit, "missing.state"), "missing.state: no such file");
   REFUSED(aakit_restore(unit, "good.toml"), "not a saved state");
   REFUSED(aakit_restore(unit, "cut.state"), "damaged");
@@ -156,5 +157,6 @@ int main(void) {
   batch_outlasts_other_calls();
   fill_the_log();
   OK(aakit_save(unit, "after.state"));
+  OK(aakit_save(unit, "after.state")); // a state may replace a state
   return 0;
 }

@@ -9,15 +9,15 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/rtlgen/internal/emit"
 )
 
@@ -31,7 +31,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for path, text := range stale {
-		if err := renameio.WriteFile(path, text, 0o666); err != nil {
+		if err := output.WriteFile(output.WithForce(context.Background(), true), path, text); err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -156,6 +156,7 @@ func (s *Set) read(name string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
 		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", path, maxFileBytes>>20)
 	}
+	input.Note(path)
 	return os.ReadFile(path)
 }
 
