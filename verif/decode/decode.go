@@ -26,7 +26,7 @@ type Item struct {
 	summary string
 	fields  explain.Fields
 	tabular bool // one field to a line, with its bits and documentation
-	entries []explain.Entry
+	entries []entry
 	illegal []string
 	notes   []string
 }
@@ -61,7 +61,7 @@ func (it Item) MarshalJSON() ([]byte, error) {
 	var entries []explain.Fields
 	for _, e := range it.entries {
 		entries = append(entries, explain.Fields{
-			{Name: "table", Value: e.Table.String()}, {Name: "value", Value: e.Hex()}, {Name: "fields", Value: e.Fields()},
+			{Name: "table", Value: e.table}, {Name: "value", Value: e.value}, {Name: "fields", Value: e.fields},
 		})
 	}
 	return json.Marshal(struct {
@@ -90,7 +90,7 @@ func (it Item) String() string {
 		text.WriteString(flow(it.fields))
 	}
 	for _, e := range it.entries {
-		fmt.Fprintf(table, "  %v entry\t%s\t%s\n", e.Table, e.Hex(), e.Describe())
+		fmt.Fprintf(table, "  %v entry\t%s\t%s\n", e.table, e.value, e.meaning)
 	}
 	table.Flush()
 	for _, flaw := range it.illegal {

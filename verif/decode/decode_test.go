@@ -81,17 +81,26 @@ func TestOtherDecodersTLPs(t *testing.T) {
 	}
 }
 
+// labelled is a pasted text, and what it must decode to.
+type labelled struct {
+	Text, Type string
+	Fields     map[string]any
+}
+
+// words gives the label as wantItems takes it.
+func (r labelled) words() string {
+	want := r.Type
+	for key, value := range r.Fields {
+		want += fmt.Sprintf(" %s=%v", key, value)
+	}
+	return want
+}
+
 func TestPublicLogLines(t *testing.T) {
 	var all string
 	var wants []string
-	for _, r := range outside.Rows[struct {
-		Text, Type string
-		Fields     map[string]any
-	}](t, "log_lines.jsonl") {
-		want := r.Type
-		for key, value := range r.Fields {
-			want += fmt.Sprintf(" %s=%v", key, value)
-		}
+	for _, r := range outside.Rows[labelled](t, "log_lines.jsonl") {
+		want := r.words()
 		wantItems(t, r.Text, find(t, r.Text), want)
 		all, wants = all+r.Text+"\n", append(wants, want)
 	}
@@ -214,6 +223,7 @@ func TestEntriesDumpedAfterAFaultAreJudged(t *testing.T) {
 func FuzzText(f *testing.F) {
 	f.Add("TLP Header: 40000002 030000ff 00001000 00000000 E-E Prefixes: 0x91000001")
 	f.Add("[DMA Read] Request device [00:02.0] fault addr 0 [fault reason 06]\nroot entry: 0x1\npte level: 2, pte value: 0x83")
+	f.Add(faultBy("00:1f.0", 0x71) + walk(0x49, 1, 0x1000) + pte(3, 0x83))
 	f.Add("0000  40 00 80 02 03 00 00 ff 00 00 10 00 11 22 33 44\n*\n0030")
 	f.Fuzz(func(t *testing.T, text string) {
 		found, _ := Text("log", []byte(text))

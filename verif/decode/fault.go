@@ -10,7 +10,6 @@ import (
 
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/vtd"
 )
 
 const (
@@ -19,9 +18,7 @@ const (
 	// How far, in bytes, the parts of a report may lie from its requester.
 	leadReach    = 160
 	reasonReach  = 600
-	entriesReach = 1200
-
-	widestHAW = 52 // a log does not say how wide host addresses are
+	entriesReach = 3000
 )
 
 var (
@@ -36,9 +33,6 @@ var (
 	faultReason = regexp.MustCompile(phrase("fault reason") + `\s*(?P<reason>[0-9a-fxh\n]+)\][ ]*(?P<text>.*)` +
 		`|reason\s+(?P<hex>[0-9a-f]{2})\s+-[ ]*(?P<text>.*)`)
 	faultStatus = regexp.MustCompile(`fault status reg (` + hexNumber + `)`)
-	dumpedEntry = regexp.MustCompile(`root entry:\s+(?P<root>0x[0-9a-f]+)` +
-		`|context entry:\s+hi\s+(?P<hi>0x[0-9a-f]+),\s+low\s+(?P<lo>0x[0-9a-f]+)` +
-		`|pte level:\s+(?P<level>[1-5]),\s+pte value:\s+(?P<pte>0x[0-9a-f]+)`)
 
 	// wholeFaults are reports of another shape: early Xen's, and FreeBSD's.
 	wholeFaults = []*regexp.Regexp{
@@ -66,16 +60,16 @@ func (p *paste) findFaults() {
 		if status := faultStatus.FindStringSubmatch(before); status != nil {
 			parts["status"] = status[1]
 		}
-		p.addFault(m, parts, dumpedEntries(after))
+		p.addFault(m, parts, readListing(after))
 	}
 	for _, pattern := range wholeFaults {
 		for _, m := range pattern.FindAllStringSubmatchIndex(p.folded, -1) {
-			p.addFault(m, groups(pattern, p.folded, m), nil)
+			p.addFault(m, groups(pattern, p.folded, m), listing{})
 		}
 	}
 }
 
-func (p *paste) addFault(match []int, parts map[string]string, entries []explain.Entry) {
+func (p *paste) addFault(match []int, parts map[string]string, listed listing) {
 	p.claim(match[0], match[1])
 	it := Item{line: p.lineAt(match[0]), kind: "DMAR"}
 	sid, err := spec.ParseSID(parts["sid"])
@@ -101,9 +95,11 @@ func (p *paste) addFault(match []int, parts map[string]string, entries []explain
 	if pasid := number(parts["pasid"]); parts["pasid"] != "" && pasid>>pasidBits == 0 {
 		it.fields.Add("pasid", explain.Hex(pasid))
 	}
-	if it.addReason(parts) {
-		it.entries = entries
+	reason := it.addReason(parts)
+	if mode := listed.mode(reason); mode != "" {
+		it.fields.Add("mode", mode)
 	}
+	it.entries = listed.entries(sid, reason)
 	if parts["status"] != "" {
 		status := number(parts["status"])
 		it.fields.Add("fault_status", explain.Hex(status))
@@ -114,8 +110,8 @@ func (p *paste) addFault(match []int, parts map[string]string, entries []explain
 	p.Items = append(p.Items, it)
 }
 
-// addReason reports whether the reason is one of legacy mode, whose entries spec declares.
-func (it *Item) addReason(parts map[string]string) (legacy bool) {
+// addReason returns the reason, or FaultNone if the text gives none.
+func (it *Item) addReason(parts map[string]string) spec.Fault {
 	spelled := strings.ToLower(parts["reason"])
 	code, err := strconv.ParseUint(spelled, 10, 64)
 	if err != nil {
@@ -123,7 +119,7 @@ func (it *Item) addReason(parts map[string]string) (legacy bool) {
 	}
 	if spelled+parts["hex"] == "" || code > 0xFF {
 		it.notes = append(it.notes, "the text gives no reason")
-		return false
+		return spec.FaultNone
 	}
 	reason := spec.Fault(code)
 	meaning, legacy := reasonMeaning(reason)
@@ -135,7 +131,7 @@ func (it *Item) addReason(parts map[string]string) (legacy bool) {
 	if err == nil && code >= 10 {
 		it.notes = append(it.notes, fmt.Sprintf("this kernel prints the reason in decimal: %d is %s", code, explain.Code(reason)))
 	}
-	return legacy
+	return reason
 }
 
 // reasonMeaning describes a reason, and reports whether this unit can give it.
@@ -151,22 +147,4 @@ func reasonMeaning(reason spec.Fault) (string, bool) {
 		return "a fault of interrupt remapping", false
 	}
 	return "an unknown reason", false
-}
-
-// dumpedEntries finds the table entries that Linux lists after a fault with CONFIG_DMAR_DEBUG.
-func dumpedEntries(text string) (entries []explain.Entry) {
-	if !strings.Contains(text, " entry:") {
-		return nil
-	}
-	for _, m := range dumpedEntry.FindAllStringSubmatchIndex(text, -1) {
-		parts := groups(dumpedEntry, text, m)
-		e := vtd.Entry{Table: vtd.Table(number(parts["level"])), Value: [2]uint64{number(parts["root"] + parts["lo"] + parts["pte"]), number(parts["hi"])}}
-		if parts["root"] != "" {
-			e.Table = vtd.RootTable
-		} else if parts["lo"] != "" {
-			e.Table = vtd.ContextTable
-		}
-		entries = append(entries, explain.Entry{Entry: e, HAW: widestHAW})
-	}
-	return entries
 }

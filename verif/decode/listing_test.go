@@ -1,0 +1,106 @@
+package decode
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/aakit/aakit/internal/outside"
+)
+
+func faultBy(device string, reason int) string {
+	return fmt.Sprintf("DMAR: [DMA Read NO_PASID] Request device [%s] fault addr 0x200000 [fault reason 0x%02x] x\n", device, reason)
+}
+
+const (
+	scalableRoot = "DMAR: scalable mode root entry: hi 0x0000000000302001, low 0x0000000000301001\n"
+	scalableCtx  = "DMAR: context entry: hi 0x0000000000000000, low 0x000000000030340d\n"
+	legacyRoot   = "DMAR: root entry: 0x0000000000301001\n"
+	legacyCtx    = "DMAR: context entry: hi 0x0000000000000102, low 0x0000000000303001\n"
+)
+
+// walk is a dump of scalable mode down to a PASID entry of these words.
+func walk(words ...uint64) string {
+	text := scalableRoot + scalableCtx + "DMAR: pasid dir entry: 0x0000000000304001\n"
+	for i, word := range words {
+		text += fmt.Sprintf("DMAR: pasid table entry[%d]: 0x%016x\n", i, word)
+	}
+	return text
+}
+
+func pte(level int, value uint64) string {
+	return fmt.Sprintf("DMAR: pte level: %d, pte value: 0x%016x\n", level, value)
+}
+
+func TestDumpsAreReadInTheirMode(t *testing.T) {
+	first, second := walk(0x49, 0x800007, 0x305020, 0, 0, 0, 0, 0), walk(0x305089, 7)
+	for _, c := range []struct {
+		text, mode string
+		shows      []string
+		reserved   string // the one entry's flaw, if any
+	}{
+		{faultBy("00:0f.7", 0x06) + walk(), "scalable", []string{"LP, LCTP 0x301000", "P, DTE, PASIDE, PDTS 2, PASIDDIRPTR 0x303000", "P, SMPTBLPTR 0x304000"}, ""},
+		{faultBy("00:10.0", 0x06) + walk(), "scalable", []string{"UP, UCTP 0x302000"}, ""},
+		{faultBy("00:10.0", 0x39) + strings.Replace(scalableRoot, "302001", "000002", 1), "scalable", []string{"absent"}, ""},
+		{faultBy("00:10.0", 0x3a) + strings.Replace(scalableRoot, "302001", "302003", 1), "scalable", nil, "bit 65"},
+		{faultBy("00:02.0", 0x42) + strings.Replace(scalableCtx, "40d", "50d", 1), "scalable", []string{"PDTS 2"}, "bit 8"},
+		{faultBy("00:02.0", 0x5a) + walk(0x489), "scalable", nil, "bit 10"},
+		{faultBy("00:02.0", 0x85) + first + pte(4, 0x306827) + pte(2, 1<<63|0x4010a5), "scalable",
+			[]string{"PGTT 1 (first stage), DID 7, PWSNP, FSPTPTR 0x305000", "P, RW, US, A, ADDR 0x306000", "P, US, A, PS, ADDR 0x400000"}, ""},
+		{faultBy("00:02.0", 0x72) + first + pte(2, 0x402087), "scalable", nil, "bit 13"},
+		{faultBy("00:02.0", 0x71) + first + pte(1, 0x2), "scalable", []string{"absent; RW"}, ""},
+		{faultBy("00:02.0", 0x86) + second + pte(1, 0x400802), "scalable", []string{"AW 2, PGTT 2 (second stage), SSPTPTR 0x305000", "W, SNP, ADDR 0x400000"}, ""},
+		{faultBy("00:02.0", 0x7a) + second + pte(1, 0x400802), "scalable", nil, "bit 11"},
+		{faultBy("00:02.0", 0x06) + walk() + pte(4, 0x306887), "scalable", []string{"not decoded"}, ""},
+		{faultBy("00:02.0", 0x06) + walk()[len(scalableRoot):], "scalable", []string{"PDTS 2"}, ""},
+		{faultBy("00:02.0", 0x71), "scalable", nil, ""},
+		{faultBy("00:02.0", 0x06), "<nil>", nil, ""},
+		{faultBy("00:02.0", 0x31) + legacyRoot + legacyCtx, "legacy", []string{"AW 2, DID 1"}, ""},
+		{faultBy("00:02.0", 0x06) + legacyRoot + legacyCtx + pte(1, 0x400802), "legacy", []string{"W, SNP"}, ""},
+		{faultBy("00:02.0", 0x0c) + legacyCtx + pte(1, 0x400802), "legacy", nil, "bit 11"},
+		{faultBy("00:02.0", 0x06) + legacyRoot + legacyCtx + walk(), "legacy", []string{"AW 2, DID 1"}, ""},
+	} {
+		items := find(t, c.text)
+		wantItems(t, c.text, items, "DMAR mode="+c.mode)
+		got := fmt.Sprint(items)
+		_, entries, _ := strings.Cut(got, "\n")
+		if c.reserved != "" {
+			c.shows = append(c.shows, "reserved "+c.reserved+" set")
+		} else if strings.Contains(entries, "reserved") {
+			t.Errorf("%s has no reserved bit, but gives\n%s", c.text, got)
+		}
+		for _, want := range c.shows {
+			if !strings.Contains(entries, want) {
+				t.Errorf("%s lacks %q in\n%s", c.text, want, got)
+			}
+		}
+	}
+}
+
+func TestADumpMayBeWrappedAnywhere(t *testing.T) {
+	lead, text := faultBy("00:02.0", 0x06), strings.ReplaceAll(walk(0x49)+pte(4, 0x306027), "DMAR: ", "")
+	want := fmt.Sprint(find(t, lead+text))
+	for i := range text {
+		if got := fmt.Sprint(find(t, lead+text[:i]+"\n"+text[i:])); got != want {
+			t.Errorf("wrapped after %q, it gives\n%s", text[:i], got)
+		}
+	}
+}
+
+func TestPublicDumpsOfScalableMode(t *testing.T) {
+	dumps := 0
+	for _, r := range outside.Rows[labelled](t, "pasted_lines.jsonl") {
+		if r.Fields["mode"] == nil {
+			continue
+		}
+		dumps++
+		items := find(t, r.Text)
+		wantItems(t, r.Text, items, r.words())
+		if got := fmt.Sprint(items); strings.Contains(got, "reserved") || !strings.Contains(got, "PDTS 2") {
+			t.Errorf("%s gives\n%s", r.Text, got)
+		}
+	}
+	if dumps == 0 {
+		t.Error("no row has a mode")
+	}
+}
