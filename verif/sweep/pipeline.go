@@ -12,6 +12,7 @@ import (
 const (
 	bufferBytes      = 8 << 10 // of the payload buffer, and of the get buffer
 	retireDepth      = 128
+	writerJobs       = 2
 	notifiesInFlight = 4
 	contextReads     = 2
 
@@ -98,7 +99,7 @@ type pipeline struct {
 	putsDone, retired float64
 	getsDone          [1 << 10]pageTime // by the low bits of the page's number
 
-	queue, payload, walks, gets, getData, retiring, writes, reads window
+	queue, payload, jobs, walks, gets, getData, retiring, writes, reads window
 
 	// demand is how long the run would take if each resource were the only limit.
 	demand [resources]float64
@@ -120,7 +121,7 @@ func newPipeline(p *point, ring int) *pipeline {
 		link: newLink(p), log: newHandler(p, ring),
 		queue: newWindow(p.params.QueueDepth), walks: newWindow(p.params.Walkers), gets: newWindow(p.params.GetDepth),
 		payload: newWindow(bufferBytes / beatBytes), getData: newWindow(bufferBytes / beatBytes), retiring: newWindow(retireDepth),
-		writes: newWindow(p.memoryBursts), reads: newWindow(p.memoryBursts),
+		jobs: newWindow(writerJobs), writes: newWindow(p.memoryBursts), reads: newWindow(p.memoryBursts),
 	}
 }
 
@@ -194,7 +195,7 @@ func (p *pipeline) translate(taken float64, l lookup) float64 {
 }
 
 func (p *pipeline) put(e event, ready float64) (turn, done float64) {
-	turn = ready
+	turn = later(ready, p.jobs.opens(1)) // so a record claims its room only just before it is written
 	page := e.addr / spec.PageSize
 	if g := p.getsDone[page%uint64(len(p.getsDone))]; g.page == page && g.at > turn {
 		p.demand[ordering] += g.at - turn
@@ -212,6 +213,7 @@ func (p *pipeline) put(e event, ready float64) (turn, done float64) {
 		done = p.record(turn, turn, size)
 	}
 	p.payload.hold(p.beats(0, e.padded()), later(turn, p.written))
+	p.jobs.hold(1, p.written-stageCycles)
 	return turn, done
 }
 
