@@ -42,7 +42,7 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&f.config.Latency, "latency", bench.TargetLatency, "`cycles` that memory takes to answer")
 	flags.IntVar(&f.config.Bursts, "bursts", bench.TargetBursts, "bursts that memory takes in flight each way")
 	flags.StringVar(&f.svg, "svg", "", "plot throughput against payload size in this `file`")
-	flags.Float64Var(&f.clock, "clock", 1000, "the clock to assume for Gb/s, in `MHz`")
+	flags.Float64Var(&f.clock, "clock", 250, "the clock to assume for Gb/s, in `MHz`")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(bench.Names(), cobra.ShellCompDirectiveNoFileComp)))
 	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
@@ -90,17 +90,30 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 }
 
 func (f *benchFlags) draw(file *output.File, points []bench.Point) error {
-	svg, err := bench.Plot(points, f.config.RTL.Params().DataWidth, f.clock)
+	svg, err := bench.Plot(points, f.config.RTL.Params().DataWidth, f.clock, f.assumed())
 	if err != nil {
 		return err
 	}
 	return file.Save(svg)
 }
 
+func (f *benchFlags) memoryNs() float64 { return float64(f.config.Latency) * 1000 / f.clock }
+
+// assumed says what the RTL's figures rest on.
+func (f *benchFlags) assumed() string {
+	c := f.config
+	return fmt.Sprintf("Parameters: %v. The clock is assumed to be %g MHz. Memory answers after %d cycles (%.0f ns) and takes %d bursts in flight.\n"+
+		"No link limits the requests, and a handler empties the logs every %d cycles.",
+		c.RTL.Params(), f.clock, c.Latency, f.memoryNs(), c.Bursts, bench.PollCycles)
+}
+
 // object has each figure under its name, beside the conditions and the sweep.
 func (f *benchFlags) object(figures []bench.Figure, points []bench.Point) map[string]any {
 	c := f.config
-	object := map[string]any{"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts}
+	object := map[string]any{
+		"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts,
+		"clock_mhz": f.clock, "memory_ns": f.memoryNs(), "handler_cycles": bench.PollCycles,
+	}
 	missed := []string{}
 	for _, figure := range figures {
 		if object[figure.Name] = figure.Value; figure.Missed() {
@@ -124,14 +137,14 @@ func (f *benchFlags) object(figures []bench.Figure, points []bench.Point) map[st
 		rows = append(rows, r)
 	}
 	if rows != nil {
-		object["sweep"], object["clock_mhz"] = rows, f.clock
+		object["sweep"] = rows
 	}
 	return object
 }
 
 func (f *benchFlags) printFigures(w io.Writer, figures []bench.Figure) error {
 	c := f.config
-	fmt.Fprintf(w, "Parameters: %v. Memory answers after %d cycles and takes %d bursts in flight.\n", c.RTL.Params(), c.Latency, c.Bursts)
+	fmt.Fprintln(w, f.assumed())
 	if !c.Judged() {
 		fmt.Fprintln(w, "The targets are set for the defaults, so they are left out.")
 	}

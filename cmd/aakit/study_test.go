@@ -33,12 +33,20 @@ func TestEachStudyWritesATableAndAPlot(t *testing.T) {
 			t.Fatalf("%s.csv has %d rows: %v", name, len(rows), err)
 		}
 		for i, line := range strings.Split(printed, "\n")[1:][:len(rows)] {
-			if !slices.Equal(strings.Fields(line), rows[i]) {
+			clock := "1000"
+			if i == 0 {
+				clock = "unit.clock_mhz"
+			}
+			if !slices.Equal(append(strings.Fields(line), clock), rows[i]) {
 				t.Errorf("%s printed %q, but wrote %q", name, line, rows[i])
 			}
 		}
-		if svg, _ := os.ReadFile(filepath.Join(dir, name+".svg")); !strings.Contains(string(svg), ">"+rows[1][0]+"</text>") {
+		svg, _ := os.ReadFile(filepath.Join(dir, name+".svg"))
+		if !strings.Contains(string(svg), ">"+rows[1][0]+"</text>") {
 			t.Errorf("%s.svg has no line for %s", name, rows[1][0])
+		}
+		if assumed := "Assumed: unit.clock_mhz=1000"; !strings.Contains(printed, assumed) || !strings.Contains(string(svg), assumed) {
+			t.Errorf("the tables or the plot of %s do not state the clock", name)
 		}
 		if name == "hashtable" && !strings.Contains(string(text), "variant,nodes,collision_rate,remote_ops_per_insert,inserts_per_s,") ||
 			name == "hashtable" && !strings.Contains(string(text), "\nrma,3,0.5,2.5,") {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"image/color"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -18,6 +19,7 @@ type Chart struct {
 	Title  string
 	X, Y   Axis
 	Series []Series
+	Note   string // small print below the plot, such as what it assumes
 }
 
 // Series is one line.
@@ -87,18 +89,40 @@ func (c Chart) render(format string) ([]byte, error) {
 	c.X.apply(&p.X)
 	c.Y.apply(&p.Y)
 
-	canvas, err := draw.NewFormattedCanvas(width, height, format)
+	small := legend.TextStyle
+	small.Font, small.Color, small.XAlign, small.YAlign = sans(8), color.Gray{0x40}, draw.XLeft, draw.YBottom
+	note := wrap(c.Note, small, width-2*margin)
+	var noteHeight vg.Length
+	if note != "" {
+		noteHeight = small.Height(note) + margin
+	}
+
+	canvas, err := draw.NewFormattedCanvas(width, height+noteHeight, format)
 	if err != nil {
 		return nil, err
 	}
 	page := draw.New(canvas)
 	page.SetColor(color.White) // a dark page must not show through
 	page.Fill(page.Rectangle.Path())
-	p.Draw(draw.Crop(page, margin, -legendWidth-margin, margin, -margin))
+	p.Draw(draw.Crop(page, margin, -legendWidth-margin, margin+noteHeight, -margin))
+	page.FillText(small, vg.Point{X: margin, Y: margin}, note)
 	legend.Draw(draw.Crop(page, width-legendWidth, 0, 0, -margin))
 	var out bytes.Buffer
 	_, err = canvas.WriteTo(&out)
 	return out.Bytes(), err
+}
+
+// wrap breaks a text between words into lines of at most a width.
+func wrap(text string, style draw.TextStyle, width vg.Length) string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && style.Width(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (c Chart) check(s Series) error {

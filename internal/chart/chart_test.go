@@ -38,6 +38,15 @@ func TestSVGHoldsItsLabelsAsText(t *testing.T) {
 	}
 }
 
+func TestALongNoteIsWrapped(t *testing.T) {
+	c := sample()
+	c.Note = strings.Repeat("clock=250 ", 40)
+	svg, err := c.SVG()
+	if words, lines := bytes.Count(svg, []byte("clock=250")), bytes.Count(svg, []byte(">clock=250")); err != nil || words != 40 || lines < 3 || lines > 4 {
+		t.Errorf("%d words on %d lines (%v)", words, lines, err)
+	}
+}
+
 func TestDegenerateChartsStillDraw(t *testing.T) {
 	for _, c := range []Chart{{}, {X: Axis{Log: true}}, {Series: []Series{{X: []float64{0}, Y: []float64{0}}}}} {
 		picture, err := c.PNG()

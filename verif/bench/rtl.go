@@ -81,8 +81,8 @@ func (c *counter) observe(e sim_wrap.Event) {
 	}
 }
 
-// pollCycles is how often the handler looks at its logs. The widest port fills a quarter of a ring meanwhile.
-const pollCycles = 256
+// PollCycles is how often the handler looks at its logs. The widest port fills a quarter of a ring meanwhile.
+const PollCycles = 256
 
 // saturate offers a workload's requests without a gap, while a handler empties
 // the logs, and checks all that the unit does against the model.
@@ -106,10 +106,10 @@ func (c Config) saturate(ctx context.Context, w workload, requests int) (window,
 	for idle := 0; count.taken < total && idle < maxIdlePolls; idle++ {
 		before := count.taken
 		// The link holds more than can be taken before the next poll is over.
-		if err := rtl.sendUpTo(min(total, count.taken+4*pollCycles)); err != nil {
+		if err := rtl.sendUpTo(min(total, count.taken+4*PollCycles)); err != nil {
 			return window{}, err
 		}
-		if err := unit.Advance(pollCycles); err != nil {
+		if err := unit.Advance(PollCycles); err != nil {
 			return window{}, err
 		}
 		if err := rtl.poll(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/internal/chart"
+	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/parallel"
 )
 
@@ -64,20 +65,37 @@ func Sweep(ctx context.Context, c Config) (points []Point, err error) {
 	return points, ctx.Err()
 }
 
-// wireGbps is the payload rate of a x16 link of the given transfers a second,
-// filled with writes. It leaves out DLLPs and ordered sets.
-func wireGbps(gigaTransfers float64, size int) float64 {
-	const lanes, coding = 16, 128.0 / 130
-	const overhead = 16 + 4 + 4 // a 4 DW header, framing with the sequence number, and LCRC
-	return gigaTransfers * lanes * coding * float64(size) / float64(size+overhead)
+// A pcieLink is so many lanes, of so many transfers a second.
+type pcieLink struct {
+	name                 string
+	lanes, gigaTransfers float64
 }
 
-// Plot draws a sweep at a clock, as SVG, with the limits of the port and of PCIe.
-func Plot(points []Point, dataWidth int, clockMHz float64) ([]byte, error) {
+var pcieLinks = []pcieLink{{"Gen3 x8", 8, 8}, {"Gen3 x16", 16, 8}, {"Gen4 x16", 16, 16}, {"Gen5 x16", 16, 32}}
+
+// gbps is the link's payload rate when it is filled with writes. It leaves out DLLPs and ordered sets.
+func (l pcieLink) gbps(size int) float64 {
+	const coding = 128.0 / 130
+	const overhead = 16 + 4 + 4 // a 4 DW header, framing with the sequence number, and LCRC
+	return l.gigaTransfers * l.lanes * coding * float64(size) / float64(size+overhead)
+}
+
+// linksAround returns the two links that are nearest to a rate, since a far faster one would dwarf it.
+func linksAround(gbps float64) []pcieLink {
+	faster := 1
+	for faster < len(pcieLinks)-1 && pcieLinks[faster].gbps(spec.PageSize) < gbps {
+		faster++
+	}
+	return pcieLinks[faster-1 : faster+1]
+}
+
+// Plot draws a sweep at a clock, as SVG, with the limits of the port and of PCIe, and a note below.
+func Plot(points []Point, dataWidth int, clockMHz float64, note string) ([]byte, error) {
 	c := chart.Chart{
 		Title: fmt.Sprintf("Throughput of a %d-bit unit at an assumed %g MHz", dataWidth, clockMHz),
 		X:     chart.Axis{Label: "payload (bytes)", Log: true},
 		Y:     chart.Axis{Label: "payload rate (Gb/s)"},
+		Note:  note,
 	}
 	for _, p := range points {
 		c.Add(p.Kind, float64(p.Size), p.Gbps(clockMHz))
@@ -92,8 +110,10 @@ func Plot(points []Point, dataWidth int, clockMHz float64) ([]byte, error) {
 		}
 		c.Series = append(c.Series, s)
 	}
-	limit("port's limit", func(size int) float64 { return Point{BytesPerCycle: float64(min(size, dataWidth/8))}.Gbps(clockMHz) })
-	limit("PCIe Gen4 x16", func(size int) float64 { return wireGbps(16, size) })
-	limit("PCIe Gen5 x16", func(size int) float64 { return wireGbps(32, size) })
+	port := func(size int) float64 { return Point{BytesPerCycle: float64(min(size, dataWidth/8))}.Gbps(clockMHz) }
+	limit("port's limit", port)
+	for _, l := range linksAround(port(spec.PageSize)) {
+		limit("PCIe "+l.name, l.gbps)
+	}
 	return c.SVG()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -26,6 +27,20 @@ type Table struct {
 	Title   string   `json:"title"`
 	Columns []string `json:"columns"`
 	Rows    [][]any  `json:"rows"`
+	// Assumptions has the values that all rows rest on. They go wherever the table does.
+	Assumptions map[string]any `json:"assumptions,omitempty"`
+}
+
+// Assumed is a sentence that lists the table's assumptions, or empty if it has none.
+func (t Table) Assumed() string {
+	var words []string
+	for _, key := range slices.Sorted(maps.Keys(t.Assumptions)) {
+		words = append(words, key+"="+cellText(t.Assumptions[key]))
+	}
+	if words == nil {
+		return ""
+	}
+	return "Assumed: " + strings.Join(words, " ")
 }
 
 // draft is a table whose simulations have yet to run.
@@ -46,6 +61,7 @@ type plot struct {
 // table adds a table. The main one has no name of its own.
 func (p *plan) table(name, title string, columns ...string) *draft {
 	d := &draft{Table: Table{Name: joined(p.study.Name, name), Title: title, Columns: columns}}
+	d.Assumptions = map[string]any{clockKey: p.Costs.Unit.ClockMHz}
 	p.tables = append(p.tables, d)
 	return d
 }
@@ -106,6 +122,7 @@ func rounded(v float64) float64 {
 
 func (p plot) draw(t Table) chart.Chart {
 	c := p.Chart
+	c.Note = t.Assumed()
 rows:
 	for _, row := range t.Rows {
 		cell := func(column string) any { return row[slices.Index(t.Columns, column)] }
@@ -138,12 +155,31 @@ func (t Table) text() [][]string {
 	for _, row := range t.Rows {
 		line := make([]string, len(row))
 		for i, cell := range row {
-			if v, ok := cell.(float64); ok {
-				cell = strconv.FormatFloat(v, 'f', -1, 64)
-			}
-			line[i] = fmt.Sprint(cell)
+			line[i] = cellText(cell)
 		}
 		lines = append(lines, line)
+	}
+	return lines
+}
+
+func cellText(cell any) string {
+	if v, ok := cell.(float64); ok {
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	}
+	return fmt.Sprint(cell)
+}
+
+// records is text with a column more for each assumption, since CSV has no comments.
+func (t Table) records() [][]string {
+	lines := t.text()
+	for _, key := range slices.Sorted(maps.Keys(t.Assumptions)) {
+		if slices.Contains(t.Columns, key) {
+			continue
+		}
+		lines[0] = append(slices.Clip(lines[0]), key)
+		for i := 1; i < len(lines); i++ {
+			lines[i] = append(lines[i], cellText(t.Assumptions[key]))
+		}
 	}
 	return lines
 }
@@ -155,6 +191,9 @@ func (t Table) Print(w io.Writer) error {
 	for _, line := range t.text() {
 		fmt.Fprintln(columns, strings.Join(line, "\t"))
 	}
+	if assumed := t.Assumed(); assumed != "" {
+		fmt.Fprintln(columns, assumed)
+	}
 	return columns.Flush()
 }
 
@@ -163,7 +202,7 @@ func (r *Report) Files() (files map[string][]byte, err error) {
 	files = map[string][]byte{}
 	for _, t := range r.Tables {
 		var text bytes.Buffer
-		if err := csv.NewWriter(&text).WriteAll(t.text()); err != nil {
+		if err := csv.NewWriter(&text).WriteAll(t.records()); err != nil {
 			return nil, err
 		}
 		files[t.Name+".csv"] = text.Bytes()

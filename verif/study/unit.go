@@ -19,6 +19,7 @@ func planUnit(p *plan) {
 		return err
 	})
 	t := p.table("", "Cycles at the RTL's ports, less those of memory", "key", "measured", "in_costs")
+	t.Assumptions = nil // cycles rest on no clock
 	add := func(key string, measured *float64, given float64) {
 		t.row(func() []any { return []any{key, *measured, given} })
 	}

@@ -14,6 +14,9 @@ type assumption struct {
 	field func(*cluster.Costs) *float64
 }
 
+// clockKey names the cost that every table states: an FPGA falls far short of its default.
+const clockKey = "unit.clock_mhz"
+
 // commonAssumptions matter to every workload.
 var commonAssumptions = []assumption{
 	{"network.latency_ns", func(c *cluster.Costs) *float64 { return &c.Network.LatencyNS }},
@@ -21,7 +24,7 @@ var commonAssumptions = []assumption{
 	{"cpu.post_ns", func(c *cluster.Costs) *float64 { return &c.CPU.PostNS }},
 	{"cpu.dispatch_ns", func(c *cluster.Costs) *float64 { return &c.CPU.DispatchNS }},
 	{"memory.latency_ns", func(c *cluster.Costs) *float64 { return &c.Memory.LatencyNS }},
-	{"unit.clock_mhz", func(c *cluster.Costs) *float64 { return &c.Unit.ClockMHz }},
+	{clockKey, func(c *cluster.Costs) *float64 { return &c.Unit.ClockMHz }},
 }
 
 // whatIfs returns the costs as given, and then with each assumption in turn a

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,7 +80,7 @@ func Settings() []Setting {
 			decimal(func(p *point) *float64 { return &p.load }, 0.001, 1)},
 		{"burst", "1", "requests that arrive back to back",
 			whole(func(p *point) *int { return &p.burst }, 1, 1<<30)},
-		{"clock_mhz", "1000", "the unit's clock",
+		{"clock_mhz", "250", "the unit's clock, which is an FPGA's by default",
 			decimal(func(p *point) *float64 { return &p.clockMHz }, 1, 1e4)},
 		{"memory_ns", "100", "memory's latency",
 			decimal(func(p *point) *float64 { return &p.memoryNs }, 1, 1e4)},
@@ -218,11 +219,7 @@ func parseAxes(texts []string) (axes []axis, err error) {
 func expand(params spec.Params, defaults map[string]string, axes []axis) ([]point, error) {
 	points := []point{{params: params}}
 	for _, s := range Settings() {
-		text, changed := defaults[s.Key]
-		if !changed {
-			text = s.Default
-		}
-		if err := s.set(&points[0], text); err != nil {
+		if err := s.set(&points[0], cmp.Or(defaults[s.Key], s.Default)); err != nil {
 			return nil, err
 		}
 	}

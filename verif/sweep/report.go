@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/aakit/aakit/internal/chart"
+	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/study"
 )
 
@@ -74,8 +75,9 @@ func columnsOf(trials []*trial, onRTL bool) []column {
 	return columns
 }
 
-func newReport(name string, axes []axis, trials []*trial) *Report {
-	r := &Report{Table: study.Table{Name: "sweep", Title: fmt.Sprintf("%s: %d accesses", name, trials[0].accesses)}, axes: axes}
+func (c Config) report(w Workload, axes []axis, trials []*trial) *Report {
+	r := &Report{Table: study.Table{Name: "sweep", Title: fmt.Sprintf("%s: %d accesses", c.Name, trials[0].accesses)}, axes: axes}
+	r.Assumptions = c.assumptions(w, axes, slices.ContainsFunc(trials, (*trial).logs))
 	columns := columnsOf(trials, trials[0].estimated != nil)
 	for _, a := range axes {
 		r.Columns = append(r.Columns, a.key)
@@ -94,6 +96,34 @@ func newReport(name string, axes []axis, trials []*trial) *Report {
 		r.Rows = append(r.Rows, row)
 	}
 	return r
+}
+
+// The settings that count only in a workload, and only with a log.
+var (
+	workloadKeys = []string{"footprint", "devices", "skew"}
+	logKeys      = []string{"ring", "full", "handler_ns", "threshold", "interrupt_ns", "pause_ns", "pause_every_ns"}
+)
+
+// assumptions returns all that the results rest on and that the grid does not
+// vary: the settings, and the unit's parameters that are not the defaults.
+func (c Config) assumptions(w Workload, axes []axis, logs bool) map[string]any {
+	all := map[string]any{"data_width": c.Params.DataWidth} // which bounds every rate, as the clock does
+	for _, d := range spec.ParamDecls() {
+		if v := d.Get(c.Params); v != d.Default {
+			all[d.Key] = v
+		}
+	}
+	for _, s := range Settings() {
+		if (c.Trace == nil || !slices.Contains(workloadKeys, s.Key)) && (logs || !slices.Contains(logKeys, s.Key)) {
+			all[s.Key] = cell(cmp.Or(w.defaults[s.Key], s.Default))
+		}
+	}
+	for _, a := range axes {
+		if all[a.key] = cell(a.values[0]); len(a.values) > 1 {
+			delete(all, a.key)
+		}
+	}
+	return all
 }
 
 // cell makes a value of an axis a number if it is one, so that 64K and 65536 come out alike.
@@ -153,7 +183,7 @@ func (r *Report) Files() (map[string][]byte, error) {
 
 // plot draws one column against another, with a line for each choice on the other axes.
 func (r *Report) plot(x, y int) chart.Chart {
-	c := chart.Chart{Title: r.Title, X: chart.Axis{Label: r.Columns[x]}, Y: chart.Axis{Label: plotted[r.Columns[y]]}}
+	c := chart.Chart{Title: r.Title, X: chart.Axis{Label: r.Columns[x]}, Y: chart.Axis{Label: plotted[r.Columns[y]]}, Note: r.Assumed()}
 	at := func(row []any) float64 {
 		v, _ := number(row[x])
 		return v

@@ -24,16 +24,18 @@ func TestEstimateIsWithin15PercentOfTheRTL(t *testing.T) {
 		{"walkers", "uniform", "size=8 footprint=256M"},
 		{"get-slots", "uniform", "size=8 footprint=64K gets=1"},
 		{"handler", "hashtable", "footprint=64K ring=8K"},
+		{"request-port", "hashtable", "footprint=64K ring=8K full=drop size=64"},
 		{"retire-queue", "nic", "size=64 page_size=2M"},
 		{"link", "nic", "size=256 link_gbps=100"},
 	} {
-		config := workload(c.workload, 2000, c.grid)
+		config := workload(c.workload, 2000, c.grid+" clock_mhz=1000,250")
 		config.RTL, config.Sample = rtl, 2000
-		row := rows(t, config)[0]
-		estimated, measured := row["sample_gbps"].(float64), row["rtl_gbps"].(float64)
-		t.Logf("%s %s: estimated %g Gb/s, measured %g", c.workload, c.grid, estimated, measured)
-		if row["bottleneck"] != c.bottleneck || !(math.Abs(estimated/measured-1) <= 0.15) {
-			t.Errorf("%s %s, which %s should limit: %v", c.workload, c.grid, c.bottleneck, row)
+		for i, row := range rows(t, config) {
+			estimated, measured := row["sample_gbps"].(float64), row["rtl_gbps"].(float64)
+			t.Logf("%s %s at %v MHz: estimated %g Gb/s, measured %g", c.workload, c.grid, row["clock_mhz"], estimated, measured)
+			if i == 0 && row["bottleneck"] != c.bottleneck || !(math.Abs(estimated/measured-1) <= 0.15) {
+				t.Errorf("%s %s, which %s should limit at 1 GHz: %v", c.workload, c.grid, c.bottleneck, row)
+			}
 		}
 	}
 }

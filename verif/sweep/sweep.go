@@ -91,7 +91,7 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newReport(c.Name, axes, trials), nil
+	return c.report(workload, axes, trials), nil
 }
 
 func (c Config) workload() (Workload, error) {

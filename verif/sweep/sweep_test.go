@@ -1,7 +1,11 @@
 package sweep
 
 import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -32,7 +36,7 @@ func rows(t *testing.T, c Config) (all []map[string]any) {
 	return all
 }
 
-// Each expectation is worked out by hand. A float64 may be 3% off.
+// Each expectation is worked out by hand, at a cycle a nanosecond unless it gives a clock. A float64 may be 3% off.
 func TestEstimates(t *testing.T) {
 	type want = map[string]any
 	const hot, logged = "footprint=4K ", "footprint=4K size=32 log=redirect "
@@ -69,6 +73,9 @@ func TestEstimates(t *testing.T) {
 		// A burst leaves half of its 1,500 records.
 		{"uniform", logged + "link_gbps=28 handler_ns=32 load=0.1 burst=1500", want{"smallest_ring": 64 << 10}},
 	} {
+		if !strings.Contains(c.grid, "clock_mhz") {
+			c.grid += " clock_mhz=1000"
+		}
 		row := rows(t, workload(c.workload, 90_000, c.grid))[0]
 		for name, want := range c.want {
 			got, _ := number(row[name])
@@ -104,6 +111,46 @@ func TestFiles(t *testing.T) {
 	}
 	if svg := files["sweep-gbps.svg"]; xml.Unmarshal(svg, new(any)) != nil || !strings.Contains(string(svg), "replacement=random") {
 		t.Errorf("the plot is\n%s", svg)
+	}
+}
+
+func TestEveryOutputStatesItsAssumptions(t *testing.T) {
+	c := workload("stream", 20_000, "footprint=4K log=none,copy iotlb_sets=4,8 memory_ns=80")
+	c.Params.Walkers = 2
+	report, err := Run(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// 32 bytes a cycle at 250 MHz.
+	if gbps := report.Rows[0][slices.Index(report.Columns, "gbps")].(float64); math.Abs(gbps-64) > 1 {
+		t.Errorf("the default clock gives %g Gb/s, want 64", gbps)
+	}
+	var text strings.Builder
+	files, errFiles := report.Files()
+	object, errJSON := json.Marshal(report)
+	records, errCSV := csv.NewReader(bytes.NewReader(files["sweep.csv"])).ReadAll()
+	if err := errors.Join(errFiles, errJSON, errCSV, report.Print(&text)); err != nil {
+		t.Fatal(err)
+	}
+	header := records[0]
+	if !slices.Equal(header[:len(report.Columns)], report.Columns) || len(slices.Compact(slices.Sorted(slices.Values(header)))) != len(header) {
+		t.Errorf("the CSV file's columns are %v", header)
+	}
+	for key, value := range map[string]string{"clock_mhz": "250", "memory_ns": "80", "link_gbps": "504", "handler_ns": "10", "data_width": "256", "walkers": "2"} {
+		if at := slices.Index(header, key); at < 0 || records[len(records)-1][at] != value {
+			t.Errorf("the CSV file lacks %s=%s", key, value)
+		}
+		for name, output := range map[string]string{"text": text.String(), "plot": string(files["sweep-gbps.svg"])} {
+			if !strings.Contains(output, key+"="+value) {
+				t.Errorf("the %s lacks %s=%s", name, key, value)
+			}
+		}
+		if !strings.Contains(string(object), `"`+key+`":`+value) {
+			t.Errorf("the JSON lacks %s=%s", key, value)
+		}
+	}
+	if assumed := report.Assumed(); strings.Contains(assumed, "log=") || strings.Contains(assumed, "iotlb_sets") {
+		t.Errorf("an axis is among the assumptions: %s", assumed)
 	}
 }
 
