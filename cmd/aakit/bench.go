@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"text/tabwriter"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/verif/bench"
 )
 
@@ -44,8 +42,9 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&f.config.Latency, "latency", bench.TargetLatency, "`cycles` that memory takes to answer")
 	flags.IntVar(&f.config.Bursts, "bursts", bench.TargetBursts, "bursts that memory takes in flight each way")
 	flags.StringVar(&f.svg, "svg", "", "plot throughput against payload size in this `file`")
-	flags.Float64Var(&f.clock, "clock", 1000, "the clock to assume for Gb/s, in `MHz`")
+	flags.Float64Var(&f.clock, "clock", 250, "the clock to assume for Gb/s, in `MHz`")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(bench.Names(), cobra.ShellCompDirectiveNoFileComp)))
+	forceFlag(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		err := f.run(cmd, *asJSON)
@@ -66,15 +65,12 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 		return err
 	}
 	defer f.config.RTL.Close()
-	var plot *renameio.PendingFile
+	var plot *output.File
 	if f.svg != "" { // opened now, so that a bad path does not cost a whole run
-		if info, err := os.Stat(f.svg); err == nil && info.IsDir() {
-			return fmt.Errorf("--svg %s: that is a folder, not a file", f.svg)
+		if plot, err = output.BeginFile(cmd.Context(), f.svg); err != nil {
+			return err
 		}
-		if plot, err = renameio.NewPendingFile(f.svg, renameio.WithPermissions(0o666), renameio.WithTempDir(filepath.Dir(f.svg))); err != nil {
-			return fmt.Errorf("--svg %s: %w", f.svg, err)
-		}
-		defer plot.Cleanup()
+		defer plot.Discard()
 	}
 	figures, err := bench.Run(cmd.Context(), f.config)
 	var points []bench.Point
@@ -93,21 +89,31 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 	return errors.Join(f.printFigures(cmd.OutOrStdout(), figures), f.printSweep(cmd.OutOrStdout(), points))
 }
 
-func (f *benchFlags) draw(file *renameio.PendingFile, points []bench.Point) error {
-	svg, err := bench.Plot(points, f.config.RTL.Params().DataWidth, f.clock)
+func (f *benchFlags) draw(file *output.File, points []bench.Point) error {
+	svg, err := bench.Plot(points, f.config.RTL.Params().DataWidth, f.clock, f.assumed())
 	if err != nil {
 		return err
 	}
-	if _, err := file.Write(svg); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return file.Save(svg)
+}
+
+func (f *benchFlags) memoryNs() float64 { return float64(f.config.Latency) * 1000 / f.clock }
+
+// assumed says what the RTL's figures rest on.
+func (f *benchFlags) assumed() string {
+	c := f.config
+	return fmt.Sprintf("Parameters: %v. The clock is assumed to be %g MHz. Memory answers after %d cycles (%.0f ns) and takes %d bursts in flight.\n"+
+		"No link limits the requests, and a handler empties the logs every %d cycles.",
+		c.RTL.Params(), f.clock, c.Latency, f.memoryNs(), c.Bursts, bench.PollCycles)
 }
 
 // object has each figure under its name, beside the conditions and the sweep.
 func (f *benchFlags) object(figures []bench.Figure, points []bench.Point) map[string]any {
 	c := f.config
-	object := map[string]any{"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts}
+	object := map[string]any{
+		"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts,
+		"clock_mhz": f.clock, "memory_ns": f.memoryNs(), "handler_cycles": bench.PollCycles,
+	}
 	missed := []string{}
 	for _, figure := range figures {
 		if object[figure.Name] = figure.Value; figure.Missed() {
@@ -131,14 +137,14 @@ func (f *benchFlags) object(figures []bench.Figure, points []bench.Point) map[st
 		rows = append(rows, r)
 	}
 	if rows != nil {
-		object["sweep"], object["clock_mhz"] = rows, f.clock
+		object["sweep"] = rows
 	}
 	return object
 }
 
 func (f *benchFlags) printFigures(w io.Writer, figures []bench.Figure) error {
 	c := f.config
-	fmt.Fprintf(w, "Parameters: %v. Memory answers after %d cycles and takes %d bursts in flight.\n", c.RTL.Params(), c.Latency, c.Bursts)
+	fmt.Fprintln(w, f.assumed())
 	if !c.Judged() {
 		fmt.Fprintln(w, "The targets are set for the defaults, so they are left out.")
 	}

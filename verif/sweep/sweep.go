@@ -30,6 +30,9 @@ type Config struct {
 
 	RTL    *verif.RTL // if not nil, it runs the start of each point
 	Sample int        // how many requests that is
+
+	// CheckFiles, if set, is given the names that Report.Files can have, before anything runs. Its error ends the sweep.
+	CheckFiles func(names []string) error
 }
 
 const (
@@ -62,6 +65,11 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.CheckFiles != nil {
+		if err := c.CheckFiles(fileNames(axes, columnsOf(trials, c.RTL != nil))); err != nil {
+			return nil, err
+		}
+	}
 	if c.Trace != nil {
 		err = c.replay(ctx, trials)
 	} else {
@@ -83,7 +91,7 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newReport(c.Name, axes, trials), nil
+	return c.report(workload, axes, trials), nil
 }
 
 func (c Config) workload() (Workload, error) {
