@@ -16,7 +16,7 @@ const (
 )
 
 // An invalidation lasts from the start of the write that asks for it until the
-// host can see that it is complete. A wait descriptor is one that covers nothing.
+// host can see that it is complete. A wait descriptor is one that covers nothing, as is one for interrupt entries.
 type invalidation struct {
 	means       means
 	start, done uint64
@@ -57,6 +57,9 @@ func descriptor(lo, hi uint64) *invalidation {
 		requester: spec.SID(spec.CtxDescSID.Get(lo)), functionMask: spec.CtxDescFM.Get(lo),
 		addr: hi & spec.IotlbDescAddr.Mask(), addressMask: spec.IotlbDescAM.Get(hi), leavesOnly: spec.IotlbDescIH.IsSet(hi),
 	}
+	if i.kind == spec.DescIsIec {
+		i.addressMask = spec.IecDescG.Get(lo) * spec.IecDescIM.Get(lo)
+	}
 	if i.kind == spec.DescIsWait {
 		if i.addr = never; spec.WaitDescSW.IsSet(lo) {
 			i.addr = hi & spec.WaitDescAddr.Mask()
@@ -71,6 +74,8 @@ func (i *invalidation) valid() bool {
 		return i.granularity != 0
 	case spec.DescIsIotlb:
 		return i.granularity != 0 && (i.granularity != spec.GranSelective || i.addressMask <= spec.MaxAddressMask)
+	case spec.DescIsIec:
+		return i.addressMask <= spec.MaxIndexMask
 	}
 	return i.kind == spec.DescIsWait
 }
@@ -107,9 +112,12 @@ func (j *Judge) invalidateBy(m means, i *invalidation) {
 }
 
 func (j *Judge) begin(m means, i *invalidation) {
-	if !i.valid() {
+	if !i.valid() || m == queued && spec.IqaDW.IsSet(j.written64(spec.RegIQA)) {
 		j.refuse("a race cannot ask for an invalidation that the unit must reject")
 		return
+	}
+	if i.kind == spec.DescIsIotlb {
+		i.addr &= 1<<j.params.IOVABits - 1
 	}
 	i.means, i.start, i.done = m, j.now, never
 	j.tables.invalidations = append(j.tables.invalidations, i)

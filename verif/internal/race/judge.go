@@ -39,7 +39,8 @@ type epoch struct {
 	tables   *tables
 	logs     []*session // every time that a log was enabled, oldest first
 	messages map[message]*wakeUps
-	limit    uint64 // the lowest WAIT_LIMIT other than 0, or never
+	limit    uint64 // the lowest WAIT_LIMIT other than 0 that a request may have met, or never
+	used     bool   // a request has been sent
 	ports    ports
 	round
 }
@@ -56,7 +57,7 @@ func New(u Unit) *Judge {
 func (j *Judge) beginEpoch() {
 	j.epoch = epoch{
 		written: map[uint32]uint32{}, watch: regmap.NewWatch(j.params), tables: newTables(j.params, &j.memory.shadow),
-		messages: map[message]*wakeUps{}, limit: never, ports: newPorts(), round: newRound(),
+		messages: map[message]*wakeUps{}, limit: limitOf(uint32(j.params.WaitLimit)), ports: newPorts(), round: newRound(),
 	}
 }
 

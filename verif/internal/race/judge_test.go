@@ -26,6 +26,7 @@ mem.write 0x104008 0300010000000000 3f10010000000000 4000000000000000
 reg.write 0x20 8 0x100000
 reg.write 0x18 4 0x40000000
 reg.write 0x1004 4 1
+reg.write 0x1008 4 0
 reg.write 0x18 4 0x80000000
 reg.write 0x10008 8 0x20000
 reg.write 0x10010 8 0x30000
@@ -39,6 +40,7 @@ const (
 	fetchAdd  = "tlp 4c000001 0100020f 00001000 01000000\n"
 	loggedPut = "tlp 40000001 0100030f 00002000 55667788\n"
 	flush     = "tlp 00000002 010004ff 00003000\n"
+	interrupt = "tlp 40000001 0100000f fee00000 41000000\n"
 	absentGet = "tlp 00000001 0100050f 00004000\n"
 
 	arm        = "reg.write 0x100008 4 1\n"
@@ -50,6 +52,9 @@ const (
 	queueOn    = "reg.write 0x90 8 0x40000\nreg.write 0x18 4 0x84000000\n"
 	queueInval = "mem.write 0x40000 2200010000000000 0000000000000000 2500000001000000 0010040000000000\nreg.write 0x88 4 0x20\nwait.mem 0x41000 01000000\n"
 )
+
+// overflow sets a limit, fills log 0 with two gets, and sends a logged put.
+const overflow = "reg.write 0x1008 4 100\ntlp 00000000 010006ff 00002000\ntlp 000003f0 010007ff 00002000\n" + loggedPut
 
 const plainPage, ring, notifyWord = 0x10000, 0x20000, 0x30000
 
@@ -221,6 +226,22 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"drop without leave", "wait.quiet\n", reading(dropped, 1), ruleRecordLost, "neither DROP"},
 		{"put that is not logged", "mem.write 0x104020 0f50010000000000\nwait 1\ntlp 40000001 0100000f 00004000 11223344\n",
 			faulty{output: func(f *faulty, _ *dut.Output) { f.poke(0x104020, 0x15003) }}, ruleRecordLost, "neither in log"},
+		{"put past a full log", overflow, showing(func(out *dut.Output) {
+			if len(out.Completions) > 0 {
+				out.Writes = append(out.Writes, dut.Write{Addr: 0x11000, Size: 4})
+			}
+		}), ruleMemory, "more often"},
+		{"get past a full log", overflow + "tlp 00000001 0100080f 00002040\n", showing(func(out *dut.Output) {
+			for i, c := range out.Completions {
+				if c.TLP[10] == 8 { // its tag
+					out.Completions[i].TLP = []byte{0x4A, 0, 0, 1, 0, 0, 0, 4, 1, 0, 8, 0x40, 15: 0}
+				}
+			}
+		}), ruleRecordLost, "lacks DROP"},
+		{"device's interrupt lost", interrupt + get, noInterrupts, ruleStuck, "0 of the 1 interrupts"},
+		{"device's interrupt twice", interrupt, showing(func(out *dut.Output) { out.Interrupts = slices.Repeat(out.Interrupts, 2) }), ruleSpurious, "interrupt 2"},
+		{"faulting leaf kept", "mem.write 0x104020 0250010000000000\n" + absentGet + "mem.write 0x10401f 0003\ntlp 00000001 0100060f 00004000\n",
+			faulty{store: func(addr uint64) bool { return addr != 0x10401f }}, ruleCompletion, "could not use"},
 		{"notify word left behind", loggedPut, rewriting(notifyWord, func(w *dut.Write) { w.Size = 0 }), ruleNotify, "only says"},
 		{"notify word going back", loggedPut, poking(notifyWord, 1<<32-32), ruleNotify, "went back"},
 		{"HEAD ignored", loggedPut + consume, losing(head), ruleHeadRefused, "HEAD is 0x0"},
@@ -295,6 +316,7 @@ func TestEitherEntryIsAllowedUntilTheInvalidationIsComplete(t *testing.T) {
 		"new entry":               remap + put + get + invalidate,
 		"another domain's":        warm + remap + "reg.write 0xf8 8 0xa000000900000000\nwait.quiet\n" + put,
 		"another page's":          warm + remap + "reg.write 0xf0 8 0x2000\nreg.write 0xf8 8 0xb000000100000000\nwait.quiet\n" + put,
+		"a leaf that a get used":  "mem.write 0x104008 01\n" + warm + "mem.write 0x104008 03\n" + put,
 		"before the entry's turn": warm + remap + put + "mem.write 0x104008 0300060000000000\n" + get,
 	} {
 		if err := playText(t, steps, faulty{}); err != nil {
@@ -305,18 +327,21 @@ func TestEitherEntryIsAllowedUntilTheInvalidationIsComplete(t *testing.T) {
 
 func TestWhatCannotBeJudgedIsRefused(t *testing.T) {
 	for steps, reason := range map[string]string{
-		put + put:                           "has been written since",
-		get + get:                           "has used tag 1",
-		"tlp 40000002 0100000f 00001000\n":  "well-formed",
-		put + "reg.write 0x18 4 0\n":        "under traffic",
-		"reg.write 0x100c 4 0\n":            "LINK_CTL",
-		"reg.write 0x100000 4 0\n":          "only log.consume",
-		"reg.write 0x10008 8 0\n":           "before a wait.reg",
-		"reg.write 0x10040 4 0x101\n":       "set-up that the unit accepts",
-		"log.consume 16 1\n":                "no log 16",
-		get + "mem.write 0x10000 01\n":      "which the host changes too",
-		"mem.add 8 8 1\nmem.write 9 00\n":   "mem.add has changed",
-		queueOn + "reg.write 0x88 4 0x10\n": "must reject",
+		put + put:                                                  "has been written since",
+		get + get:                                                  "has used tag 1",
+		"tlp 40000002 0100000f 00001000\n":                         "well-formed",
+		put + "reg.write 0x18 4 0\n":                               "under traffic",
+		"reg.write 0x100c 4 0\n":                                   "LINK_CTL",
+		"reg.write 0x100000 4 0\n":                                 "only log.consume",
+		"reg.write 0x10008 8 0\n":                                  "before a wait.reg",
+		"reg.write 0x10040 4 0x101\n":                              "set-up that the unit accepts",
+		"reg.write 0x10040 4 0xd01\n":                              "set-up that the unit accepts",
+		"reg.write 0x20 4 0x400\n":                                 "legacy mode",
+		"tlp 00000001 0100000f fee00000\n":                         "well-formed",
+		"log.consume 16 1\n":                                       "no log 16",
+		get + "mem.write 0x10000 01\n":                             "which the host changes too",
+		"mem.add 8 8 1\nmem.write 9 00\n":                          "mem.add has changed",
+		queueOn + "reg.write 0x88 4 0x10\n":                        "must reject",
 		"reg.write 0x10048 8 0x21000\nreg.write 0x10040 4 0xd01\n": "overlaps",
 		strings.Repeat("reg.write 0xf8 8 0x9000000000000000\n", 2): "seen the last one complete",
 	} {
@@ -348,7 +373,7 @@ func TestTheModelPassesGeneratedRacesAtAnyParameters(t *testing.T) {
 			}
 			met.Add(j.Tally)
 		}
-		if met.OldRoutes == 0 || p.Logs > 0 && min(met.Records, met.Dropped, met.Waits, met.Interrupts, met.FlushesDone, met.FlushesOther, met.BusyDisables) == 0 {
+		if min(met.OldRoutes, met.Mended, met.DeviceInterrupts, met.Events) == 0 || p.Logs > 0 && min(met.Refused, met.Records, met.Dropped, met.Waits, met.Interrupts, met.FlushesDone, met.FlushesOther, met.BusyDisables) == 0 {
 			t.Errorf("%v: the races miss something: %+v", config, met)
 		}
 	}

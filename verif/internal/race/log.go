@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -52,17 +51,6 @@ type record struct {
 	request                 *request
 	end                     uint32
 	written, seen, released uint64
-}
-
-type message struct {
-	addr uint64
-	data uint32
-}
-
-// wakeUps follows one interrupt message, which several logs may share.
-type wakeUps struct {
-	asked, sent int
-	last        uint64
 }
 
 // current returns a log's latest session, or nil.
@@ -115,27 +103,25 @@ func (j *Judge) setUpLog(log int, reg uint32, value uint64) {
 func (j *Judge) enable(log int, ctl uint64) {
 	reg := func(offset uint32) uint32 { return spec.LogReg(log, offset) }
 	base, size := j.hostAddr(j.written64(reg(spec.LogBase))&spec.LogBasePage.Mask()), spec.LogCtlSize.Get(ctl)
-	if size < spec.MinLogSize || size > spec.MaxLogSize || base+1<<size > 1<<j.params.HAW || spec.LogCtlOwned.IsSet(ctl) {
+	notify, notifyAddr := spec.LogCtlNotify.IsSet(ctl), j.hostAddr(j.written64(reg(spec.LogNotifyAddr))&spec.LogNotifyDW.Mask())
+	badRing := size < spec.MinLogSize || size > spec.MaxLogSize || base == 0 || base+1<<size > 1<<j.params.HAW
+	if badRing || notify && notifyAddr == 0 || spec.LogCtlOwned.IsSet(ctl) {
 		j.refuse("a race's log needs a set-up that the unit accepts, without OWNED")
 		return
 	}
 	head := j.written[spec.DoorbellReg(log, spec.DoorbellHead)] &^ (spec.RecordAlign - 1)
 	s := &session{
 		log: log, enable: period{j.now, never}, disable: period{never, never}, armed: never,
-		drop: spec.LogCtlDrop.IsSet(ctl), notify: spec.LogCtlNotify.IsSet(ctl),
-		notifyAddr: j.hostAddr(j.written64(reg(spec.LogNotifyAddr)) & spec.LogNotifyDW.Mask()),
-		message:    message{j.written64(reg(spec.LogIrqAddr)), j.written[reg(spec.LogIrqData)]},
-		threshold:  min(max(j.written[reg(spec.LogThreshold)], 1), 1<<size/2),
-		ring:       host.Ring{Memory: j.unit, Base: base, Size: 1 << size, Head: head},
-		head:       head, notifiedTail: head, written: map[uint64]uint64{},
+		drop: spec.LogCtlDrop.IsSet(ctl), notify: notify, notifyAddr: notifyAddr,
+		message:   message{j.written64(reg(spec.LogIrqAddr)), j.written[reg(spec.LogIrqData)]},
+		threshold: min(max(j.written[reg(spec.LogThreshold)], 1), 1<<size/2),
+		ring:      host.Ring{Memory: j.unit, Base: base, Size: 1 << size, Head: head},
+		head:      head, notifiedTail: head, written: map[uint64]uint64{},
 	}
 	for _, other := range append(slices.Clip(j.logs), s) {
 		if other.state != closed && (s.collides(other) || other.collides(s)) {
 			j.refuse("the ring or notify word of log %d overlaps one of log %d", log, other.log)
 		}
-	}
-	if j.messages[s.message] == nil {
-		j.messages[s.message] = &wakeUps{}
 	}
 	j.logs = append(j.logs, s)
 }
@@ -155,7 +141,7 @@ func (j *Judge) ringDoorbell(log int, reg uint32, value uint64) {
 		j.refuse("log %d is not known to be disabled, so only log.consume may write its HEAD", log)
 	case reg == spec.DoorbellArm && spec.ArmArmed.IsSet(value):
 		s.armed, s.owed = j.now, s.overThreshold()
-		j.messages[s.message].asked++
+		j.wakeUps(s.message).asked++
 	}
 }
 
@@ -188,18 +174,6 @@ func (j *Judge) logWritten(addr, cycle uint64) bool {
 		j.stop(violation(ruleAfterDisable, cycle, "log %d's EN has read 0, and the unit then writes to it at %#x", stopped.log, addr))
 	}
 	return stopped != nil
-}
-
-func (j *Judge) interrupt(irq dut.Interrupt) {
-	j.tell("interrupt", irq.Cycle, "to %#x with data %#x", irq.Addr, irq.Data)
-	w := j.messages[message{irq.Addr, irq.Data}]
-	if w == nil {
-		return
-	}
-	j.Tally.Interrupts++
-	if w.sent, w.last = w.sent+1, irq.Cycle; w.sent > w.asked {
-		j.stop(violation(ruleSpurious, irq.Cycle, "this is interrupt %d with data %#x, but its log was armed %d times", w.sent, irq.Data, w.asked))
-	}
 }
 
 // pollNotify looks at the notify word, as a polling handler may at any time.

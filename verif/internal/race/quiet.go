@@ -68,7 +68,7 @@ func (j *Judge) checkHead(s *session) {
 func (j *Judge) checkWakeUp(s *session, parked bool) {
 	armed := spec.ArmArmed.IsSet(j.readReg(spec.DoorbellReg(s.log, spec.DoorbellArm), 4))
 	switch {
-	case !armed && j.messages[s.message].last < s.armed:
+	case !armed && j.wakeUps(s.message).last < s.armed:
 		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d, has not interrupted since, and is not armed", s.log, s.armed))
 	case armed && s.owed:
 		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d and still is, though it has since held its threshold of %d bytes", s.log, s.armed, s.threshold))

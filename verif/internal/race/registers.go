@@ -1,6 +1,8 @@
 package race
 
 import (
+	"cmp"
+
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/regmap"
 )
@@ -41,13 +43,17 @@ func (j *Judge) beginWrite(offset, value uint32) {
 		if len(j.requests) > 0 || j.tables.pending(queued) {
 			j.refuse("%s is written under traffic; put log.drain first", regmap.Name(j.params, offset))
 		}
+		if offset == spec.RegRTADDR && spec.RtaddrTTM.Get(uint64(value)) != spec.TTMLegacy {
+			j.refuse("a race keeps to legacy mode")
+		}
 		j.tables.control(offset, value)
 	case spec.RegLinkCtl:
 		j.refuse("a race keeps LINK_CTL as it is after reset")
 	case spec.RegWaitLimit:
-		if value != 0 {
-			j.limit = min(j.limit, uint64(value))
+		if !j.used {
+			j.limit = never
 		}
+		j.limit = min(j.limit, limitOf(value))
 	case spec.RegCCMD + upper:
 		j.invalidateBy(byCCMD, contextCommand(j.written64(spec.RegCCMD)))
 	case spec.RegIOTLB + upper:
@@ -59,6 +65,9 @@ func (j *Judge) beginWrite(offset, value uint32) {
 		j.followQueue()
 	}
 }
+
+// limitOf returns the cycles that a value of WAIT_LIMIT allows.
+func limitOf(register uint32) uint64 { return cmp.Or(uint64(register), never) }
 
 // locate returns the log and the register that an offset in a repeated block names.
 func (j *Judge) locate(offset, base, stride uint32) (log int, reg uint32, ok bool) {

@@ -71,7 +71,7 @@ func (r *request) at(via *route) uint64 { return via.Addr + r.Addr%spec.PageSize
 
 // written returns the offsets of the DWs that r writes if it reaches memory.
 func (r *request) written() (offsets []uint64) {
-	if a := r.access(); a == vtd.Atomic || a == vtd.Put && !r.ZeroLength() {
+	if a := r.access(); a == vtd.Atomic || a == vtd.Put && !r.ZeroLength() && !r.isInterrupt() {
 		for n := 0; n < r.OperandBytes(); n += pcie_tlp.DW {
 			offsets = append(offsets, uint64(n))
 		}
@@ -80,6 +80,12 @@ func (r *request) written() (offsets []uint64) {
 }
 
 func (j *Judge) routes(r *request) []route {
+	switch {
+	case r.isInterrupt():
+		return nil
+	case vtd.InInterruptRange(r.Addr): // a fence
+		return untranslated(r.Addr)
+	}
 	return j.tables.routes(vtd.Request{Addr: r.Addr, Requester: r.Requester, Access: r.access()})
 }
 
@@ -93,6 +99,10 @@ func (j *Judge) send(tlp []byte, line int) {
 	if j.admit(r); j.err != nil {
 		return
 	}
+	if j.used = true; r.isInterrupt() {
+		w := j.wakeUps(r.message())
+		w.asked, w.owed = w.asked+1, w.owed+1
+	}
 	j.requests, j.onLink = append(j.requests, r), append(j.onLink, r)
 	if r.Type == pcie_tlp.MWr {
 		j.posted = append(j.posted, r)
@@ -102,11 +112,12 @@ func (j *Judge) send(tlp []byte, line int) {
 	j.stop(j.unit.Send(tlp))
 }
 
-// admit refuses a request that is never translated, or whose effects could not be told from another's.
+// admit refuses a request that §4 refuses or drops, or whose effects could not be told from another's.
 func (j *Judge) admit(r *request) {
+	stray := vtd.InInterruptRange(r.Addr) && !r.isInterrupt() && r.access() != vtd.Fence
 	switch {
-	case r.Type.Kind() == 0 || r.Check(j.params.MaxPayload) != 0 || r.EP || r.AT != spec.ATUntranslated || vtd.InInterruptRange(r.Addr):
-		j.refuse("a race sends only well-formed puts, gets and atomics to memory, and this is: %v", r.TLP)
+	case r.Type.Kind() == 0 || r.Check(j.params.MaxPayload) != 0 || r.EP || r.AT != spec.ATUntranslated || stray:
+		j.refuse("a race sends only interrupts, fences and well-formed puts, gets and atomics to memory, and this is: %v", r.TLP)
 	case !j.tables.walker.Translating() && r.Addr != j.hostAddr(r.Addr):
 		j.refuse("translation is off, and address %#x is beyond haw", r.Addr)
 	case len(j.requests) == maxRound:

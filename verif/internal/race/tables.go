@@ -13,10 +13,19 @@ import (
 // each entry on its way. When tables change, a request may have several.
 type route struct {
 	vtd.Translation
+	leaf     leafVersion
 	born     uint64 // when the last of those values was written
 	replaced uint64 // when the first was overwritten
-	lapses   uint64 // a request that arrives from now on cannot have it: an absent entry on it was filled in
+	lapses   uint64 // a request that arrives from now on cannot have it: an entry on it that is never cached was replaced
 	dies     uint64 // an invalidation of it is complete, so memory must have seen the last of it
+}
+
+// leafVersion names the value that the entry at an address had from some cycle on.
+type leafVersion struct{ addr, from uint64 }
+
+// untranslated returns the one route of a request that is performed at its own address.
+func untranslated(addr uint64) []route {
+	return []route{{Translation: vtd.Translation{Addr: addr &^ (spec.PageSize - 1), Outcome: vtd.Allowed}, replaced: never, lapses: never, dies: never}}
 }
 
 // open reports whether a request in flight between two cycles may take the route.
@@ -33,7 +42,8 @@ type tables struct {
 	memory        *sparse.Memory
 	history       map[uint64][]version // of the words that the host has changed
 	invalidations []*invalidation
-	queueSlot     uint64 // of the next descriptor
+	cacheable     map[leafVersion]bool // the leaves that a request may have used without a fault
+	queueSlot     uint64               // of the next descriptor
 
 	walker *vtd.Unit
 	known  map[vtd.Request][]route // by page; forgotten whenever time has passed
@@ -53,7 +63,7 @@ type entry struct {
 }
 
 func newTables(p spec.Params, memory *sparse.Memory) *tables {
-	t := &tables{memory: memory, history: map[uint64][]version{}, known: map[vtd.Request][]route{}}
+	t := &tables{memory: memory, history: map[uint64][]version{}, cacheable: map[leafVersion]bool{}, known: map[vtd.Request][]route{}}
 	small := spec.Defaults() // so that its caches are quickly emptied
 	small.HAW, small.IOVABits, small.IOTLBWays = p.HAW, p.IOVABits, 1
 	t.walker = vtd.New(small, t, vtd.Options{OnEntry: t.noteEntry})
@@ -124,7 +134,7 @@ func (t *tables) noteEntry(e vtd.Entry) {
 func (t *tables) routes(r vtd.Request) []route {
 	r.Addr &^= spec.PageSize - 1
 	if !t.walker.Translating() {
-		return []route{{vtd.Translation{Addr: r.Addr, Outcome: vtd.Allowed}, 0, never, never, never}}
+		return untranslated(r.Addr)
 	}
 	if routes, ok := t.known[r]; ok {
 		return routes
@@ -168,6 +178,12 @@ func (t *tables) walk(r vtd.Request) route {
 			found.dies = min(found.dies, t.contextDeath(r.Requester, found.Domain, e.until))
 		default:
 			found.dies = min(found.dies, t.pageDeath(r.Addr, &found, last, e.until))
+		}
+	}
+	if found.Leaf != 0 {
+		leaf := t.entries[len(t.entries)-1]
+		if found.leaf = (leafVersion{leaf.Addr, leaf.from}); found.Outcome == vtd.Denied && !t.cacheable[found.leaf] {
+			found.lapses = leaf.until
 		}
 	}
 	return found

@@ -25,18 +25,35 @@ type account struct {
 }
 
 func (j *Judge) judgeRound() {
+	j.noteCacheable()
 	j.checkBursts()
 	for _, r := range j.requests {
 		if j.err != nil {
 			return
 		}
-		j.judge(r)
+		if r.isInterrupt() {
+			j.judgeInterrupt(r)
+		} else {
+			j.judge(r)
+		}
 	}
 	j.checkMemory()
 	for _, s := range j.logs {
 		s.records = nil
 	}
 	j.round, j.ports.bursts = newRound(), nil
+}
+
+// noteCacheable finds the leaves that the unit may have kept. One that has only given faults is not among them (§5).
+func (j *Judge) noteCacheable() {
+	for _, r := range j.requests {
+		for _, via := range j.routes(r) {
+			if via.Outcome != vtd.Denied && via.open(r.arrived, r.ended) {
+				j.tables.cacheable[via.leaf] = true
+			}
+		}
+	}
+	clear(j.tables.known)
 }
 
 // checkBursts looks for an access to memory that only a dead route explains.
@@ -76,14 +93,18 @@ func (j *Judge) checkBursts() {
 
 func (j *Judge) judge(r *request) {
 	var open []account
+	mended := 0
 	for _, via := range j.routes(r) {
 		if via.open(r.arrived, r.ended) {
 			open = append(open, j.accounts(r, via)...)
+		} else if via.Leaf != 0 && via.lapses <= r.arrived && via.dies > r.ended {
+			mended = 1
 		}
 	}
 	if j.err != nil {
 		return
 	}
+	j.Tally.Mended += mended
 	if slices.ContainsFunc(open, func(a account) bool { return a.route != open[0].route }) {
 		j.Tally.Undecided++
 	}
@@ -147,6 +168,9 @@ func (j *Judge) accounts(r *request, via route) (found []account) {
 	for _, s := range j.logs {
 		if s.log == via.Leaf.Log() && s.overlaps(r) {
 			found = append(found, j.try(r, via, s))
+			if via.Outcome.LeavesRecord() && !s.drop && s.missing < s.dropped {
+				found = append(found, j.tryRefusal(r, via, s))
+			}
 			surelyEnabled = surelyEnabled || s.spans(r)
 		}
 	}
@@ -155,6 +179,14 @@ func (j *Judge) accounts(r *request, via route) (found []account) {
 		found = append(found, j.try(r, via, nil))
 	}
 	return found
+}
+
+// tryRefusal checks the claim that r found no room in a log without DROP, and so got fault 0xE3.
+func (j *Judge) tryRefusal(r *request, via route, s *session) account {
+	via.Outcome = vtd.Denied
+	a := j.try(r, via, nil)
+	a.droppedBy = s
+	return a
 }
 
 // try checks one route, with the session of its log if it needs one.
@@ -260,6 +292,8 @@ func (j *Judge) tryRecord(r *request, a *account, s *session) *Violation {
 		return nil
 	case rec == nil && s.missing >= s.dropped:
 		return r.violation(ruleRecordLost, r.ended, "it is %v, but is neither in log %d nor counted in its DROPPED", a.Outcome, s.log)
+	case rec == nil && !s.drop:
+		return r.violation(ruleRecordLost, r.ended, "it is %v with no record, but log %d lacks DROP", a.Outcome, s.log)
 	case rec == nil:
 		a.droppedBy = s
 		return nil
@@ -305,7 +339,9 @@ func (j *Judge) accept(r *request, a *account) {
 		j.Tally.OldRoutes++
 	}
 	if a.droppedBy != nil {
-		a.droppedBy.missing++
+		if a.droppedBy.missing++; !a.droppedBy.drop {
+			j.Tally.Refused++
+		}
 	}
 	if a.Outcome == vtd.Flush && r.status == spec.StatusSC {
 		j.flushes = append(j.flushes, r)

@@ -18,7 +18,10 @@ const (
 	smallPages = 8           // 4K pages, under two level-1 tables
 	largeIOVA  = 0x4000_0000 // one 2M page
 	flushIOVA  = 0x80_0000   // a flush page for each log
+	absentIOVA = 0x90_0000   // never mapped
 	maxLogs    = 3
+
+	deviceVectors = 0x100 // where in the interrupt range devices write, apart from the unit's own messages
 )
 
 // machine is what a reset wipes.
@@ -50,9 +53,8 @@ func (g *generator) boot() {
 		g.fail(g.domains[n%len(g.domains)].Attach(device))
 	}
 	g.fail(g.host.Enable(host.Options{Queue: g.queue, Active: true}))
-	if g.percent(25) {
-		g.fail(g.host.SetWaitLimit(400 + g.Uint32N(800)))
-	}
+	g.fail(g.host.SetWaitLimit(pick(g, 0, 0, 0, 100+g.Uint32N(100), 400+g.Uint32N(800)))) // the limit after reset would take too long
+	g.setUpEvents()
 	g.emit(vectors.Step{Op: vectors.WaitQuiet})
 }
 
@@ -106,9 +108,7 @@ func (g *generator) newRights(m *host.Mapping) {
 
 // remapPage changes a leaf in one write, and then invalidates it if it was present.
 func (g *generator) remapPage() {
-	n := g.IntN(len(g.domains))
-	page := g.busyPage()
-	d, m := g.domains[n], &g.pages[n][page]
+	d, m := g.choosePage()
 	wasPresent := m.Rights != 0
 	switch {
 	case wasPresent && g.percent(15):
@@ -119,24 +119,67 @@ func (g *generator) remapPage() {
 		g.newFrame(m)
 		g.newRights(m)
 	}
-	level, leaf, pagesLog2 := 1, m.Leaf(), g.IntN(3)
+	g.note("The host remaps %#x in domain %d.", m.IOVA, d.Config().ID)
+	if g.writeLeaf(d, m); g.percent(50) { // at once, or in the window before the invalidation
+		g.request()
+	}
+	if wasPresent {
+		g.invalidatePage(d, m)
+	}
+}
+
+// mendPage has puts fault on a leaf, and gives it W while they may be in flight, with no invalidation.
+func (g *generator) mendPage() {
+	d, m := g.choosePage()
+	page := g.page
+	puts := func() {
+		for range 1 + g.IntN(3) {
+			g.page = page
+			g.send(g.put())
+		}
+	}
+	g.note("The host makes %#x in domain %d read-only, and soon mends it.", m.IOVA, d.Config().ID)
+	m.Rights, m.Log = host.R, 0
+	g.newFrame(m)
+	g.writeLeaf(d, m)
+	g.flowing = false // a get would let the unit cache the leaf
+	g.invalidatePage(d, m)
+	puts()
+	g.pause()
+	m.Rights |= host.W
+	g.writeLeaf(d, m)
+	puts()
+	g.flowing = true
+}
+
+// choosePage picks a page of a domain, and turns the traffic to it.
+func (g *generator) choosePage() (*host.Domain, *host.Mapping) {
+	n := g.IntN(len(g.domains))
+	g.page = g.busyPage()
+	return g.domains[n], &g.pages[n][g.page]
+}
+
+func (g *generator) writeLeaf(d *host.Domain, m *host.Mapping) {
+	level, leaf := 1, m.Leaf()
 	if m.PageSize == host.Page2M {
-		level, pagesLog2 = 2, spec.LevelBits
+		level = 2
 	}
 	if m.Rights == 0 {
 		leaf = 0
 	}
-	g.note("The host remaps %#x in domain %d.", m.IOVA, d.Config().ID)
 	entry, err := d.EntryAddr(m.IOVA, level)
 	g.fail(err)
 	g.fail(g.host.WriteWords(entry, leaf))
-	if g.page = page; g.percent(50) { // at once, or in the window before the invalidation
-		g.request()
+}
+
+func (g *generator) invalidatePage(d *host.Domain, m *host.Mapping) {
+	id, pagesLog2 := d.Config().ID, g.IntN(3)
+	if m.PageSize == host.Page2M {
+		pagesLog2 = spec.LevelBits
 	}
-	if id := d.Config().ID; wasPresent {
-		pages := host.Pages(id, m.IOVA&^(host.Page4K<<pagesLog2-1), pagesLog2)
-		g.invalidate(pick(g, pages, pages, pages, host.DomainPages(id), host.AllPages()))
-	}
+	ignored := pick(g, 0, 0, g.Uint64()) << g.params.IOVABits
+	pages := host.Pages(id, m.IOVA&^(host.Page4K<<pagesLog2-1)|ignored, pagesLog2)
+	g.invalidate(pick(g, pages, pages, pages, host.DomainPages(id), host.AllPages()))
 }
 
 // invalidate uses the registers at times even if the queue is on.

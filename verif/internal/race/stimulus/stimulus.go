@@ -1,5 +1,5 @@
 // Package stimulus generates races: traffic that never lets up, and a host that
-// meanwhile consumes, arms, remaps, invalidates, disables, contends and resets.
+// meanwhile consumes, arms, remaps, mends, invalidates, masks, disables, contends and resets.
 //
 // The steps do not depend on what a unit does. The host's driver runs on a model
 // that gets no traffic, and each value that it reads back becomes a wait for it.
@@ -26,17 +26,18 @@ const (
 type theme struct {
 	name                                      string
 	consume, arm, remap, move, disable, add   int
+	mend, mask, interrupts                    int
 	puts, gets, atomics, flushes, activePages int
 	resets                                    bool
 }
 
 var themes = [...]theme{
-	{name: "mixed", consume: 6, arm: 3, remap: 4, move: 1, disable: 1, add: 4, puts: 8, gets: 5, atomics: 3, flushes: 2, activePages: 60},
-	{name: "handler", consume: 10, arm: 6, puts: 10, gets: 3, atomics: 1, flushes: 4, activePages: 95},
-	{name: "remap", consume: 3, arm: 1, remap: 10, move: 2, puts: 8, gets: 8, atomics: 2, flushes: 1, activePages: 35},
+	{name: "mixed", consume: 6, arm: 3, remap: 4, move: 1, disable: 1, add: 4, mend: 1, mask: 2, interrupts: 2, puts: 8, gets: 5, atomics: 3, flushes: 2, activePages: 60},
+	{name: "handler", consume: 10, arm: 6, mask: 1, interrupts: 1, puts: 10, gets: 3, atomics: 1, flushes: 4, activePages: 95},
+	{name: "remap", consume: 3, arm: 1, remap: 10, move: 2, mend: 4, puts: 8, gets: 8, atomics: 2, flushes: 1, activePages: 35},
 	{name: "disable", consume: 5, arm: 3, disable: 4, puts: 10, gets: 4, atomics: 1, flushes: 3, activePages: 90},
 	{name: "atomic", consume: 2, remap: 1, add: 16, puts: 2, gets: 1, atomics: 12, activePages: 30},
-	{name: "reset", consume: 5, arm: 3, remap: 3, move: 1, disable: 1, add: 2, puts: 8, gets: 5, atomics: 3, flushes: 2, activePages: 60, resets: true},
+	{name: "reset", consume: 5, arm: 3, remap: 3, move: 1, disable: 1, add: 2, mask: 1, interrupts: 1, puts: 8, gets: 5, atomics: 3, flushes: 2, activePages: 60, resets: true},
 }
 
 // Themes is how many races it takes to have one of each theme.
@@ -145,6 +146,9 @@ func (g *generator) act() {
 		option{withLogs * g.disable * (1 + g.eagerness) / 2, g.restartLog},
 		option{withLogs * min(g.consume, 1), g.clearStatus},
 		option{g.remap, g.remapPage},
+		option{g.mend, g.mendPage},
+		option{g.mask, g.maskEvent},
+		option{g.interrupts, g.interrupt},
 		option{g.move, g.moveDevice},
 		option{g.add, g.contend},
 	)
@@ -155,8 +159,10 @@ func (g *generator) pause() {
 	g.emit(vectors.Step{Op: vectors.Wait, Value: 1 + g.Uint64N(pick[uint64](g, 3, 10, 10, 30, 100))})
 }
 
-func (g *generator) stall() {
-	g.emit(vectors.Step{Op: vectors.Stall, Channel: pick(g, dut.StallChannels()...), Value: 1 + g.Uint64N(pick[uint64](g, 10, 40, 150))})
+func (g *generator) stall() { g.stallChannel(pick(g, dut.StallChannels()...)) }
+
+func (g *generator) stallChannel(channel string) {
+	g.emit(vectors.Step{Op: vectors.Stall, Channel: channel, Value: 1 + g.Uint64N(pick[uint64](g, 10, 40, 150))})
 }
 
 // newDriver returns a driver whose every access becomes a step.

@@ -66,6 +66,12 @@ func (g *generator) request() {
 			t = pcie_tlp.NewGet(0, 0, flushIOVA+uint64(g.IntN(len(g.logs)))*host.Page4K, spec.FlushBytes)
 		}},
 	)
+	g.send(t)
+}
+
+// send gives a request its requester, its tag and at times RO.
+func (g *generator) send(t pcie_tlp.TLP) {
+	t.Attr = pick[uint8](g, 0, 0, 0, pcie_tlp.AttrRO)
 	t.Requester, t.Tag = pick(g, g.devices...), uint16(g.sent%tags)
 	g.sent++
 	g.emit(vectors.Step{Op: vectors.TLP, Data: t.Bytes()})
