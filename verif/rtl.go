@@ -25,10 +25,11 @@ type RTL struct {
 	// Stock says that the design is the kit's own, and so is held to docs/rtl.md as well as to the architecture.
 	Stock bool
 
-	params  spec.Params
-	top     string
-	dir     string         // empty for generated RTL
-	options rtlgen.Options // for generated RTL
+	notStock string // why Stock is false
+	params   spec.Params
+	top      string
+	dir      string         // empty for generated RTL
+	options  rtlgen.Options // for generated RTL
 
 	base     *RTL // whose builds a result of WithPlusargs shares
 	plusargs []string
@@ -44,7 +45,7 @@ type build struct {
 
 // GeneratedRTL is what rtlgen makes of o. A case may override the parameters.
 func GeneratedRTL(o rtlgen.Options) *RTL {
-	return &RTL{Stock: len(o.Use) == 0, options: o, params: o.Params, top: o.Top()}
+	return &RTL{Stock: len(o.Use) == 0, notStock: "a block is replaced", options: o, params: o.Params, top: o.Top()}
 }
 
 // OpenRTL is the design in a folder, whose parameters are in its params.toml.
@@ -56,13 +57,14 @@ func OpenRTL(dir string) (*RTL, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &RTL{dir: dir, params: folder.Params, top: folder.Top}, nil
+	edited := folder.Edited(dir)
+	return &RTL{Stock: edited == "", notStock: edited + " is not as this aakit gen writes it", dir: dir, params: folder.Params, top: folder.Top}, nil
 }
 
 // WithPlusargs returns the same design, whose every run also gets args. It
 // shares r's simulators, so only r needs closing.
 func (r *RTL) WithPlusargs(args ...string) *RTL {
-	return &RTL{Stock: r.Stock, params: r.params, top: r.top, dir: r.dir, options: r.options, base: r, plusargs: args}
+	return &RTL{Stock: r.Stock, notStock: r.notStock, params: r.params, top: r.top, dir: r.dir, options: r.options, base: r, plusargs: args}
 }
 
 // Params returns the parameters that hold unless a case needs others.

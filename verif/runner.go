@@ -145,7 +145,7 @@ func (r *Runner) whyNot(job Job, timings []Timing) string {
 	case job.unfit != "" || !job.IsProbe():
 		return job.unfit
 	case job.probe.Stock && !r.RTL.Stock:
-		return "applies only to the kit's own RTL"
+		return "applies only to the kit's own RTL, and " + r.RTL.notStock
 	case len(timings) == 0:
 		return "needs a steady bench"
 	}

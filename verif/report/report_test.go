@@ -96,7 +96,7 @@ func TestOnlyFourWholePassesSignOff(t *testing.T) {
 		"no cases":           {func(r *Report) { r.Regression.Cases = nil }, Incomplete},
 		"one case only":      {func(r *Report) { r.Regression.Cases = r.Regression.Cases[:1] }, Incomplete},
 		"never fitting":      {func(r *Report) { r.skip("probes/reset") }, Incomplete},
-		"no stock probe":     {func(r *Report) { r.skip("probes/short-reset") }, Pass},
+		"no stock probe":     {func(r *Report) { r.skip("probes/pauses") }, Pass},
 		"no coverage":        {func(r *Report) { r.Coverage = nil }, Incomplete},
 		"a missed goal":      {func(r *Report) { r.Coverage.Toggle.Met = false }, Fail},
 		"coverage not ok":    {func(r *Report) { r.Coverage.OK = false }, Fail},

@@ -57,5 +57,10 @@ func (o *order) eventRead(offset, value uint32, asked uint64) {
 		if o.held.event == e && (e.silenced || o.held.since <= asked) {
 			o.failf("order-event", "the read of register %#x is answered while the %s event's message waits on irq", offset, e.Name)
 		}
+		for _, issued := range o.statusWords {
+			if e.Status == spec.RegICS && issued < asked {
+				o.failf("order-event", "the read of register %#x is answered before memory has answered a status word's write", offset)
+			}
+		}
 	}
 }

@@ -59,7 +59,12 @@ func TestEvents(t *testing.T) {
 			r.repeat(2*baseSilence, pins.Pins{IRQ: waits(eventMessage)})
 		}})
 	}
-	playScripts(t, scripts)
+	playScripts(t, append(scripts, script{"read passes a status word", "order-event", func(r *rig, bad bool) {
+		r.setReg(spec.RegGCMD, uint32(spec.GcmdQIE.Mask()))
+		r.write(4, frame, 1, 0, 0, 0)
+		r.regReads(spec.RegFSTS, 0)
+		inOrder(bad, func() { r.answer(4) }, func() { r.regReads(spec.RegICS, 0) })
+	}}))
 }
 
 // behindInterrupt is a script in which act has to come after a device's interrupt has left.

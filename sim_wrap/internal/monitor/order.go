@@ -19,10 +19,11 @@ type order struct {
 	requests requests
 	setup    setup
 
-	held       heldEvent
-	fence, get barrier
-	lastRead   [spec.PageSize / readGrain]uint64 // when each part of a page was last read
-	answers    fifo.Queue[answer]                // rising in both their fields
+	held        heldEvent
+	statusWords map[*pins.Burst]uint64 // unanswered writes that can be nothing else, and when they were issued
+	fence, get  barrier
+	lastRead    [spec.PageSize / readGrain]uint64 // when each part of a page was last read
+	answers     fifo.Queue[answer]                // rising in both their fields
 }
 
 // readGrain is how finely reads are told apart by their offset in a page.
@@ -48,7 +49,7 @@ type write struct {
 }
 
 func (o *order) init(j *judge) {
-	o.judge = j
+	o.judge, o.statusWords = j, map[*pins.Burst]uint64{}
 	o.requests = requests{judge: j, askers: map[uint32]asker{}}
 	o.setup = setup{judge: j, order: o, logs: map[int]*accessLog{}, events: newEvents(), waitLimit: uint32(j.params.WaitLimit)}
 }
@@ -75,6 +76,9 @@ func (o *order) issued(b *pins.Burst) write {
 		}
 	}
 	if o.setup.queueRunning && len(data) == 4 {
+		if o.cause(&w, w.requests) == nil {
+			o.statusWords[b] = o.cycle
+		}
 		return write{Burst: b} // it may be a wait descriptor's status word
 	}
 	o.wroteInTurn(&w)
@@ -104,6 +108,7 @@ func (o *order) fromDevice(w *write, l *accessLog) bool {
 
 // answered takes in memory's response to a write.
 func (o *order) answered(w *write, ok bool) {
+	delete(o.statusWords, w.Burst)
 	switch l := w.log; {
 	case l == nil:
 		if r := o.cause(w, w.requests); r != nil {

@@ -1,7 +1,10 @@
 package probe
 
 import (
+	"slices"
+
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -11,6 +14,7 @@ import (
 const operand = 0x1000
 
 var atomicProbes = []Probe{
+	{Name: "exclusive-accesses", Doc: "§4: an atomic reads and writes just its operand, exclusively, and nothing else is exclusive", Steady: true, run: exclusiveAccesses},
 	{Name: "atomic-unreserved", Doc: "§4: an atomic whose read is not answered EXOKAY fails, and writes nothing", bench: sim_wrap.Options{NoExclusives: true}, run: func(r *rig) {
 		r.givesUp(r.add(operand), 1, 0)
 	}},
@@ -41,4 +45,44 @@ func (r *rig) givesUp(atomic pcie_tlp.TLP, reads, writes int) {
 	r.expect(r.count("ar") == reads && r.count("aw") == writes, "the atomic made %d reads and %d writes, not %d and %d", r.count("ar"), r.count("aw"), reads, writes)
 	errors := r.read(spec.RegMemErrors, 4)
 	r.expect(errors == 1, "MEM_ERRORS is %d, not 1", errors)
+}
+
+// everyAtomic returns one of each kind and size.
+func (r *rig) everyAtomic(iova uint64) (list []pcie_tlp.TLP) {
+	add := func(op pcie_tlp.Type, payloads ...int) {
+		for _, size := range payloads {
+			list = append(list, pcie_tlp.NewAtomic(op, nic, r.nextTag(), iova, make([]byte, size)))
+		}
+	}
+	add(pcie_tlp.FetchAdd, 4, 8)
+	add(pcie_tlp.Swap, 4, 8)
+	add(pcie_tlp.CAS, 8, 16, 32)
+	return list
+}
+
+// exclusives returns the exclusive bursts on ar or aw.
+func (r *rig) exclusives(channel string) []sim_wrap.Event {
+	return slices.DeleteFunc(slices.Clone(r.transfers[channel]), func(e sim_wrap.Event) bool { return !e.Exclusive })
+}
+
+func exclusiveAccesses(r *rig) {
+	const offset = 16
+	r.start(host.Options{Queue: true})
+	at := r.page(plain)
+	if r.p.Logs > 0 {
+		r.log(0, host.LogConfig{Notify: true})
+		at = r.page(plain | redirect | host.RL | host.RLD)
+	}
+	for _, atomic := range r.everyAtomic(at.iova + offset) {
+		r.forget()
+		r.put(at.iova, 4)
+		r.get(at.iova, 8)
+		r.send(atomic)
+		r.enqueue(host.Wait(r.frame(), 1))
+		r.settle()
+		for _, channel := range []string{"ar", "aw"} {
+			got := r.exclusives(channel)
+			r.expect(len(got) == 1 && got[0].Addr == at.addr+offset && got[0].Bytes == atomic.OperandBytes(), "among other work, %v makes these exclusive accesses: %+v", atomic, got)
+		}
+	}
 }

@@ -14,7 +14,6 @@ import (
 // Random stalls are too short to fill the unit's deepest queues.
 var backlogProbes = []Probe{
 	{Name: "backlog", Doc: "§3: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, bench: slowMemory, run: backlog},
-	{Name: "events-while-stalled", Doc: "§5: an event that is raised while irq is stalled is sent later, once", Steady: true, run: eventsWhileStalled},
 	{Name: "arming-while-stalled", Doc: "§8: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
 }
 
@@ -49,8 +48,8 @@ func backlog(r *rig) {
 		}
 	}
 	puts := func(i uint64) { put(at.iova + 4*i) }
-	interruptAndPuts := func(i uint64) {
-		if puts(i); i%(many/2) == 0 {
+	interruptAndPuts := func(i uint64) { // which may pass it
+		if r.send(with(pcie_tlp.NewPut(nic, at.iova+4*i, data(4)), relaxed)); i%(many/2) == 0 {
 			r.interrupt()
 		}
 	}
@@ -98,25 +97,6 @@ func (r *rig) likeTheModel(when string) {
 		return !bytes.Equal(got, want)
 	})
 	r.expect(differs < 0, "%s, memory differs from the model's in what that wrote at %#x", when, writes[max(differs, 0)].Addr)
-}
-
-func eventsWhileStalled(r *rig) {
-	const faultData, invalidationData, devices = 1, 2, 4
-	r.start(host.Options{Queue: true, FaultEvent: host.Message{Addr: spec.InterruptBase, Data: faultData}})
-	r.write(spec.RegIEDATA, 4, invalidationData)
-	r.write(spec.RegIEADDR, 4, spec.InterruptBase)
-	r.write(spec.RegIECTL, 4, 0)
-	r.whileHeld("irq", devices, func(int) { r.interrupt() }) // which leave no room on the way out
-	r.get(r.address(r.iovas.Alloc(host.Page4K)), 4)
-	r.enqueue(signal)
-	r.wait(backUp)
-	r.release()
-	r.settle()
-	var sent [3]int
-	for _, i := range r.interrupts {
-		sent[i.Data%3]++
-	}
-	r.expect(sent == [3]int{devices, 1, 1}, "%d interrupts of devices, a fault and a wait descriptor sent %v", devices, sent)
 }
 
 func armingWhileStalled(r *rig) {

@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
-	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 )
 
 var burstProbes = []Probe{
-	{Name: "axi-ids", Doc: "each kind of access has its own AXI ID and size, and only an atomic's are exclusive", Logs: 1, Stock: true, Steady: true, run: axiIDs},
-	{Name: "one-bad-beat", Doc: "an error on any one beat fails an entry, an atomic or a get", Stock: true, Steady: true, bench: sim_wrap.Options{OneBadBeat: true}, run: oneBadBeat},
+	{Name: "axi-ids", Doc: "each kind of access has its own AXI ID and size", Logs: 1, Stock: true, Steady: true, run: axiIDs},
 }
 
 // burst is what the memory port shows of an access, but for its address.
@@ -58,31 +54,4 @@ func (r *rig) bursts(channel string) (list []burst) {
 		list = append(list, burst{e.ID, e.Bytes, e.Exclusive})
 	}
 	return list
-}
-
-// oneBadBeat shows most on a narrow bus, where 16 bytes take two beats.
-func oneBadBeat(r *rig) {
-	const rounds = 12
-	r.start(host.Options{Queue: true})
-	at := r.page(plain)
-	fail := func(addr uint64) {
-		r.must(r.calm.HealMem())
-		r.must(r.calm.FailMem(dut.Failure{Addr: addr &^ (dut.FailureAlign - 1), Size: dut.FailureAlign, ReadsOnly: true}))
-	}
-	for range rounds {
-		fail(at.addr)
-		get := r.get(at.iova, dut.FailureAlign)
-		cas := r.send(pcie_tlp.NewAtomic(pcie_tlp.CAS, nic, r.nextTag(), at.iova, make([]byte, 32)))
-		r.settle()
-		r.ends(get, spec.StatusCA)
-		r.ends(cas, spec.StatusCA)
-		r.expect(r.count("aw") == 0, "an atomic wrote after a read that failed")
-
-		fail(r.address(r.host.ContextEntryAddr(nic)))
-		r.drive(r.host.InvalidateByRegister(host.AllContexts()))
-		r.put(at.iova, 4)
-		faults, _, err := r.host.TakeFaults()
-		r.drive(err)
-		r.expect(len(faults) == 1 && faults[0].Reason == spec.FaultContextAccess, "an unreadable context entry gives the faults %v", faults)
-	}
 }

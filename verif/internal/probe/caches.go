@@ -6,7 +6,6 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 var cacheProbes = []Probe{
@@ -140,6 +139,6 @@ func (c *crowd) compareCounters() {
 		want, err := c.model.ReadReg(offset, 4)
 		c.must(err)
 		got := c.read(offset, 4)
-		c.expect(got == want, "%s is %d, and %d on the model", regmap.Name(c.p, offset), got, want)
+		c.expect(got == want, "%s is %d, and %d on the model", c.name(offset), got, want)
 	}
 }

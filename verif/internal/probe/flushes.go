@@ -1,8 +1,6 @@
 package probe
 
 import (
-	"encoding/binary"
-
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
@@ -12,11 +10,11 @@ import (
 var flushProbes = []Probe{
 	{Name: "flush-held-back", Doc: "§9: busy and timed out are held back until memory has answered all earlier records", Logs: 1, Steady: true, run: flushHeldBack},
 	{Name: "flush-behind-records", Doc: "§9: timed out is held back by the last earlier record, although the others are answered", Logs: 1, Steady: true, run: flushBehindRecords},
-	{Name: "flush-meets-event", Doc: "§9: a flush is released by a failed record, HEAD or disabling, in whichever cycle they meet", Logs: 1, Steady: true, run: flushMeetsEvent},
+	{Name: "flush-meets-event", Doc: "§9: a flush is released by a failed record or put, HEAD or disabling, in whichever cycle they meet", Logs: 1, Steady: true, run: flushMeetsEvent},
 }
 
 func (r *rig) flushStatus(flush pcie_tlp.TLP) spec.FlushStatus {
-	return spec.FlushStatus(spec.FlushReplyStatus.Get(binary.LittleEndian.Uint64(r.ends(flush, spec.StatusSC).Payload)))
+	return spec.FlushStatus(spec.FlushReplyStatus.Get(r.returned(flush)))
 }
 
 func flushHeldBack(r *rig) {
@@ -74,6 +72,7 @@ func flushMeetsEvent(r *rig) {
 	const gaps, record = 24, 2 * spec.RecordHeaderBytes
 	r.start(host.Options{})
 	l, mailbox, flushPage := r.log(0, host.LogConfig{}), r.page(redirect), r.page(host.FL)
+	copied := r.page(plain | host.WL)
 	put := func() { r.put(mailbox.iova, 4) }
 	// meet starts an event, flushes a little later, and restarts the log.
 	meet := func(gap int, event func()) answer {
@@ -92,6 +91,10 @@ func flushMeetsEvent(r *rig) {
 		r.must(r.calm.FailMem(dut.PageFailure(l.Addr(l.Head()))))
 		status := r.flushStatus(meet(gap, put).TLP)
 		r.expect(status == spec.FlushFailed, "a flush behind a failed record is %v", status)
+
+		r.must(r.calm.FailMem(dut.PageFailure(copied.addr)))
+		status = r.flushStatus(meet(gap, func() { r.put(copied.iova, 4) }).TLP)
+		r.expect(status == spec.FlushFailed, "a flush behind a failed put is %v", status)
 
 		put()
 		status = r.flushStatus(meet(gap, func() { r.post(spec.DoorbellReg(0, spec.DoorbellHead), 4, uint64(l.Head()+record)) }).TLP)

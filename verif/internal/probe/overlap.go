@@ -143,15 +143,20 @@ func overtaking(r *rig) {
 	})
 	r.ends(refused, spec.StatusUR)
 
-	// Puts pass completions and interrupts that cannot leave.
-	for _, channel := range []string{"tx_cpl", "irq"} {
-		r.whileHeld(channel, 3, func(int) {
-			r.get(operand, 4)
-			r.interrupt()
-			r.put(operand, 4)
-		})
-		r.expect(r.count("b") == 3, "%d of 3 puts passed a stalled %s", r.count("b"), channel)
-	}
+	// Puts pass completions that cannot leave, and interrupts too if they have RO.
+	r.whileHeld("tx_cpl", 3, func(int) {
+		r.get(operand, 4)
+		r.interrupt()
+		r.put(operand, 4)
+	})
+	r.expect(r.count("b") == 3, "%d of 3 puts passed a stalled tx_cpl", r.count("b"))
+	r.whileHeld("irq", 1, func(int) {
+		r.interrupt()
+		for range 3 {
+			r.send(with(pcie_tlp.NewPut(nic, operand, []byte{1}), relaxed))
+		}
+	})
+	r.expect(r.count("b") == 3, "%d of 3 puts with RO passed a stalled irq", r.count("b"))
 	r.release()
 }
 

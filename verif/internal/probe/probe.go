@@ -30,7 +30,9 @@ type Probe struct {
 
 // All returns every probe.
 func All() []Probe {
-	all := slices.Concat(progressProbes, backlogProbes, atomicProbes, tableProbes, limitProbes, flushProbes, resetProbes, registerProbes, cacheProbes, overlapProbes, rateProbes, burstProbes)
+	all := slices.Concat(
+		progressProbes, backlogProbes, orderProbes, atomicProbes, errorProbes, tableProbes, faultProbes, eventProbes, limitProbes,
+		flushProbes, resetProbes, registerProbes, cacheProbes, overlapProbes, rateProbes, burstProbes)
 	for i := range all {
 		all[i].Name = Suite + "/" + all[i].Name
 	}

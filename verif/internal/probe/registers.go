@@ -1,6 +1,9 @@
 package probe
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -9,6 +12,7 @@ var registerProbes = []Probe{
 	{Name: "overlapping-accesses", Doc: "§2: register reads and writes may overlap, and each may be offered before the last is answered", run: func(r *rig) {
 		r.overlapAccesses()
 	}},
+	{Name: "partial-writes", Doc: "§2: a register write of part of a DW is answered SLVERR, and changes nothing", run: partialWrites},
 	{Name: "accesses-take-turns", Doc: "register reads and writes take turns", Stock: true, Steady: true, run: func(r *rig) {
 		r.overlapAccesses()
 		for i, write := range r.transfers["reg_b"] {
@@ -27,7 +31,7 @@ func (r *rig) overlapAccesses() {
 		size   int
 	}
 	read := []register{{spec.RegCAP, 8}, {spec.RegVER, 4}, {spec.RegAACap, 4}, {spec.RegLinkCtl, 4}}
-	written := []register{{spec.RegIVA, 8}, {spec.RegFEDATA, 4}, {spec.RegFEUADDR, 4}, {spec.RegWaitLimit, 4}}
+	written := []register{{spec.RegIVA, 8}, {spec.RegIEUADDR, 4}, {spec.RegFEUADDR, 4}, {spec.RegWaitLimit, 4}}
 	value := func(reg register, round int) uint64 {
 		return (pattern*uint64(round+1) + uint64(reg.offset)) & (1<<(8*reg.size) - 1)
 	}
@@ -51,6 +55,36 @@ func (r *rig) overlapAccesses() {
 			r.expect(got == alone[i], "register %#x reads %#x among other accesses, and %#x alone", reg.offset, got, alone[i])
 		}
 	}
+}
+
+// writeBytes writes ones to some bytes of the 8 at offset, and leaves the response to the monitor.
+// The address is that of the first byte, or is aligned.
+func (r *rig) writeBytes(offset uint32, strobes uint8, aligned bool) {
+	if !aligned {
+		offset += uint32(bits.TrailingZeros8(strobes) % 8)
+	}
+	r.must(r.racing.PostBytes(offset, ^uint64(0), strobes))
+}
+
+func partialWrites(r *rig) {
+	whole := map[uint8]uint64{0x0F: 0xFFFF_FFFF, 0xF0: 0xFFFF_FFFF << 32, 0xFF: ^uint64(0)}
+	for pattern := range 2 << 8 {
+		strobes := uint8(pattern)
+		r.post(spec.RegIVA, 8, 0)
+		r.writeBytes(spec.RegIVA, strobes, pattern>>8 == 0)
+		r.settle()
+		got := r.read(spec.RegIVA, 8)
+		r.expect(got == whole[strobes], "a write of ones with the strobes %08b turns IVA from 0 into %#x", strobes, got)
+	}
+
+	before := r.registers()
+	for _, reg := range r.watched() {
+		for _, strobes := range []uint8{0x01, 0x80, 0x1F, 0xF8, 0x77, 0xEE} {
+			r.writeBytes(reg.Offset&^7, strobes, false)
+		}
+	}
+	r.settle()
+	r.expect(slices.Equal(r.registers(), before), "writes of parts of DWs to every register have changed one")
 }
 
 func pauses(r *rig) {

@@ -15,9 +15,13 @@ import (
 var resetProbes = []Probe{
 	{Name: "reset", Doc: "§2: reset leaves no trace, whatever was in flight or stalled", run: resetAnywhere},
 	{Name: "access-after-reset", Doc: "§2: a register access may come while the unit is still clearing its RAMs", Logs: 1, run: accessAfterReset},
-	{Name: "short-reset", Doc: "one cycle of reset is enough", Stock: true, bench: sim_wrap.Options{ResetCycles: 1}, run: resetAnywhere},
-	{Name: "reset-each-cycle", Doc: "one cycle of reset is enough, in any cycle of a request or of a register write", Logs: 1, Stock: true, Steady: true, bench: sim_wrap.Options{Latency: 1, ResetCycles: 1}, run: resetEachCycle},
-	{Name: "power-on", Doc: "one cycle of reset is enough, whatever the registers held", Stock: true, Steady: true, bench: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: powerOn},
+	{Name: "short-reset", Doc: "§2: one cycle of reset is enough", bench: sim_wrap.Options{ResetCycles: 1}, run: resetAnywhere},
+	{Name: "reset-each-cycle", Doc: "§2: one cycle of reset is enough, in any cycle of a request or of a register write", Steady: true, bench: sim_wrap.Options{Latency: 1, ResetCycles: 1}, run: resetEachCycle},
+	{Name: "power-on", Doc: "§2: one cycle of reset is enough, whatever the registers held", Steady: true, bench: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: powerOn},
+	{Name: "power-on-counters", Doc: "the performance counters start at 0, and count nothing with translation off", Stock: true, Steady: true, bench: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: func(r *rig) {
+		powerOn(r)
+		r.zero(spec.PerfBase, spec.RegPerfRecords)
+	}},
 }
 
 func accessAfterReset(r *rig) {
@@ -27,37 +31,46 @@ func accessAfterReset(r *rig) {
 		r.must(r.calm.Reset())
 		r.write(data, 4, value)
 		r.settle()
-		r.expect(r.read(data, 4) == value, "a write to %s straight after reset is lost", regmap.Name(r.p, data))
+		r.expect(r.read(data, 4) == value, "a write to %s straight after reset is lost", r.name(data))
 		r.must(r.calm.Reset())
-		r.expect(r.read(data, 4) == 0, "%s reads its old value straight after reset", regmap.Name(r.p, data))
+		r.expect(r.read(data, 4) == 0, "%s reads its old value straight after reset", r.name(data))
 	}
 }
 
-// resetEachCycle cuts a logged atomic short a cycle later each time, from its walk to its notify word.
-// Then it does the same to writes that would set BAD_HEAD and BAD_SETUP.
+// resetEachCycle cuts an atomic short, from its walk to its record's notify word. Then it does the
+// same to register writes, of which those to a log would set BAD_HEAD and BAD_SETUP.
 func resetEachCycle(r *rig) {
-	const writes, longest = 3, 200
-	for cycle, finished := 0, false; !finished; cycle++ {
-		r.newSystem(r.calm, host.PoolBase+uint64(cycle)*poolSize)
+	fresh, pool := r.registers(), uint64(host.PoolBase)
+	r.cutShort(func() {
+		pool += poolSize
+		r.newSystem(r.calm, pool)
 		r.start(host.Options{})
-		r.log(0, host.LogConfig{Notify: true})
-		at := r.page(plain | redirect)
-		r.forget()
-		r.add(at.iova)
-		r.wait(cycle)
-		finished = r.count("b") >= writes
-		r.expect(finished || cycle < longest, "an atomic has not finished after %d cycles", cycle)
-		r.reset()
-	}
-	const writeCycles = 12
-	fresh := r.registers()
-	for _, offset := range []uint32{spec.DoorbellReg(0, spec.DoorbellHead), spec.LogReg(0, spec.LogCtl)} {
-		for cycle := range writeCycles {
-			r.post(offset, 4, 1)
-			r.wait(cycle)
-			r.reset()
-			r.same("a register", r.registers(), fresh)
+		rights := plain
+		if r.p.Logs > 0 {
+			r.log(0, host.LogConfig{Notify: true})
+			rights |= redirect
 		}
+		r.add(r.page(rights).iova)
+	}, func() {})
+	for _, offset := range []uint32{spec.DoorbellReg(0, spec.DoorbellHead), spec.LogReg(0, spec.LogCtl), spec.RegIVA} {
+		r.cutShort(func() { r.post(offset, 4, 1) }, func() { r.same("a register", r.registers(), fresh) })
+	}
+}
+
+// cutShort times some work, and then resets the unit in each of its cycles, or in 256 of them if it has more.
+func (r *rig) cutShort(start, check func()) {
+	const cuts = 256
+	start()
+	r.wait(0)
+	began := r.Cycles
+	r.settle()
+	cycles := int(r.Cycles - began)
+	r.reset()
+	for cycle := 0; cycle <= cycles; cycle += 1 + cycles/cuts {
+		start()
+		r.wait(cycle)
+		r.reset()
+		check()
 	}
 }
 
@@ -78,11 +91,13 @@ func powerOn(r *rig) {
 	r.ends(add, spec.StatusSC)
 	r.reaches(page{operand, operand})
 	r.expect(r.count("posted_done") == 2 && r.count("irq") == 1, "a put and an interrupt made %d pulses of posted_done, and %d interrupts", r.count("posted_done"), r.count("irq"))
-	for offset := uint32(spec.RegMalformed); offset <= spec.RegMemErrors; offset += 4 {
-		r.expect(r.read(offset, 4) == 0, "%s is not 0", regmap.Name(r.p, offset))
-	}
-	for offset := uint32(spec.PerfBase); offset <= spec.RegPerfRecords; offset += 4 {
-		r.expect(r.read(offset, 4) == 0, "%s is not 0", regmap.Name(r.p, offset))
+	r.zero(spec.RegMalformed, spec.RegMemErrors)
+}
+
+// zero expects a run of counters to read 0.
+func (r *rig) zero(first, last uint32) {
+	for offset := first; offset <= last; offset += 4 {
+		r.expect(r.read(offset, 4) == 0, "%s is not 0", r.name(offset))
 	}
 }
 
@@ -136,7 +151,7 @@ func (r *rig) prepareWork() func() {
 		r.post(spec.DoorbellReg(0, spec.DoorbellArm), 4, 1)
 		r.post(spec.DoorbellReg(0, spec.DoorbellHead), 4, 0)
 		r.interrupt()
-		r.get(r.address(r.iovas.Alloc(host.Page4K)), 4) // faults
+		r.get(r.unmapped(), 4) // faults
 		for _, at := range pages[:2] {
 			r.put(at.iova+spec.MinPayload, spec.MinPayload)
 			r.get(at.iova, 2*spec.MinPayload)
@@ -159,12 +174,17 @@ func (r *rig) outcome() (list []string) {
 	return append(list, fmt.Sprintf("%d pulses of posted_done", r.count("posted_done")), fmt.Sprintf("TAIL %#x", r.read(spec.DoorbellReg(0, spec.DoorbellTail), 4)))
 }
 
-// registers lists those of the unit and of log 0, with their values.
-func (r *rig) registers() (list []string) {
+// watched returns the registers of the unit and of log 0.
+func (r *rig) watched() []regmap.Register {
 	watch := regmap.NewWatch(r.p)
 	watch.Wrote(spec.LogReg(0, spec.LogCtl))
-	for _, reg := range watch.Registers {
-		list = append(list, fmt.Sprintf("%s %#x", regmap.Name(r.p, reg.Offset), r.read(reg.Offset, reg.Size())))
+	return watch.Registers
+}
+
+// registers lists those, with their values.
+func (r *rig) registers() (list []string) {
+	for _, reg := range r.watched() {
+		list = append(list, fmt.Sprintf("%s %#x", r.name(reg.Offset), r.read(reg.Offset, reg.Size())))
 	}
 	return list
 }

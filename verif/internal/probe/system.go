@@ -7,6 +7,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 const nic spec.SID = 0x0309
@@ -28,6 +29,7 @@ type system struct {
 	domain        *host.Domain
 	iovas, frames host.Allocator
 	tag           uint16
+	memErrors     uint64 // what MEM_ERRORS should read
 }
 
 // page is a page as the device addresses it and as the host does.
@@ -53,12 +55,13 @@ func (r *rig) address(addr uint64, err error) uint64 {
 	return addr
 }
 
-// start turns translation on, with Active Access if the unit has it.
+// start turns translation on, with Active Access if the unit has it. Waits and parked flushes then have no limit.
 func (r *rig) start(o host.Options) {
 	o.Active = r.p.Logs > 0
 	r.domain = r.newDomain(host.DomainConfig{ID: mainDomain, Active: o.Active})
 	r.drive(r.domain.Attach(nic))
 	r.drive(r.host.Enable(o))
+	r.drive(r.host.SetWaitLimit(0))
 	r.forget()
 }
 
@@ -76,6 +79,9 @@ func (r *rig) log(number int, c host.LogConfig) *host.Log {
 
 func (r *rig) frame() uint64 { return r.address(r.frames.Alloc(host.Page4K)) }
 
+// unmapped returns a fresh I/O address.
+func (r *rig) unmapped() uint64 { return r.address(r.iovas.Alloc(host.Page4K)) }
+
 // page maps a fresh page, whose log is log 0.
 func (r *rig) page(rights host.Rights) page { return r.mapped(host.Mapping{Rights: rights}) }
 
@@ -91,7 +97,7 @@ func (r *rig) plainPages(n int) []page {
 // mapped maps a 4K page, at fresh addresses where m has none.
 func (r *rig) mapped(m host.Mapping) page {
 	if m.IOVA == 0 {
-		m.IOVA = r.address(r.iovas.Alloc(host.Page4K))
+		m.IOVA = r.unmapped()
 	}
 	if m.Addr == 0 {
 		m.Addr = r.frame()
@@ -156,12 +162,20 @@ func (r *rig) add(iova uint64) pcie_tlp.TLP {
 // interrupt sends a device's interrupt.
 func (r *rig) interrupt() { r.put(spec.InterruptBase, pcie_tlp.DW) }
 
+// returned expects a get of 8 bytes to have succeeded, and returns them.
+func (r *rig) returned(get pcie_tlp.TLP) uint64 {
+	return binary.LittleEndian.Uint64(r.ends(get, spec.StatusSC).Payload)
+}
+
+// name is that of the register at an offset.
+func (r *rig) name(offset uint32) string { return regmap.Name(r.p, offset) }
+
 // reaches expects a get to return what is in a page's frame.
 func (r *rig) reaches(at page) {
 	r.store(at.addr, at.addr)
 	get := r.get(at.iova, 8)
 	r.settle()
-	got := binary.LittleEndian.Uint64(r.ends(get, spec.StatusSC).Payload)
+	got := r.returned(get)
 	r.expect(got == at.addr, "%v read the frame at %#x, not the one at %#x", get, got, at.addr)
 }
 

@@ -10,9 +10,9 @@ import (
 
 var tableProbes = []Probe{
 	{Name: "mended-entry", Doc: "§5: an entry that is mended while a walk reads it works for the next request", Steady: true, bench: slowMemory, run: mendedEntry},
-	{Name: "invalidation-among-walks", Doc: "§5: an invalidation covers the entries that walks have read and not yet cached", Steady: true, run: invalidationAmongWalks},
+	{Name: "invalidation-among-walks", Doc: "§5: an invalidation, SRTP or a change of TE covers the entries that walks have read and not yet cached", Steady: true, run: invalidationAmongWalks},
 	{Name: "invalidation-passes-walk", Doc: "§5: a queued invalidation covers a leaf that memory returns only after the descriptor", bench: slowMemory, run: invalidationPassesWalk},
-	{Name: "invalidation-drains", Doc: "§5: an invalidation is complete only when earlier requests have finished with memory", Steady: true, run: invalidationDrains},
+	{Name: "invalidation-drains", Doc: "§5: an invalidation, SRTP or a change of TE is complete only when earlier requests have finished with memory", Steady: true, run: invalidationDrains},
 	{Name: "queue-beside-registers", Doc: "§5: an invalidation by register and one by queue both act, however they meet", run: queueBesideRegisters},
 }
 
@@ -45,20 +45,24 @@ func mendedEntry(r *rig) {
 func invalidationAmongWalks(r *rig) {
 	const stallCycles = 300
 	r.start(host.Options{})
-	r.reaches(r.page(plain)) // the pages below then need only their leaves read
-	pages := r.plainPages(r.p.Walkers + 2)
-	r.stall(stallCycles, []string{"r"})
-	for _, at := range pages {
-		r.get(at.iova, 4)
-	}
-	r.wait(stallCycles / 2)
-	for i := range pages {
-		pages[i] = r.move(pages[i])
-	}
-	r.write(spec.RegIOTLB, 8, allPages)
-	r.settle()
-	for _, at := range pages {
-		r.reaches(at)
+	for _, invalidate := range []func(){
+		func() { r.write(spec.RegIOTLB, 8, allPages) }, r.setRoot, func() { r.translate(false); r.translate(true) },
+	} {
+		r.reaches(r.page(plain)) // the pages below then need only their leaves read
+		pages := r.plainPages(r.p.Walkers + 2)
+		r.stall(stallCycles, []string{"r"})
+		for _, at := range pages {
+			r.get(at.iova, 4)
+		}
+		r.wait(stallCycles / 2)
+		for i := range pages {
+			pages[i] = r.move(pages[i])
+		}
+		invalidate()
+		r.settle()
+		for _, at := range pages {
+			r.reaches(at)
+		}
 	}
 }
 
@@ -81,9 +85,11 @@ func invalidationPassesWalk(r *rig) {
 // untilRead waits until memory has been asked for an entry.
 func (r *rig) untilRead(entry uint64) {
 	r.until("a read of the entry", func() bool {
-		return slices.ContainsFunc(r.transfers["ar"], func(e sim_wrap.Event) bool { return e.Addr <= entry && entry < e.Addr+uint64(e.Bytes) })
+		return slices.ContainsFunc(r.transfers["ar"], func(e sim_wrap.Event) bool { return covers(e, entry) })
 	})
 }
+
+func covers(burst sim_wrap.Event, addr uint64) bool { return addr-burst.Addr < uint64(burst.Bytes) }
 
 // move points a leaf at a fresh frame, and invalidates nothing.
 func (r *rig) move(at page) page {
@@ -113,8 +119,10 @@ func invalidationDrains(r *rig) {
 	for _, invalidate := range []func(){
 		byRegister(spec.RegCCMD, allContexts, spec.CcmdICC), byRegister(spec.RegIOTLB, onePage, spec.IotlbIVT),
 		byQueue(host.AllContexts()), byQueue(host.Pages(mainDomain, at.iova, 0)),
+		r.setRoot, func() { r.translate(false) },
 	} {
 		for _, request := range []func(){func() { r.put(at.iova, 4) }, func() { r.add(at.iova) }} {
+			r.translate(true)
 			r.reaches(at)
 			r.forget()
 			r.stall(stallCycles, []string{"b"})
@@ -123,6 +131,23 @@ func invalidationDrains(r *rig) {
 			invalidate()
 			r.expect(r.count("b") > 0, "an invalidation was complete before memory had answered an earlier write")
 		}
+	}
+}
+
+// command sets and clears bits of GCMD, and waits for GSTS, whose bits lie alike, to show that.
+func (r *rig) command(set, clear uint64) {
+	levels := r.read(spec.RegGSTS, 4) & (spec.GcmdTE.Mask() | spec.GcmdQIE.Mask())
+	r.write(spec.RegGCMD, 4, levels&^clear|set)
+	r.until("the command's end", func() bool { return r.read(spec.RegGSTS, 4)&(set|clear) == set })
+}
+
+func (r *rig) setRoot() { r.command(spec.GcmdSRTP.Mask(), 0) }
+
+func (r *rig) translate(on bool) {
+	if on {
+		r.command(spec.GcmdTE.Mask(), 0)
+	} else {
+		r.command(0, spec.GcmdTE.Mask())
 	}
 }
 

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// The bug lets in a write response that memory offers during reset, which only a reset of one cycle shows.
+const (
+	resetGuard  = "bvalid_i && !rst ?"
+	resetMutant = "aa_axi_write-8fd1fbba" // the same, as mutate plants it
+	resetProbe  = "probes/short-reset"
+)
+
+func TestRTLThatNeedsALongResetFails(t *testing.T) {
+	dir := generated(t)
+	file := filepath.Join(dir, "aa_axi_write.v")
+	source, err := os.ReadFile(file)
+	if err != nil || !strings.Contains(string(source), resetGuard) {
+		t.Fatalf("%s lacks %q: %v", file, resetGuard, err)
+	}
+	put(t, file, strings.Replace(string(source), resetGuard, "bvalid_i ?", 1))
+
+	aakit(t, "", "verify", "--rtl", dir, "--quick", "probes/reset", resetProbe, "probes/pauses").
+		want(t, exitCheckFailed, "ok    probes/reset", "FAIL  "+resetProbe, "probes/pauses applies only to the kit's own RTL, and aa_axi_write.v is not as")
+	aakit(t, "", "verify", "--use", "aa_axi_write="+file, "--quick", resetProbe).want(t, exitCheckFailed, "FAIL  "+resetProbe)
+
+	matrix := writeMatrix(t, t.TempDir(), fmt.Sprintf("[[params]]\nname = \"mine\"\nrtl = %q\n[[test]]\nname = \"reset\"\nsuites = [%q]\n", dir, resetProbe))
+	wantTotals(t, regressed(t, exitCheckFailed, matrix, t.TempDir()), 0, 1, 0)
+}
+
+func TestTheMutantThatNeedsALongResetIsKilled(t *testing.T) {
+	aakit(t, "", "mutate", "--count", "1", "--only", resetMutant, "--goal", "100", resetProbe).want(t, exitOK, "killed 1 ")
+}

@@ -1,0 +1,26 @@
+package rtlgen
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEditedGoesByContent(t *testing.T) {
+	for _, c := range []struct{ prefix, file, old, new, want string }{
+		{"", "aa_turn.v", "\n", "\r\n", ""},
+		{"nic0", paramsFile, "#", "# my", ""},
+		{"nic0", "nic0_aa_turn.v", "&&", "||", "nic0_aa_turn.v"},
+		{"", "aa_types.vh", "\n", "\n\n", "aa_types.vh"},
+		{"", listFile, "aa_turn.v", "mine.v", listFile},
+		{"", paramsFile, "logs = 16", "logs = 8", "aa_params.vh"},
+	} {
+		dir := generate(t, Options{Params: narrow(), Prefix: c.prefix})
+		write(t, dir, c.file, strings.ReplaceAll(read(t, dir, c.file), c.old, c.new))
+		if got := must(ReadFolder(dir))(t).Edited(dir); got != c.want {
+			t.Errorf("with %q for %q in %s, the edited file is %q, not %q", c.new, c.old, c.file, got, c.want)
+		}
+	}
+	if dir := generate(t, Options{Params: narrow(), Skeleton: true}); must(ReadFolder(dir))(t).Edited(dir) == "" {
+		t.Error("a skeleton counts as the kit's own unit")
+	}
+}
