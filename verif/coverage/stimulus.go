@@ -20,6 +20,7 @@ func ClosureParams() []spec.Params {
 	narrow.Logs, narrow.FlushSlots, narrow.FaultRecords, narrow.DataWidth = 3, 1, 1, 64
 	narrow.ContextEntries, narrow.IOTLBSets, narrow.IOTLBWays, narrow.LargeEntries = 2, 2, 1, 2
 	narrow.WalkEntries, narrow.Walkers, narrow.QueueDepth, narrow.GetDepth = 2, 2, 4, 4
+	narrow.WaitLimit = 2000 // short enough for a case to let it run out
 
 	plain := narrow
 	plain.HAW, plain.IOVABits, plain.MaxPayload, plain.Logs = 39, 39, 128, 0

@@ -25,10 +25,12 @@ const (
 const (
 	logUnused   = "unused"
 	logRoom     = "room"
-	logWrap     = "wrap"   // the record passed the end of the ring
-	logWait     = "wait"   // full, and the request waited
-	logDrop     = "drop"   // full, and the record was dropped
-	logFailed   = "failed" // TAIL is stopped by WRITE_FAILED
+	logWrap     = "wrap"    // the record passed the end of the ring
+	logWait     = "wait"    // full, and the request waited
+	logDrop     = "drop"    // full, and the request went ahead without its record
+	logRefused  = "refused" // full, and the request got 0xE3
+	logStopped  = "stopped" // memory failed the put, which set WRITE_FAILED
+	logFailed   = "failed"  // TAIL is stopped by WRITE_FAILED
 	logDisabled = "disabled"
 	logForeign  = "foreign" // owned by another domain
 )
@@ -42,7 +44,7 @@ const (
 )
 
 var (
-	logStates = []string{logUnused, logRoom, logWrap, logWait, logDrop, logFailed, logDisabled, logForeign}
+	logStates = []string{logUnused, logRoom, logWrap, logWait, logDrop, logRefused, logStopped, logFailed, logDisabled, logForeign}
 	pageSizes = []string{"4K", "2M", "1G"} // by level, from 1
 )
 
@@ -131,7 +133,10 @@ var accesses = &Group{
 			return a.usesLog() == (a.log == logUnused)
 		}),
 		accessRule("A flush has no record that could wrap, wait or be dropped (§9)", func(a access) bool {
-			return a.kind == flush && (a.log == logWrap || a.log == logWait || a.log == logDrop)
+			return a.kind == flush && (a.log == logWrap || a.log == logWait || a.log == logDrop || a.log == logRefused)
+		}),
+		accessRule("Of a request's own accesses, only a put's write can stop its log (§8)", func(a access) bool {
+			return a.log == logStopped && (a.kind != put || !a.has(host.W))
 		}),
 		accessRule("Only a record with data can wrap (§8)", func(a access) bool { return a.log == logWrap && !a.recordHasData() }),
 	},
@@ -141,7 +146,7 @@ var records = &Group{
 	Name: "record", Doc: "Headers of the records that lone requests left in their rings",
 	axes: []axis{
 		{"kind", names(spec.KindPut, spec.KindGet, spec.KindFetchAdd, spec.KindSwap, spec.KindCAS)},
-		{"allowed", []string{"0", "1"}}, {"failed", []string{"0", "1"}}, {"data", []string{"none", "some"}},
+		{"allowed", bit}, {"failed", bit}, {"data", []string{"none", "some"}},
 	},
 	rules: []rule{
 		{"Only an allowed get or atomic can have FAILED (§7)", func(b bin) bool {

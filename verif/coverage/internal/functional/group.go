@@ -33,8 +33,9 @@ type bin [6]string
 // Groups returns every cover group.
 func Groups() []*Group {
 	return []*Group{
-		tlpTypes, transfers, enables, completions, atomics, memoryAnswers, memoryLoad, handshakes,
-		faults, invalidations, accesses, records, flushes, interrupts, registers, flags, overlaps,
+		tlpTypes, transfers, enables, completions, attributes, atomics, translations, interruptRange,
+		memoryAnswers, memoryLoad, handshakes, faults, invalidations, descriptors, badSetUps,
+		accesses, records, flushes, interrupts, registers, flags, overlaps,
 	}
 }
 

@@ -85,6 +85,28 @@ var completions = &Group{
 	},
 }
 
+var bit = []string{"0", "1"}
+
+var attributes = &Group{
+	Name: "ido", Doc: "IDO in a request and in its completion, by the completion's status",
+	axes:  []axis{{"request", bit}, {"completion", bit}, statuses},
+	rules: []rule{{"A completion has IDO only as a copy (§4)", func(b bin) bool { return b[0] == "0" && b[1] == "1" }}},
+}
+
+var translations = &Group{
+	Name: "translation-request", Doc: "Translation requests that the unit answered",
+	axes:  []axis{{"page", []string{"within", "past-end"}}, statuses},
+	rules: []rule{{"A translation request always fails (§5)", func(b bin) bool { return b[1] == spec.StatusSC.String() }}},
+}
+
+var interruptRange = &Group{
+	Name: "interrupt-range", Doc: "Gets and atomics in the interrupt range, with AT 0, that the unit answered",
+	axes: []axis{{"request", []string{emptyGet, get, atomic}}, statuses},
+	rules: []rule{{"A zero-length get succeeds there, and the rest get UR (§4)", func(b bin) bool {
+		return b[1] != either(b[0] == emptyGet, spec.StatusSC.String(), spec.StatusUR.String())
+	}}},
+}
+
 var atomicTypes = []pcie_tlp.Type{pcie_tlp.FetchAdd, pcie_tlp.Swap, pcie_tlp.CAS}
 
 var atomics = &Group{
@@ -181,4 +203,11 @@ func (s *Sampler) completion(header [2]uint64) {
 		s.sample(atomics, bin{r.Type.String(), strconv.Itoa(r.OperandBytes()), c.Status.String()})
 	}
 	s.sample(completions, bin{request, c.Status.String(), piece})
+	s.sample(attributes, bin{bit[r.Attr/pcie_tlp.AttrIDO], bit[c.Attr/pcie_tlp.AttrIDO], c.Status.String()})
+	switch {
+	case r.IsTranslationRequest():
+		s.sample(translations, bin{either(int(r.Addr%spec.PageSize)+r.Size() > spec.PageSize, "past-end", "within"), c.Status.String()})
+	case r.Type.Kind() != 0 && r.AT == spec.ATUntranslated && inInterruptRange(r.Addr):
+		s.sample(interruptRange, bin{kindOf(&r.TLP, leaf{}), c.Status.String()})
+	}
 }

@@ -25,7 +25,7 @@ type leaf struct {
 type snapshot struct {
 	hits, misses, waitCycles, claims uint32
 	ctl, status                      uint64
-	tail, dropped                    uint32
+	tail, dropped, memoryErrors      uint32
 }
 
 func (w *watcher) sendAlone(tlp []byte) error {
@@ -90,9 +90,10 @@ func logState(a access, domain uint64, before, after snapshot) string {
 	case after.tail != before.tail:
 		return either(before.tail%before.ringBytes()+after.tail-before.tail > before.ringBytes(), logWrap, logRoom)
 	case after.claims != before.claims:
-		return logFailed
+		stopped := after.memoryErrors != before.memoryErrors && a.kind == put && !spec.LogStatusWriteFailed.IsSet(before.status)
+		return either(stopped, logStopped, logFailed)
 	case after.dropped != before.dropped:
-		return logDrop
+		return either(spec.LogCtlDrop.IsSet(before.ctl), logDrop, logRefused)
 	case after.waitCycles != before.waitCycles:
 		return logWait
 	case !a.usesLog():
@@ -111,10 +112,11 @@ func (w *watcher) snapshot(log int) snapshot {
 	lookups, control := w.register(spec.RegPerfIotlbHits, 8), w.register(spec.LogReg(log, spec.LogCtl), 8)
 	return snapshot{
 		hits: uint32(lookups), misses: uint32(lookups >> 32), ctl: control & anyBit, status: control >> 32,
-		waitCycles: uint32(w.register(spec.RegPerfWaitCycles, 4)),
-		claims:     uint32(w.register(spec.RegPerfRecords, 4)),
-		tail:       uint32(w.register(spec.DoorbellReg(log, spec.DoorbellTail), 4)),
-		dropped:    uint32(w.register(spec.DoorbellReg(log, spec.DoorbellDropped), 4)),
+		waitCycles:   uint32(w.register(spec.RegPerfWaitCycles, 4)),
+		memoryErrors: uint32(w.register(spec.RegMemErrors, 4)),
+		claims:       uint32(w.register(spec.RegPerfRecords, 4)),
+		tail:         uint32(w.register(spec.DoorbellReg(log, spec.DoorbellTail), 4)),
+		dropped:      uint32(w.register(spec.DoorbellReg(log, spec.DoorbellDropped), 4)),
 	}
 }
 

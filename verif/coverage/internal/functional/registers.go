@@ -2,7 +2,6 @@ package functional
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/regmap"
@@ -54,23 +53,35 @@ var flags = &Group{
 func faultName(reason uint64) string { return fmt.Sprintf("0x%02X", reason) }
 
 func faultNames() (texts []string) {
-	for reason := spec.FaultRootAbsent; reason <= spec.FaultInterruptRange; reason++ {
-		texts = append(texts, faultName(uint64(reason)))
+	for _, enum := range spec.Enums() {
+		for _, code := range enum.Codes {
+			if enum.Name == "FAULT" && code.Value != uint64(spec.FaultNone) {
+				texts = append(texts, faultName(code.Value))
+			}
+		}
 	}
-	return append(texts, faultName(uint64(spec.FaultLogDisabled)), faultName(uint64(spec.FaultLogOwned)))
+	return texts
 }
 
 var faults = &Group{
-	Name: "fault", Doc: "Pending fault records that were read",
-	axes: []axis{{"reason", faultNames()}, {"request", []string{"put", "get-or-atomic"}}},
-	rules: []rule{{"A denied put is 0x05 (§5)", func(b bin) bool {
-		return b == bin{faultName(uint64(spec.FaultReadDenied)), "put"}
-	}}},
+	Name: "fault", Doc: "Pending fault records whose high half was read whole",
+	axes: []axis{{"reason", faultNames()}, {"request", []string{put, get, atomic}}},
+	rules: []rule{
+		{"A denied put is 0x05, and a denied get 0x06 (§5)", func(b bin) bool {
+			return b == bin{faultName(uint64(spec.FaultReadDenied)), put} || b == bin{faultName(uint64(spec.FaultWriteDenied)), get}
+		}},
+		{"The record of 0x29 has T and T2 0, as a put's has (§5)", func(b bin) bool {
+			return b[0] == faultName(uint64(spec.FaultNotInterrupt)) && b[1] != put
+		}},
+	},
 }
 
-var invalidations = &Group{
-	Name: "invalidation", Doc: "Granularities that CAIG and IAIG reported",
-	axes: []axis{{"register", []string{"CCMD", "IOTLB"}}, {"granularity", []string{"1", "2", "3"}}},
+// readWhole samples the read of 8 bytes.
+func (s *Sampler) readWhole(offset uint32, value uint64) {
+	if s.registerAt(offset) == "FRCD_HI" && spec.FrcdF.IsSet(value) {
+		request := either(spec.FrcdT.IsSet(value), either(spec.FrcdT2.IsSet(value), atomic, get), either(spec.FrcdT2.IsSet(value), "T2-alone", put))
+		s.sample(faults, bin{faultName(spec.FrcdReason.Get(value)), request})
+	}
 }
 
 // writtenValue is a DW that the host wrote to some copy of a register.
@@ -101,13 +112,5 @@ func (s *Sampler) read(offset, value uint32) {
 		if f.register == name && uint64(value)&f.mask != 0 {
 			s.sample(flags, bin{f.String()})
 		}
-	}
-	switch high := uint64(value) << (offset % 8 * 8); {
-	case name == "FRCD_HI" && spec.FrcdF.IsSet(high):
-		s.sample(faults, bin{faultName(spec.FrcdReason.Get(high)), either(spec.FrcdT.IsSet(high), "get-or-atomic", "put")})
-	case name == "CCMD" && spec.CcmdCAIG.IsSet(high):
-		s.sample(invalidations, bin{name, strconv.FormatUint(spec.CcmdCAIG.Get(high), 10)})
-	case name == "IOTLB" && spec.IotlbIAIG.IsSet(high):
-		s.sample(invalidations, bin{name, strconv.FormatUint(spec.IotlbIAIG.Get(high), 10)})
 	}
 }

@@ -27,7 +27,7 @@ func NewSampler(p spec.Params) *Sampler {
 // Watch returns a unit that passes every call on, and samples the groups that
 // need more than Observe sees. For that it reads a few registers of its own.
 func (s *Sampler) Watch(unit dut.Unit) dut.Unit {
-	return &watcher{Unit: unit, Sampler: s, flushes: map[transaction]bool{}}
+	return &watcher{Unit: unit, Sampler: s, last: map[uint32]uint32{}, flushes: map[transaction]bool{}}
 }
 
 type watcher struct {
@@ -35,9 +35,10 @@ type watcher struct {
 	*Sampler
 
 	// What the host has set up.
-	rtaddr, root uint64
-	active       bool
-	failures     dut.Failures
+	last       map[uint32]uint32 // the DW last written at each offset
+	root, mode uint64
+	active     bool
+	failures   dut.Failures
 
 	held     []byte // a TLP, until the next call shows whether it is alone
 	bursting bool   // the last call was a Send
@@ -88,8 +89,12 @@ func (w *watcher) ReadReg(offset uint32, size int) (uint64, error) {
 	value, err := w.Unit.ReadReg(offset, size)
 	for at := 0; at < size && err == nil; at += 4 {
 		w.read(offset+uint32(at), uint32(value>>(8*at)))
+		w.sampleResult(offset+uint32(at), uint32(value>>(8*at)))
 	}
-	return value, err
+	if size == 8 && err == nil {
+		w.readWhole(offset, value)
+	}
+	return value, cmp.Or(err, w.err)
 }
 
 func (w *watcher) WriteReg(offset uint32, size int, value uint64) error {
@@ -101,15 +106,12 @@ func (w *watcher) WriteReg(offset uint32, size int, value uint64) error {
 	return err
 }
 
-// follow notes what the walk of a lone request depends on.
+// follow notes what the host has set up.
 func (w *watcher) follow(offset uint32, value uint64) {
-	switch {
-	case offset == spec.RegRTADDR:
-		w.rtaddr = w.rtaddr&^anyBit | value
-	case offset == spec.RegRTADDR+4:
-		w.rtaddr = w.rtaddr&anyBit | value<<32
+	switch w.last[offset] = uint32(value); {
 	case offset == spec.RegGCMD && spec.GcmdSRTP.IsSet(value):
-		w.root = w.hostPage(w.rtaddr)
+		rtaddr := w.lastWide(spec.RegRTADDR)
+		w.root, w.mode = w.hostPage(rtaddr), spec.RtaddrTTM.Get(rtaddr)
 	case offset == spec.RegAACtl:
 		w.active = spec.AACtlEN.IsSet(value) && w.params.Logs > 0
 	}

@@ -82,7 +82,8 @@ func TestTransfersAreSampled(t *testing.T) {
 		}
 	}
 	want := []string{
-		"type=IORd header=3DW", "direction=write access=exclusive answer=intervened", "direction=write bursts=2-7 order=overtaking",
+		"type=IORd header=3DW", "request=0 completion=0 status=SC",
+		"direction=write access=exclusive answer=intervened", "direction=write bursts=2-7 order=overtaking",
 		"channel=rx_req taken=at-once", "channel=tx_cpl taken=at-once", "channel=aw taken=at-once", "channel=aw taken=later",
 		"register=HEAD memory=busy",
 	}

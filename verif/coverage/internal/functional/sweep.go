@@ -40,6 +40,7 @@ const (
 	sweepMemory           = 4 * host.Page1G
 	mailbox               = 0 // the I/O address of a page whose puts are redirected
 	roomyRing             = 1 << 20
+	sweepLimit            = 2000 // well above memory's latency
 	smallestRing          = 1 << spec.MinLogSize
 )
 
@@ -68,6 +69,7 @@ func sweepCase(name string, run func(*sweeper)) *vectors.Case {
 		}
 		s.check(s.domain.Attach(sweepDevice))
 		s.check(s.domain.Map(host.Mapping{IOVA: mailbox, Addr: sweepMemory, Rights: host.WL | host.WLD}))
+		s.check(s.host.SetWaitLimit(0))
 		s.check(s.host.Enable(host.Options{Active: true}))
 		run(s)
 		return s.err
@@ -90,7 +92,7 @@ func (s *sweeper) prepareLog(state string) {
 		return
 	case logWrap:
 		c.Start = roomyRing - spec.RecordAlign
-	case logWait, logDrop:
+	case logWait, logDrop, logRefused:
 		c.Size = smallestRing
 	}
 	var err error
@@ -99,15 +101,26 @@ func (s *sweeper) prepareLog(state string) {
 		return
 	}
 	switch state {
+	case logStopped:
+		s.failPage(sweepMemory)
 	case logFailed:
 		s.failPage(s.log.Config().Base)
 		s.post()
-	case logWait, logDrop:
+	case logWait, logDrop, logRefused:
 		for range smallestRing / postRecord {
 			s.check(s.unit.Send(postTLP))
 		}
 		s.settle()
 	}
+	if state == logRefused { // a wait times out, and sets LOST
+		s.check(s.host.SetWaitLimit(sweepLimit))
+		s.post()
+	}
+}
+
+func (s *sweeper) restartLog() {
+	s.check(s.log.Disable())
+	s.check(s.log.Enable())
 }
 
 // A post is a put to the mailbox whose record divides a ring evenly.
@@ -120,20 +133,24 @@ func (s *sweeper) post() {
 	s.settle()
 }
 
-// aimAt sends the request of a bin, and puts the log back in its state. A hit
-// finds the leaf that the miss just before it fetched.
+// aimAt sends the request of a bin, and puts the log back in its state. A request
+// that faults leaves no leaf cached, so one that cannot fault comes before a hit.
 func (s *sweeper) aimAt(a access) {
 	if s.err != nil {
 		return
 	}
-	if a.iotlb == "miss" {
-		s.check(s.host.InvalidateByRegister(host.Pages(sweepDomain, s.pages[pageBits[a.bits]], 0)))
+	switch page := s.pages[pageBits[a.bits]]; {
+	case a.iotlb == "miss":
+		s.check(s.host.InvalidateByRegister(host.Pages(sweepDomain, page, 0)))
+	case a.has(host.FL):
+		s.sendAlone(s.getAt(page, pcie_tlp.DW))
+	default:
+		s.sendAlone(s.getAt(page, 0))
 	}
 	s.sendAlone(s.requestFor(a))
 	switch {
-	case a.log == logWrap:
-		s.check(s.log.Disable())
-		s.check(s.log.Enable())
+	case a.log == logWrap || a.log == logStopped:
+		s.restartLog()
 	case a.log == logWait: // no record here has more than RecordAlign bytes of data
 		s.setHead(s.head + spec.RecordHeaderBytes)
 		if a.recordHasData() {
@@ -209,10 +226,13 @@ func (s *sweeper) consume() {
 // everyRecord sends each type of request to each page, with memory sound and then failing.
 func (s *sweeper) everyRecord() {
 	s.mapPages(host.Page4K)
-	s.prepareLog(logRoom)
+	if s.prepareLog(logRoom); s.err != nil {
+		return
+	}
 	for range 2 {
 		for _, addr := range slices.Sorted(maps.Values(s.pages)) {
 			s.sendAlone(pcie_tlp.NewPut(sweepDevice, addr, s.data(12)))
+			s.restartLog() // which a failed put has stopped
 			s.sendAlone(s.getAt(addr, 12))
 			for _, op := range atomicTypes {
 				s.sendAlone(s.atomicAt(addr, op, 4))
@@ -226,14 +246,13 @@ func (s *sweeper) everyRecord() {
 
 // everyFlush parks flushes until one is busy, and ends them in each way.
 func (s *sweeper) everyFlush() {
-	const limit = 2000 // well above memory's latency
 	s.mapPages(host.Page4K)
 	if s.prepareLog(logRoom); s.err != nil {
 		return
 	}
 	for _, end := range []func(){
 		s.consume,
-		func() { s.check(s.host.SetWaitLimit(limit)) },
+		func() { s.check(s.host.SetWaitLimit(sweepLimit)) },
 		func() { s.check(s.host.SetWaitLimit(0)) }, // these flushes have timed out already
 		func() { s.check(s.log.Disable()) },
 	} {
