@@ -85,7 +85,7 @@ func (r *rig) works(at page, putFirst bool) {
 func mendedContext(r *rig) {
 	r.start(host.Options{})
 	at, hole, context := r.page(plain), r.frame(), r.address(r.host.ContextEntryAddr(nic))
-	good := r.load(context)
+	good, top := r.load(context), hole+r.entry(at, r.domain.Config().Levels)%host.Page4K
 	r.failPage(slverr, hole)
 	for followers := range 4 {
 		for _, gap := range []int{0, 10, 20} { // so that the followers' walks end after the first
@@ -93,7 +93,7 @@ func mendedContext(r *rig) {
 			r.drive(r.host.Invalidate(host.AllContexts(), host.AllPages()))
 			r.forget()
 			first := r.get(at.iova, 4)
-			r.untilRead(hole)
+			r.untilRead(top)
 			r.store(context, good)
 			r.wait(gap)
 			for n := range uint64(followers) {
