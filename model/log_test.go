@@ -73,9 +73,13 @@ func TestRecordBytes(t *testing.T) {
 			check(r.unit.FailMem(dut.PageFailure(frame)))
 		}
 		r.send(c.tlp)
-		want := make([]byte, must(r.log.Tail()))
+		want := make([]byte, unhex(c.want)[0])
 		copy(want, unhex("0000004000000000 00000000"+c.want))
-		r.expect(name+": size", unhex(c.want)[0], byte(len(want)))
+		published := uint32(len(want))
+		if name == "failed put" {
+			published = 0
+		}
+		r.expect(name+": TAIL", published, must(r.log.Tail()))
 		r.expect(name, want, r.memory(r.log.Addr(0), len(want)))
 	}
 }

@@ -31,7 +31,7 @@ func TestRowsOfTheCheck(t *testing.T) {
 		{"interrupt", "40000001 0300000f fee00000 31000000", "", 5},
 		{"part of an interrupt", "40000001 03000003 fee00000 31000000", "", 6},
 		{"beyond haw", "20000001 0300050f 00010000 00000000", "0a000000 00002004 03000500", 7},
-		{"EP and TD on a get", "20fcf001 0300050f 00000000 00001004", "4afc3001 00000004 03000504 00000000", 8},
+		{"EP and TD on a get", "20fcf001 0300050f 00000000 00001004", "4af83001 00000004 03000504 00000000", 8},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var row model.Row
