@@ -82,3 +82,53 @@ func TestBadTOMLIsPlaced(t *testing.T) {
 		}
 	}
 }
+
+type matrix struct {
+	Seeds []uint64 `toml:"seeds"`
+	Tests []*struct {
+		Name   string         `toml:"name"`
+		Weight *float64       `toml:"weight"`
+		Races  int            `toml:"races"`
+		Set    map[string]any `toml:"set"`
+	} `toml:"test"`
+	Unit struct {
+		Fast bool `toml:"fast"`
+	} `toml:"unit"`
+}
+
+func TestNoKeyIsLostToAnotherSpelling(t *testing.T) {
+	for text, want := range map[string]string{
+		"[[test]]\n[[Test]]":                  `f:2: "Test" is the same key as "test" on line 1; write both as "test"`,
+		"SEEDS = [1]\nseeds = [2]":            `f:2: "seeds" is the same key as "SEEDS" on line 1; write both as "seeds"`,
+		"test = [{}, {races = 1, Races = 2}]": `f:1: "races" is the same key as "Races" on line 1; write both as "races"`,
+		"[unit]\nfast = true\nFast = false":   `f:3: "Fast" is the same key as "fast" on line 2; write both as "fast"`,
+	} {
+		if _, err := DecodeTOML("f", []byte(text), new(matrix)); err == nil || err.Error() != want {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+	var m matrix
+	doc, err := DecodeTOML("f", []byte("[[Test]]\nname = 'a'\n[[Test]]\nName = 'b'"), &m)
+	if err != nil || len(m.Tests) != 2 || m.Tests[1].Name != "b" || doc.Line("test.1.name") != 4 {
+		t.Errorf("one spelling in each table gives %+v, %v", m, err)
+	}
+}
+
+func TestAValueOfTheWrongKindIsToldInPlainWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"seeds = 1":                "f:1: seeds must be a list in [ ], not 1",
+		"seeds = [-1]":             "f:1: each item of seeds must be a whole number from 0 up, without quotes, not -1",
+		"test = 'all'":             `f:1: test must be a list of tables, each under a heading in [[ ]], not "all"`,
+		"[[test]]\nname = 1":       "f:2: name must be text in quotes, not 1",
+		"[[test]]\nraces = 1e3":    "f:2: races must be a whole number without quotes, not the fraction 1000",
+		"[[test]]\nweight = '2'":   `f:2: weight must be a number without quotes, not "2"`,
+		"[[test]]\nset = [1]":      "f:2: set must be a table, not a list",
+		"[[test]]\n[test.name]":    "f:2: name must be text in quotes, not a table",
+		"[[unit]]":                 "f:1: unit must be a table, not a list",
+		"unit.fast = 2026-01-02\n": "f:1: fast must be true or false, not 2026-01-02",
+	} {
+		if _, err := DecodeTOML("f", []byte(text), new(matrix)); err == nil || err.Error() != want {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}

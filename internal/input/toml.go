@@ -2,7 +2,10 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"maps"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -20,26 +23,52 @@ type TOML struct {
 	lines map[string]int
 }
 
-// DecodeTOML decodes text into v, and refuses keys that v has no field for.
+// DecodeTOML decodes text into v. It refuses keys that v has no field for, and
+// one field's key in two spellings.
 func DecodeTOML(name string, text []byte, v any) (*TOML, error) {
+	values, untyped := v.(*map[string]any)
+	if !untyped {
+		values = new(map[string]any)
+	}
+	if err := toml.Unmarshal(text, values); err != nil {
+		return nil, place(name, err)
+	}
+	s := shape{doc: &TOML{name, keyLines(text)}}
+	if untyped {
+		return s.doc, nil
+	}
+	s.check("", name, *values, reflect.TypeOf(v))
+	if s.respelt != nil {
+		return nil, errors.Join(s.respelt...)
+	}
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(v)
+	if err == nil {
+		return s.doc, nil
+	} else if s.misfits != nil && !errors.As(err, new(*toml.StrictMissingError)) { // the decoder would name Go's types
+		return nil, errors.Join(s.misfits...)
+	}
+	return nil, place(name, err)
+}
+
+// place gives an error of the decoder its file and line.
+func place(name string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var errs []error
 		for _, e := range unknown.Errors {
 			line, _ := e.Position()
 			errs = append(errs, Errorf(name, line, "unknown key %q", strings.Join(e.Key(), ".")))
 		}
-		return nil, errors.Join(errs...)
+		return errors.Join(errs...)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return nil, Errorf(name, line, "%s", strings.TrimPrefix(bad.Error(), "toml: "))
+		return Errorf(name, line, "%s", strings.TrimPrefix(bad.Error(), "toml: "))
 	}
-	if err != nil {
-		return nil, &Error{File: name, Err: err}
-	}
-	return &TOML{name, keyLines(text)}, nil
+	return &Error{File: name, Err: err}
 }
+
+// Has reports whether the file gives the key at a dotted path.
+func (t *TOML) Has(path string) bool { return t.lines[path] != 0 }
 
 // Line returns the line of the key at a dotted path, or else of the nearest
 // table above it. Elements of an array of tables count from 0: "step.2.addr".
@@ -67,11 +96,12 @@ func keyLines(text []byte) map[string]int {
 			offset := key.Node().Raw.Offset
 			line += bytes.Count(text[counted:offset], []byte("\n"))
 			counted = offset
-			path = strings.TrimPrefix(path+"."+string(key.Node().Data), ".")
+			path = below(path, string(key.Node().Data))
 			if node.Kind == unstable.ArrayTable && key.IsLast() {
 				elements[path]++
 			}
 			if n := elements[path]; n > 0 {
+				lines[path] = cmp.Or(lines[path], line)
 				path += "." + strconv.Itoa(n-1)
 			}
 			if lines[path] == 0 {
@@ -103,6 +133,11 @@ func keyLines(text []byte) map[string]int {
 			descend(table, node)
 		} else {
 			table = locate("", node)
+		}
+	}
+	for path, line := range maps.Clone(lines) { // a field is asked for in lower case, however it was written
+		if plain := strings.ToLower(path); lines[plain] == 0 {
+			lines[plain] = line
 		}
 	}
 	return lines

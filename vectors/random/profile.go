@@ -106,7 +106,7 @@ func baseOf(file *input.TOML, doc map[string]any) (*Profile, error) {
 	if name, _ := base.(string); slices.Contains(ProfileNames(), strings.ToLower(name)) {
 		return loadBuiltIn(strings.ToLower(name))
 	}
-	return nil, file.Errorf("base", "base is %#v, but must be one of %s", base, strings.Join(ProfileNames(), ", "))
+	return nil, file.Errorf("base", "base is %s, but must be one of %s", input.Describe(base), strings.Join(ProfileNames(), ", "))
 }
 
 func (p *Profile) set(file *input.TOML, table string, entries map[string]any, derived bool) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -40,7 +41,7 @@ func state[T any, V comparable](f *fields[T], t *table, key string, parse func(a
 	want := value(t, key, zero, parse)
 	*f = append(*f, func(thing T) string {
 		if got := get(thing); got != want {
-			return fmt.Sprintf("%s is %s, but %s was expected", key, describe(got), describe(want))
+			return fmt.Sprintf("%s is %s, but %s was expected", key, input.Describe(got), input.Describe(want))
 		}
 		return ""
 	})

@@ -123,7 +123,7 @@ func (t *table) table(key string) *table {
 func (t *table) child(key, path string, v any) *table {
 	values, ok := v.(map[string]any)
 	if !ok && v != nil {
-		t.refuse(path, "%s: want a table, not %s", key, describe(v))
+		t.refuse(path, "%s: want a table, not %s", key, input.Describe(v))
 	}
 	c := &table{source: t.source, path: t.path + path + ".", values: values, start: t.start}
 	if path != key && len(values) > 0 {
@@ -153,19 +153,4 @@ func listOf(v any) []any {
 		return list
 	}
 	return []any{v}
-}
-
-// describe spells a value for a message.
-func describe(v any) string {
-	switch v := v.(type) {
-	case string:
-		return fmt.Sprintf("%.40q", v)
-	case []any:
-		return "a list"
-	case map[string]any:
-		return "a table"
-	case float64:
-		return fmt.Sprintf("the fraction %v", v)
-	}
-	return fmt.Sprint(v)
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -17,7 +18,7 @@ import (
 func parseText(v any) (string, error) {
 	text, ok := v.(string)
 	if !ok {
-		return "", fmt.Errorf("want text in quotes, not %s", describe(v))
+		return "", fmt.Errorf("want text in quotes, not %s", input.Describe(v))
 	}
 	return text, nil
 }
@@ -25,7 +26,7 @@ func parseText(v any) (string, error) {
 func parseFlag(v any) (bool, error) {
 	flag, ok := v.(bool)
 	if !ok {
-		return false, fmt.Errorf("want true or false, not %s", describe(v))
+		return false, fmt.Errorf("want true or false, not %s", input.Describe(v))
 	}
 	return flag, nil
 }
@@ -49,7 +50,7 @@ func parseNumber(v any) (uint64, error) {
 	text, _ := v.(string)
 	m := numberPattern.FindStringSubmatch(strings.ToUpper(strings.ReplaceAll(strings.TrimSpace(text), "_", "")))
 	if m == nil {
-		return 0, fmt.Errorf(`want a whole number from 0 up, such as 64, 0x40 or "2M", not %s`, describe(v))
+		return 0, fmt.Errorf(`want a whole number from 0 up, such as 64, 0x40 or "2M", not %s`, input.Describe(v))
 	}
 	base, shift := 10, 0
 	if m[1] != "" {
@@ -60,7 +61,7 @@ func parseNumber(v any) (uint64, error) {
 	}
 	n, err := strconv.ParseUint(m[1]+m[2], base, 64)
 	if err != nil || bits.LeadingZeros64(n) < shift {
-		return 0, fmt.Errorf("%s does not fit in 64 bits", describe(v))
+		return 0, fmt.Errorf("%s does not fit in 64 bits", input.Describe(v))
 	}
 	return n << shift, nil
 }
@@ -72,7 +73,7 @@ func between(least, most uint64) func(any) (uint64, error) {
 	return func(v any) (uint64, error) {
 		n, err := parseNumber(v)
 		if err == nil && (n < least || n > most) {
-			err = fmt.Errorf("%s is not from %d to %d", describe(v), least, most)
+			err = fmt.Errorf("%s is not from %d to %d", input.Describe(v), least, most)
 		}
 		return n, err
 	}
@@ -92,7 +93,7 @@ func powerOfTwo(least, most uint64) func(any) (uint64, error) {
 	return func(v any) (uint64, error) {
 		n, err := parseNumber(v)
 		if err == nil && (n < least || n > most || bits.OnesCount64(n) != 1) {
-			err = fmt.Errorf("%s is not a power of two from %d to %d", describe(v), least, most)
+			err = fmt.Errorf("%s is not a power of two from %d to %d", input.Describe(v), least, most)
 		}
 		return n, err
 	}
@@ -101,7 +102,7 @@ func powerOfTwo(least, most uint64) func(any) (uint64, error) {
 func parsePageSize(v any) (uint64, error) {
 	n, err := parseNumber(v)
 	if err == nil && n != host.Page4K && n != host.Page2M && n != host.Page1G {
-		err = fmt.Errorf(`%s is none of "4K", "2M" and "1G"`, describe(v))
+		err = fmt.Errorf(`%s is none of "4K", "2M" and "1G"`, input.Describe(v))
 	}
 	return n, err
 }
@@ -117,7 +118,7 @@ func oneOf(words ...string) func(any) (int, error) {
 		text, _ := v.(string)
 		i := slices.IndexFunc(words, func(word string) bool { return normalize(word) == normalize(text) })
 		if i < 0 {
-			return 0, fmt.Errorf("%s is none of %s", describe(v), strings.Join(words, ", "))
+			return 0, fmt.Errorf("%s is none of %s", input.Describe(v), strings.Join(words, ", "))
 		}
 		return i, nil
 	}
