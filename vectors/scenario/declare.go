@@ -73,6 +73,9 @@ func (s *scenario) declare(top *table) {
 	s.options.Active, s.options.FaultEvent = true, faultEvent
 	s.options.link.RCB = spec.MinRCB
 	s.add(t.line(""), "turn translation on", func(r *runner) error { return r.host.Enable(s.options.Options) })
+	if !t.has(waitLimitKey) {
+		s.setWaitLimit(t) // to 0, so that a wait lasts until a step ends it
+	}
 	s.readSettings(t)
 	t.finish()
 }
@@ -213,9 +216,8 @@ func (s *scenario) readSettings(t *table) {
 		on := t.flag("active", true)
 		s.add(t.line("active"), fmt.Sprint("set active to ", on), func(r *runner) error { return r.host.SetActive(on) })
 	}
-	if t.has("wait_limit") {
-		cycles := uint32(t.number("wait_limit", 0, any32))
-		s.add(t.line("wait_limit"), "set the wait limit", func(r *runner) error { return r.host.SetWaitLimit(cycles) })
+	if t.has(waitLimitKey) {
+		s.setWaitLimit(t)
 	}
 	link := s.options.link
 	link.MaxPayload = int(value(t, "mps", uint64(link.MaxPayload), powerOfTwo(spec.MinPayload, 4*spec.MaxLengthDW)))
@@ -225,4 +227,11 @@ func (s *scenario) readSettings(t *table) {
 		s.options.link = link
 		s.add(t.line("mps"), "set up the link", func(r *runner) error { return r.setLink(link) })
 	}
+}
+
+const waitLimitKey = "wait_limit"
+
+func (s *scenario) setWaitLimit(t *table) {
+	cycles := uint32(t.number(waitLimitKey, 0, any32))
+	s.add(t.line(waitLimitKey), fmt.Sprint("set the wait limit to ", cycles), func(r *runner) error { return r.host.SetWaitLimit(cycles) })
 }

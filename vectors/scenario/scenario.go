@@ -52,7 +52,11 @@ func Parse(file string, text []byte) (*vectors.Case, error) {
 func readConfig(top *table) (spec.Params, vectors.Config) {
 	p := spec.Defaults()
 	p.HAW, p.IOVABits, p.Logs, p.MaxPayload = 52, 57, 1<<spec.PteIUID.Width(), 4*spec.MaxLengthDW
-	values, config := top.table("config").values, vectors.Config{}
+	t := top.table("config")
+	if t.has(waitLimitKey) { // the reset value, which the driver replaces
+		t.refuse(waitLimitKey, "a scenario sets %s under [unit], which works on any unit; move it there", waitLimitKey)
+	}
+	values, config := t.values, vectors.Config{}
 	if err := paramfile.Apply(&p, top.source.doc, "config.", values); err != nil {
 		top.source.errs = append(top.source.errs, err)
 		return p, nil

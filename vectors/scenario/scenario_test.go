@@ -396,3 +396,26 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAScenarioWritesItsWaitLimitWhateverTheUnitResetsItTo(t *testing.T) {
+	const step = "\n[[step]]\nheal = true"
+	for unit, want := range map[string]uint64{"": 0, "unit.wait_limit = 700": 700} {
+		c, err := Parse("t.toml", []byte(unit+step))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var written []uint64
+		err = c.Steps(spec.Defaults(), func(s vectors.Step) error {
+			if s.Op == vectors.RegWrite && s.Addr == spec.RegWaitLimit {
+				written = append(written, s.Value)
+			}
+			return nil
+		})
+		if err != nil || len(written) != 1 || written[0] != want || len(c.Config) > 0 {
+			t.Errorf("%q writes %v and needs %q (%v), want %d and nothing", unit, written, c.Config, err, want)
+		}
+	}
+	if _, err := Parse("t.toml", []byte("config.wait_limit = 700"+step)); err == nil || !strings.Contains(err.Error(), "t.toml:1: a scenario sets wait_limit under [unit]") {
+		t.Errorf("got %v", err)
+	}
+}
