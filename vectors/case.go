@@ -22,6 +22,9 @@ type Case struct {
 	// FirstDefaults says that the defaults of the parameters that software can
 	// see are spec.FirstDefaults, as for a vector of format 1 or 2.
 	FirstDefaults bool
+	// FromUser says that a user named the case's file, or its folder. Such a case
+	// is never skipped, and is held to the limits on size.
+	FromUser bool
 	// Race says that the host does not wait for the unit to be quiet, so that the
 	// case has many right outcomes. See docs/races.md.
 	Race bool
@@ -36,6 +39,15 @@ type Case struct {
 // Config holds the parameters that a case needs, by key.
 type Config map[string]int
 
+// ConfigOf returns every parameter of p.
+func ConfigOf(p spec.Params) Config {
+	config := Config{}
+	for _, d := range spec.ParamDecls() {
+		config[d.Key] = d.Get(p)
+	}
+	return config
+}
+
 // String lists the settings as key=value words.
 func (c Config) String() string {
 	var words []string
@@ -45,8 +57,8 @@ func (c Config) String() string {
 	return strings.Join(words, " ")
 }
 
-// olderDefaults returns the case's defaults where they are not today's.
-func (c *Case) olderDefaults() Config {
+// OlderDefaults returns the case's defaults where they are not today's.
+func (c *Case) OlderDefaults() Config {
 	config, first := Config{}, spec.FirstDefaults()
 	for _, d := range spec.ParamDecls() {
 		if c.FirstDefaults && d.Visible && d.Get(first) != d.Default {
@@ -65,7 +77,7 @@ func (c *Case) fixed() Config {
 				config[d.Key] = d.Default
 			}
 		}
-		maps.Copy(config, c.olderDefaults())
+		maps.Copy(config, c.OlderDefaults())
 	}
 	maps.Copy(config, c.Config)
 	return config
@@ -74,7 +86,7 @@ func (c *Case) fixed() Config {
 // Params returns the parameters that the case runs with when the user chose
 // base. A parameter that has its default in base takes the case's own default.
 func (c *Case) Params(base spec.Params) (spec.Params, error) {
-	config := c.olderDefaults()
+	config := c.OlderDefaults()
 	for _, d := range spec.ParamDecls() {
 		if d.Get(base) != d.Default {
 			delete(config, d.Key)
@@ -106,9 +118,26 @@ func (c *Case) Needs(built spec.Params) (Config, error) {
 	return needs, err
 }
 
+// Following returns the case as it runs when the user names these values, which
+// win over the defaults of an older format, and the settings that it needs instead.
+func (c *Case) Following(named Config) (_ *Case, needs Config) {
+	fixed, following := c.fixed(), *c
+	following.Config, needs = Config{}, Config{}
+	maps.Copy(following.Config, c.Config)
+	for key, value := range named {
+		_, older := c.OlderDefaults()[key]
+		if need, isFixed := fixed[key]; isFixed && need != value {
+			needs[key] = need
+		} else if older {
+			following.Config[key] = value
+		}
+	}
+	return &following, needs
+}
+
 // Explain words some of the case's Needs. If its format is the cause, it adds the step to take.
 func (c *Case) Explain(needs Config) string {
-	older := c.olderDefaults()
+	older := c.OlderDefaults()
 	maps.DeleteFunc(older, func(key string, _ int) bool {
 		_, needed := needs[key]
 		_, named := c.Config[key]

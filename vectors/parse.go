@@ -120,6 +120,8 @@ func (p *parser) run(r io.Reader, emit Sink) error {
 		p.refuse(0, "%w", err)
 	case !p.sawMagic:
 		p.refuse(1, "the file is empty; a vector starts with the line %q", magicWord+" "+version)
+	case !p.sawStep && p.badInputs == nil:
+		p.refuse(p.line, "the vector ends before its first step, so it would check nothing")
 	}
 	return errors.Join(p.badInputs...)
 }

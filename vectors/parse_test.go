@@ -138,6 +138,7 @@ func TestBadLinesNamePlaceAndCause(t *testing.T) {
 		"reg.write 0x100000020 4 0":         "the offset does not fit",
 		"reg.write 0x20 4 0x100000000":      "the value does not fit in 4 bytes",
 		"expect.reg 0x20 4 0 0x100000000":   "the mask does not fit in 4 bytes",
+		"expect.reg 0x20 4 0x31 0xf0":       "the bits 0x1 of the value lie outside the mask 0xf0",
 		"expect.irq 0 0x100000000":          "the data does not fit",
 		"tlp 200000010100070f00001000":      "its header needs 16",
 		"tlp 000000010100070f0000100000":    "whole number of DWs",
@@ -160,6 +161,8 @@ func TestBadLinesNamePlaceAndCause(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                 "t.vec:1: the file is empty",
+		"aakit-vector 1\n": "t.vec:1: the vector ends before its first step",
+		"aakit-vector 3\nconfig logs=2\nrace\n# mem.heal\n": "t.vec:4: the vector ends before its first step",
 		"mem.heal\n":       `t.vec:1: a vector starts with the line "aakit-vector 3"`,
 		"aakit-vector 4\n": `t.vec:1: the vector's format has version "4"`,
 		"aakit-vector 1\nmem.heal\nconfig logs=1\n":    "t.vec:3: config must come before",

@@ -45,13 +45,13 @@ const (
 func TestExpectations(t *testing.T) {
 	for lines, unmetOn := range map[string]int{
 		wideTag + first + bothIRQs + second + "expect.quiet": 0,
-		"expect.reg 0 4 0x1f 0xf0\nexpect.mem 0x1007 0800":   0,
+		"expect.reg 0 4 0x10 0xf0\nexpect.mem 0x1007 0800":   0,
 		second:                               9, // not the oldest of its tag
 		wideTag + wideTag:                    10,
 		bothIRQs + "expect.irq 0xfee00000 1": 11,
 		first + second + wideTag + "expect.quiet":    12,
 		first + second + bothIRQs + "expect.quiet\n": 13,
-		"expect.reg 0 4 0x1f 0xf1":                   9,
+		"expect.reg 0 4 0x11 0xf1":                   9,
 		"expect.mem 0x1007 0801":                     9,
 	} {
 		err := Play(mustParse(t, traffic+lines), newModel(t))

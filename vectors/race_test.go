@@ -63,6 +63,7 @@ func TestBadRacesAreRefused(t *testing.T) {
 		"2\ntiming steady x":                   "SEED: ",
 		"2\ntiming steady 1\ntiming stalled 1": "t.vec:3: timing is given twice",
 		"2\nrace\nexpect.quiet":                "t.vec:3: a race has many right outcomes",
+		"2\nrace\nwait.reg 0 4 1 0":            "t.vec:3: the bits 0x1 of the value lie outside the mask 0x0",
 		"2\nrace\nmem.fail 0":                  "a race cannot have mem.fail",
 		"2\nrace\nstall rx 1":                  `unknown channel "rx"`,
 		"2\nrace\nstall b 5000":                "limit of 4096",

@@ -105,7 +105,13 @@ func (s Step) checkReg() error {
 	if err := fits("value", s.Value, s.Size); err != nil {
 		return err
 	}
-	return fits("mask", s.Ignore, s.Size)
+	if err := fits("mask", s.Ignore, s.Size); err != nil {
+		return err
+	}
+	if unchecked := s.Value & s.Ignore; unchecked != 0 {
+		return fmt.Errorf("the bits %#x of the value lie outside the mask %#x, and would not be checked; the value comes first", unchecked, s.Mask())
+	}
+	return nil
 }
 
 func fits(what string, value, size uint64) error {

@@ -31,7 +31,7 @@ func NewWriter(w io.Writer, config Config) *Writer {
 // NewWriterFor is NewWriter for the steps of c, which may be a race or have a timing.
 // If c is of an older format, the vector also names the defaults that it took from that.
 func NewWriterFor(w io.Writer, c *Case, config Config) *Writer {
-	whole := c.olderDefaults()
+	whole := c.OlderDefaults()
 	maps.Copy(whole, config)
 	out := NewWriter(w, whole)
 	if c.Timing != nil {

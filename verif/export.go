@@ -43,6 +43,8 @@ func ExportTestbench(ctx context.Context, dir string, p spec.Params, jobs iter.S
 			var err error
 			if all[i].unfit, err = testbench.Unfit(job.Case, p); err != nil {
 				return nil, err
+			} else if job.FromUser && all[i].unfit != "" {
+				return nil, fmt.Errorf("%s %s", job.Name, all[i].unfit)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package verif
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -22,6 +23,9 @@ import (
 // and is written as it is.
 func Fill(w io.Writer, c *vectors.Case, base spec.Params) (Stats, error) {
 	p, err := c.Params(base)
+	if err == nil {
+		err = CheckLimits(context.Background(), c, p, false)
+	}
 	if err != nil {
 		return Stats{}, err
 	}

@@ -8,10 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
@@ -32,6 +30,9 @@ type Job struct {
 	unfit string // why it cannot run
 	stem  string // for files written about it; unique among the jobs collected with it
 }
+
+// Unfit says why a built-in case cannot run with the parameters that it was collected for. It is empty if it can.
+func (j Job) Unfit() string { return j.unfit }
 
 // Load reads a scenario if its name ends in .toml, and a vector otherwise.
 func Load(file string) (*vectors.Case, error) {
@@ -121,50 +122,8 @@ func inFile(file string) ([]Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Name = file
+	c.Name, c.FromUser = file, true
 	return []Job{{Case: c, stem: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))}}, nil
-}
-
-// inFolder finds the vectors and scenarios below dir. It leaves out hidden
-// files and other TOML, such as parameters and profiles.
-func inFolder(dir string) (jobs []Job, err error) {
-	var errs []error
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		file := filepath.Join(dir, name)
-		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
-		case err != nil:
-			return fmt.Errorf("%s: %w", dir, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && holdsCase(file):
-			more, err := inFile(file)
-			jobs, errs = append(jobs, more...), append(errs, err)
-		}
-		return nil
-	})
-	if err == nil && len(errs) == 0 {
-		err = fmt.Errorf("%s holds no vector (*.vec) or scenario (*.toml)", dir)
-	}
-	return jobs, errors.Join(append(errs, err)...)
-}
-
-// holdsCase goes by a file's name, and for TOML by the tables that only a scenario
-// has. A file that cannot be read counts, so that loading it says why.
-func holdsCase(file string) bool {
-	if !strings.EqualFold(filepath.Ext(file), ".toml") {
-		return strings.EqualFold(filepath.Ext(file), ".vec")
-	}
-	var keys map[string]any
-	text, err := input.ReadFile(file, input.MaxTOMLBytes)
-	if err == nil {
-		_, err = input.DecodeTOML(file, text, &keys)
-	}
-	for key := range keys {
-		if slices.Contains([]string{"step", "steps", "device", "domain", "log", "map"}, strings.ToLower(key)) {
-			return true
-		}
-	}
-	return err != nil
 }
 
 var notInFileNames = regexp.MustCompile(`[^\pL\pN_-]+`)

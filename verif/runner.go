@@ -102,7 +102,11 @@ func (r *Runner) run(ctx context.Context, job Job) (Result, error) {
 	if errors.Is(err, ErrUnfit) {
 		result.Status, result.Reason = Skip, err.Error()
 		return result, nil
-	} else if err != nil {
+	}
+	if err == nil && !job.IsProbe() {
+		err = CheckLimits(ctx, job.Case, p, true)
+	}
+	if err != nil {
 		return result, err
 	}
 	t := trial{rtl: r.RTL, c: job.Case, probe: job.probe, params: p, safety: job.Random, everyLog: !job.brief}

@@ -110,7 +110,7 @@ func (s *shrinker) play(c *vectors.Case, into *shrink.Candidate) (*Failure, erro
 
 // test is a shrink.Test.
 func (s *shrinker) test(c *shrink.Candidate) (shrink.Verdict, error) {
-	if !s.makeSound(c) {
+	if !s.makeSound(c) || len(c.Steps) == 0 { // a vector has a step
 		return shrink.Unsound, s.ctx.Err()
 	}
 	tried := *c
@@ -145,7 +145,7 @@ func (s *shrinker) makeSound(c *shrink.Candidate) bool {
 		case !ok:
 			return false
 		case step.Op == unmet.Got.Op && step.Op != vectors.ExpectIRQ: // which claims nothing if it is unmet
-			unmet.Got.Ignore = step.Ignore
+			unmet.Got.Value, unmet.Got.Ignore = unmet.Got.Value&^step.Ignore, step.Ignore
 			sound = append(sound, unmet.Got)
 		}
 	}

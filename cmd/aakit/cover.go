@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
 	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/rtlgen"
+	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage"
@@ -74,7 +76,7 @@ func (f *coverFlags) run(cmd *cobra.Command, targets []string) (*coverage.Report
 	if err := errors.Join(err1, err2, f.prepare(targets)); err != nil {
 		return nil, err
 	}
-	if err := f.checkFiles(cmd.Context(), designs); err != nil {
+	if err := errors.Join(f.checkCases(designs), f.checkFiles(cmd.Context(), designs)); err != nil {
 		return nil, err
 	}
 	for i, rtl := range designs {
@@ -95,6 +97,21 @@ func (f *coverFlags) run(cmd *cobra.Command, targets []string) (*coverage.Report
 		return nil, errors.New("nothing ran, as every case needs other parameters")
 	}
 	return report, nil
+}
+
+func (f *coverFlags) checkCases(designs []*verif.RTL) error {
+	var params []spec.Params
+	for _, rtl := range designs {
+		params = append(params, rtl.Params())
+	}
+	skipped, err := f.stimulus.Check(params)
+	if err != nil {
+		return err
+	}
+	for _, what := range skipped {
+		logrus.Info("skip ", what)
+	}
+	return nil
 }
 
 func (f *coverFlags) prepare(targets []string) error {

@@ -3,10 +3,11 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,21 +16,20 @@ import (
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/paramfile"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/verif"
 )
 
 // paramFlags are -c and --set, which choose the unit's parameters.
 type paramFlags struct {
 	file string
 	sets []string
+
+	named vectors.Config // by either, once they are loaded
 }
 
 func (f *paramFlags) register(cmd *cobra.Command) {
-	cmd.Flags().FuncP("config", "c", "TOML `file` of the unit's parameters", func(file string) error {
-		if f.file = file; file == "" { // as from an unset shell variable
-			return errors.New("it needs a file")
-		}
-		return nil
-	})
+	cmd.Flags().StringVarP(&f.file, "config", "c", "", "TOML `file` of the unit's parameters")
 	cmd.Flags().StringSliceVar(&f.sets, "set", nil, "change a parameter, as `key=value`; wins over -c")
 	cobra.CheckErr(cmd.MarkFlagFilename("config", "toml"))
 }
@@ -39,8 +39,9 @@ func (f *paramFlags) given() bool { return f.file != "" || len(f.sets) > 0 }
 
 func (f *paramFlags) load() (p spec.Params, err error) {
 	p = spec.Defaults()
+	var keys []string
 	if f.file != "" {
-		if p, err = paramfile.Read(f.file); err != nil {
+		if p, keys, err = paramfile.ReadNamed(f.file); err != nil {
 			return p, err
 		}
 	}
@@ -53,8 +54,16 @@ func (f *paramFlags) load() (p spec.Params, err error) {
 		if err := p.Set(key, value); err != nil {
 			return p, fmt.Errorf("--set %s: %w", set, err)
 		}
+		keys = append(keys, key)
 	}
+	f.named = vectors.ConfigOf(p)
+	maps.DeleteFunc(f.named, func(key string, _ int) bool { return !slices.Contains(keys, key) })
 	return p, nil
+}
+
+// choice is what load found to be asked for.
+func (f *paramFlags) choice() verif.Choice {
+	return verif.Choice{Of: "the unit of -c and --set", Values: f.named}
 }
 
 // standardInput is the command's input, whose reads an interrupt ends.

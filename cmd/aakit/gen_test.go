@@ -48,8 +48,8 @@ func TestGenRefusesBadInput(t *testing.T) {
 		"--only aa_iommu,aa_no": `there is no module "aa_no"`,
 		"-o p.toml":             "-o p.toml: that is a file, not a folder",
 		"-o p.toml/rtl":         "part of that path is a file",
-		"--config=":             "it needs a file",
-		"--output=":             "-o needs a folder",
+		"--config=":             "--config needs a file",
+		"--output=":             "--output needs a folder",
 	} {
 		aakit(t, "", strings.Fields("gen -o rtl "+args)...).want(t, exitBadInput, want)
 		if _, err := os.Stat("rtl"); err == nil {

@@ -40,12 +40,12 @@ func TestABadChoiceOfSimulatorIsNamed(t *testing.T) {
 
 func TestVectorsWritesATestbenchOnlyIfItHasSomethingToPlay(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "tb")
-	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\n")
-	aakit(t, "", "vectors", "-o", dir, "--testbench", other).want(t, exitBadInput, "could play no case", "logs=2")
+	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\nmem.heal\n")
+	aakit(t, "", "vectors", "-o", dir, "--testbench", other).want(t, exitBadInput, "logs=2")
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("the folder was made")
 	}
-	aakit(t, "", "vectors", "-o", dir, "--testbench", other, "smoke/remap").want(t, exitOK, "skip", "1 vector ")
+	aakit(t, "", "vectors", "-o", dir, "--testbench", "--races", "1", "smoke/remap").want(t, exitOK, "skip", "1 vector ")
 	if list, err := os.ReadFile(filepath.Join(dir, "vectors.txt")); string(list) != "smoke-remap.vec\n" {
 		t.Errorf("the list is %q (%v)", list, err)
 	}

@@ -10,7 +10,7 @@ import (
 func TestNoIntegerFlagIsOctal(t *testing.T) {
 	for typed, want := range map[string]string{"010": "10", "09": "9", "00": "0", "0_10": "10", "0x10": "16"} {
 		tried := 0
-		for _, cmd := range newRoot().Commands() {
+		for _, cmd := range newRoot(nil).Commands() {
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 				kind := flag.Value.Type()
 				if !strings.Contains(kind, "int") || kind == "intSlice" && typed == "0x10" { // pflag's list has no hex

@@ -47,7 +47,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	out := &standardOutput{w: stdout, stop: stop}
-	root := newRoot()
+	root := newRoot(args)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(out)
@@ -71,7 +71,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	}
 }
 
-func newRoot() *cobra.Command {
+func newRoot(args []string) *cobra.Command {
 	var verbose bool
 	root := &cobra.Command{
 		Use:   "aakit",
@@ -81,7 +81,7 @@ func newRoot() *cobra.Command {
 		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			force, _ := cmd.Flags().GetBool("force") // false for a command that has no forceFlag
 			cmd.SetContext(output.WithForce(cmd.Context(), force))
 			logrus.SetOutput(cmd.ErrOrStderr())
@@ -89,6 +89,7 @@ func newRoot() *cobra.Command {
 			if verbose {
 				logrus.SetLevel(logrus.DebugLevel)
 			}
+			return refuseEmpty(cmd, args)
 		},
 	}
 	root.SetVersionTemplate("{{.Version}}\n")

@@ -71,8 +71,6 @@ func (f *mutateFlags) prepare(flags *pflag.FlagSet, cases []string) (err error) 
 		return fmt.Errorf("--random %d: expected 0 to %d requests", f.Random, maxRandom)
 	case !(f.goal >= 0 && f.goal <= 100):
 		return fmt.Errorf("--goal %g: expected a percentage from 0 to 100", f.goal)
-	case flags.Changed("only") && len(f.Only) == 0: // as from an unset shell variable
-		return errors.New("--only needs a mutant's ID")
 	case len(cases) > 0 && (flags.Changed("races") || flags.Changed("random")):
 		return errors.New("the cases that are named are the only checks, so --races and --random cannot go with them")
 	}

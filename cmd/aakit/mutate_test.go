@@ -26,7 +26,7 @@ func TestMutateRefusesBadInput(t *testing.T) {
 	for args, message := range map[string]string{
 		"--count 0":          "at least 1",
 		"--only aa_fifo-0":   `no mutant "aa_fifo-0"`,
-		"--only=":            "needs a mutant's ID",
+		"--only=":            "--only needs a value",
 		"--goal 101":         "percentage",
 		"--random -1":        "--random -1",
 		"--races 1 smoke":    "cannot go with them",

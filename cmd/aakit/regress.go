@@ -39,7 +39,7 @@ func regressCommand() *cobra.Command {
 			"Each result is kept as soon as it is known, so the same command resumes a run that was stopped.",
 		Example: "  aakit regress nightly.toml -o results\n  aakit regress nightly.toml -o results --failed --shrink\n" +
 			"  aakit regress nightly.toml -o results --launcher slurm --tasks 50 --sbatch=--partition=long",
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MatchAll(f.withdraw, cobra.ExactArgs(1)),
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "regress-results", "`folder` of the results")
@@ -70,10 +70,16 @@ func regressCommand() *cobra.Command {
 	return cmd
 }
 
+// withdraw takes the last verdict back, ahead of every check that could end the command.
+func (f *regressFlags) withdraw(*cobra.Command, []string) error {
+	if f.status || f.dir == "" {
+		return nil
+	}
+	return regress.Withdraw(f.dir)
+}
+
 func (f *regressFlags) check(cmd *cobra.Command) error {
 	switch given := cmd.Flags().Changed; {
-	case f.dir == "":
-		return errors.New("-o needs a folder")
 	case f.launcher != "local" && f.launcher != "slurm":
 		return fmt.Errorf("--launcher %s: expected local or slurm", f.launcher)
 	case f.launcher == "local" && (given("tasks") || given("sbatch")):
@@ -82,8 +88,6 @@ func (f *regressFlags) check(cmd *cobra.Command) error {
 		return errors.New("--launcher slurm makes its own shards; --tasks says how many")
 	case f.local.Workers < 0 || f.slurm.Tasks < 1:
 		return errors.New("--jobs cannot be negative, and --tasks must be 1 or more")
-	case given("signature") && len(f.selection.Signatures) == 0:
-		return errors.New("--signature needs an ID")
 	case given("shard"):
 		i, n, _ := strings.Cut(f.shard, "/")
 		shard, err1 := strconv.Atoi(i)
@@ -96,7 +100,7 @@ func (f *regressFlags) check(cmd *cobra.Command) error {
 	if f.quick {
 		f.local.Variant = sim_wrap.Quick
 	}
-	return nil
+	return f.slurm.TakeOptions(cmd.Flags().Changed("tasks"))
 }
 
 func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error {
@@ -122,6 +126,7 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 	if err != nil {
 		return errors.Join(runErr, err)
 	}
+	summary.OK = summary.OK && runErr == nil
 	if asJSON {
 		err = printJSON(cmd, summary)
 	} else {
@@ -133,7 +138,7 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 	if err = errors.Join(runErr, err); err != nil {
 		return err
 	}
-	if !batch.Passed(summary) || summary.Skipped == len(summary.Cases) {
+	if !batch.Passed(summary) || summary.Untested() != nil {
 		return errCheckFailed
 	}
 	return nil

@@ -249,6 +249,7 @@ func TestRegressRefusesBadInput(t *testing.T) {
 		test + "suite = ['smoke']":            `matrix.toml:3: unknown key "test.suite"`,
 		test + "suites = ['smok']":            `matrix.toml:3: there is no suite or case "smok"`,
 		test + "files = ['smoke']":            "smoke: there is no such file",
+		test + "races = 1\n[[Test]]":          `matrix.toml:4: "Test" is the same key as "test"`,
 		test + "random = -1":                  "matrix.toml:3: random cannot be negative",
 		test + "random = 9_000_000_000_000":   "limit of 250000 cases",
 		test + "races = 1\nprofile = 'walks'": "matrix.toml:4: a profile needs random",

@@ -98,9 +98,15 @@ func (f *runFlags) run(ctx context.Context, target string, report *runReport, he
 	if err != nil {
 		return err
 	}
+	if job, err = f.side.choice(rtl).AdmitOne(job); err != nil {
+		return err
+	}
 	p, err := rtl.ParamsFor(job.Case)
 	if err != nil {
 		return fmt.Errorf("%s %w", job.Name, err)
+	}
+	if err := verif.CheckLimits(ctx, job.Case, p, onRTL); err != nil {
+		return err
 	}
 	report.Name, report.Params, report.On = job.Name, p.String(), "model"
 	timing := verif.Steady

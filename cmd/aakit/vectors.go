@@ -46,9 +46,15 @@ func vectorsCommand() *cobra.Command {
 		if len(targets) == 0 && cases.only == "" {
 			jobs = slices.DeleteFunc(jobs, verif.Job.IsProbe)
 		}
-		export := verif.Export
+		export, choice := verif.Export, params.choice()
 		if *withBench {
-			export = verif.ExportTestbench
+			export, choice = verif.ExportTestbench, verif.Built("the test bench", p)
+		}
+		if err := choice.Admit(jobs); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(jobs, func(job verif.Job) bool { return job.Unfit() == "" }) {
+			return fmt.Errorf("there is nothing to write, as every case is skipped: %s %s", jobs[0].Name, jobs[0].Unfit())
 		}
 		exported, err := export(cmd.Context(), *dir, p, slices.Values(jobs))
 		failure, failed := errors.AsType[*verif.Failure](err)

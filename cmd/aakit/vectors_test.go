@@ -53,7 +53,7 @@ func TestVectorsDependOnTheSeedAlone(t *testing.T) {
 
 func TestVectorsKeepFilesOfOneNameApart(t *testing.T) {
 	dir := t.TempDir()
-	aakit(t, "", "vectors", "-o", dir, saved(t, "a.vec", tourVector(t)), saved(t, "a.vec", "aakit-vector 1\n")).want(t, exitOK)
+	aakit(t, "", "vectors", "-o", dir, saved(t, "a.vec", tourVector(t)), saved(t, "a.vec", "aakit-vector 1\nmem.heal\n")).want(t, exitOK)
 	aakit(t, "", "run", filepath.Join(dir, "a.vec")).want(t, exitOK, "5 requests")
 	aakit(t, "", "run", filepath.Join(dir, "a-2.vec")).want(t, exitOK, "0 requests")
 }

@@ -85,6 +85,9 @@ func (f *verifyFlags) run(cmd *cobra.Command, targets []string, asJSON bool) (*v
 		f.cases.races = verif.RaceThemes
 	}
 	jobs, err := f.cases.jobs(f.runner.RTL.Params(), targets)
+	if err == nil {
+		err = f.rtl.choice(f.runner.RTL).Admit(jobs)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +135,7 @@ func (f *verifyFlags) prepare() (err error) {
 		f.runner.WavesDir = f.wavesDir
 	}
 	if f.shrink {
-		f.runner.ShrinkDir = cmp.Or(f.shrinkDir, ".")
+		f.runner.ShrinkDir = f.shrinkDir
 	}
 	f.runner.Seed = f.cases.seed
 	f.runner.RTL, err = f.rtl.open()

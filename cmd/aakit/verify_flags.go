@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
 )
@@ -37,12 +39,6 @@ func (f *rtlFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.quick, "quick", false, "build a simulator that is ready sooner and runs slower")
 	cobra.CheckErr(cmd.MarkFlagDirname("rtl"))
 	cmd.MarkFlagsMutuallyExclusive("rtl", "use")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("rtl") && f.dir == "" { // as from an unset shell variable
-			return errors.New("--rtl needs a folder")
-		}
-		return nil
-	}
 }
 
 // registerSim adds the choice of simulator.
@@ -79,7 +75,7 @@ func (f *rtlFlags) open() (rtl *verif.RTL, err error) {
 		rtl = verif.GeneratedRTL(o)
 	} else if rtl, err = verif.OpenRTL(f.dir); err != nil {
 		return nil, err
-	} else if f.params.given() && o.Params != rtl.Params() {
+	} else if built := vectors.ConfigOf(rtl.Params()); !contains(built, f.params.named) {
 		return nil, fmt.Errorf("the RTL in %s has its own parameters (%v), which -c and --set cannot change to %v", f.dir, rtl.Params(), o.Params)
 	}
 	if f.chosen() { // reading the sources makes them inputs; the build reports what is wrong with them
@@ -87,6 +83,20 @@ func (f *rtlFlags) open() (rtl *verif.RTL, err error) {
 	}
 	rtl.Variant, err = f.variant()
 	return rtl, err
+}
+
+func contains(whole, part vectors.Config) bool {
+	merged := maps.Clone(whole)
+	maps.Copy(merged, part)
+	return maps.Equal(merged, whole)
+}
+
+// choice is what the user asked of the parameters of rtl, which open returned.
+func (f *rtlFlags) choice(rtl *verif.RTL) verif.Choice {
+	if f.dir == "" {
+		return f.params.choice()
+	}
+	return verif.Built("the RTL in "+f.dir, rtl.Params())
 }
 
 // words repeats the flags that choose the design and its simulator.

@@ -55,12 +55,9 @@ func generated(t *testing.T, flags ...string) string {
 	return dir
 }
 
-func TestVerifySkipsWhatAFolderCannotRun(t *testing.T) {
+func TestAFolderKeepsItsParameters(t *testing.T) {
 	dir := generated(t)
-	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\n")
-	aakit(t, "", "verify", "--rtl", dir, other, saved(t, "tour.vec", tourVector(t))).
-		want(t, exitOK, "needs other parameters", "logs=2", "1 passed, 0 failed, 1 skipped")
-	aakit(t, "", "verify", "--rtl", dir, other).want(t, exitBadInput, "nothing ran")
+	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\nmem.heal\n")
 	aakit(t, "", "run", "--rtl", dir, other).want(t, exitBadInput, "logs=2")
 	aakit(t, "", "verify", "--rtl", dir, "--set", "logs=2").want(t, exitBadInput, "has its own parameters")
 }

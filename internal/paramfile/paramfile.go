@@ -14,22 +14,33 @@ import (
 
 // Read returns the defaults, changed by the top-level keys of the file at path.
 func Read(path string) (spec.Params, error) {
+	p, _, err := ReadNamed(path)
+	return p, err
+}
+
+// ReadNamed is Read, and also returns the keys that the file has.
+func ReadNamed(path string) (p spec.Params, keys []string, _ error) {
 	text, err := input.ReadFile(path, input.MaxTOMLBytes)
 	if err != nil {
-		return spec.Defaults(), err
+		return spec.Defaults(), nil, err
 	}
-	return Parse(path, text)
+	return parse(path, text)
 }
 
 // Parse is Read for a file that is held in memory.
 func Parse(path string, text []byte) (spec.Params, error) {
-	p := spec.Defaults()
+	p, _, err := parse(path, text)
+	return p, err
+}
+
+func parse(path string, text []byte) (p spec.Params, keys []string, _ error) {
+	p = spec.Defaults()
 	var values map[string]any
 	doc, err := input.DecodeTOML(path, text, &values)
-	if err != nil {
-		return p, err
+	if err == nil {
+		err = Apply(&p, doc, "", values)
 	}
-	return p, Apply(&p, doc, "", values)
+	return p, slices.Sorted(maps.Keys(values)), err
 }
 
 // Apply sets in p the values that doc holds under prefix, which is empty or
@@ -46,7 +57,7 @@ func Apply(p *spec.Params, doc *input.TOML, prefix string, values map[string]any
 		case map[string]any:
 			err = fmt.Errorf("parameters do not go in a table; remove [%s]", key)
 		default:
-			err = fmt.Errorf("%s must be a whole number without quotes, not %#v", key, value)
+			err = fmt.Errorf("%s must be a whole number without quotes, not %s", key, input.Describe(value))
 		}
 		if err != nil {
 			errs = append(errs, doc.Errorf(prefix+key, "%w", err))

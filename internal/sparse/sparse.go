@@ -17,8 +17,9 @@ type Page = [PageSize]byte
 // A cluster has thousands of memories that hold only a few table entries and
 // messages. So while a memory has fewer than fewPages, it keeps of each page only
 // a block around what was written, and its table of recent pages is small.
+// It does so again from manyPages on, lest scattered writes take a page each.
 const (
-	fewPages                  = 16
+	fewPages, manyPages       = 16, 1 << 15
 	smallestBlock             = 64
 	fewRecentBits, recentBits = 3, 9
 )
@@ -83,7 +84,7 @@ func (m *Memory) spanAside(addr uint64, size int) []byte {
 		return span
 	}
 	width, bits := uint64(smallestBlock), uint8(fewRecentBits)
-	if len(m.pages) >= fewPages {
+	if len(m.pages) >= fewPages && len(m.pages) < manyPages {
 		width, bits = PageSize, recentBits
 	}
 	first, last := min(old.addr, addr), max(old.addr, addr+uint64(max(size, 1)-1))

@@ -93,3 +93,14 @@ func TestOnlyWrittenPagesAreListed(t *testing.T) {
 		t.Errorf("addresses plus first bytes are %#x, want %#x", got, want)
 	}
 }
+
+func TestScatteredWritesDoNotTakeAPageEach(t *testing.T) {
+	var m Memory
+	for page := range uint64(2 * manyPages) {
+		m.Write(page*PageSize+8, []byte{7})
+	}
+	const last = (2*manyPages - 1) * PageSize
+	if kept := len(m.pages[last/PageSize].data); kept != smallestBlock || m.Word(last+8) != 7 || m.Word(8) != 7 {
+		t.Errorf("the last page keeps %d bytes, and reads %d", kept, m.Word(last+8))
+	}
+}

@@ -115,6 +115,9 @@ func (b bench) run(ctx context.Context, t Trial) (*outcome, error) {
 	if needs, err := t.Case.Needs(p); err != nil || len(needs) > 0 {
 		return nil, err
 	}
+	if err := verif.CheckLimits(ctx, t.Case, p, true); err != nil {
+		return nil, err
+	}
 	file, err := os.CreateTemp("", "aakit-coverage-")
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
@@ -43,6 +44,28 @@ type Stimulus struct {
 	Requests int // random ones, for each of Profiles
 	Profiles []*random.Profile
 	Races    int
+}
+
+// Check refuses a user's file that fits none of the designs. It returns the
+// built-in cases that fit none, each with its reason.
+func (s Stimulus) Check(designs []spec.Params) (skipped []string, _ error) {
+	fits := map[string]bool{}
+	var jobs []verif.Job
+	for _, p := range slices.Backward(designs) { // so that the reasons are the first design's
+		var err error
+		if jobs, err = verif.Collect(p, s.Targets, random.Run{}); err != nil {
+			return nil, err
+		}
+		for _, job := range jobs {
+			needs, err := job.Needs(p)
+			fits[job.Name] = fits[job.Name] || err == nil && len(needs) == 0 && job.Unfit() == ""
+		}
+	}
+	jobs = slices.DeleteFunc(jobs, func(job verif.Job) bool { return fits[job.Name] })
+	for _, job := range jobs {
+		skipped = append(skipped, job.Name+" "+job.Unfit())
+	}
+	return skipped, verif.Built("the unit whose coverage is measured", designs[0]).Admit(jobs)
 }
 
 // Trials returns the trials for a design. Directed cases run in both timings,

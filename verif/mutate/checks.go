@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/sirupsen/logrus"
+
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
@@ -48,6 +50,23 @@ const openingRounds = 2
 // checkSeed seeds the stalls, races and random requests. It is not the seed of
 // the draw, so a mutant meets the same checks in whichever draw it comes up.
 const checkSeed = 1
+
+// checkCases refuses named cases that could not meet the mutants, and tells of built-in ones that will not.
+func (c Config) checkCases() error {
+	jobs, err := verif.Collect(c.Params, c.Cases, random.Run{})
+	if err != nil {
+		return err
+	}
+	if len(c.Cases) > 0 && !slices.ContainsFunc(jobs, func(job verif.Job) bool { return job.Unfit() == "" }) {
+		return fmt.Errorf("nothing would run, as every case is skipped: %s %s", jobs[0].Name, jobs[0].Unfit())
+	}
+	for _, job := range jobs {
+		if job.Unfit() != "" {
+			logrus.Infof("skip %s %s", job.Name, job.Unfit())
+		}
+	}
+	return verif.Built("the unit that is mutated", c.Params).Admit(jobs)
+}
 
 // checks returns what a mutant has to pass.
 func (c Config) checks() ([]check, error) {

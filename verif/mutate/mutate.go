@@ -103,7 +103,7 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 	p, err1 := c.plan()
 	reasons, err2 := equivalents(c.Params)
 	source, err3 := origin.Of(verif.GeneratedRTL(rtlgen.Options{Params: c.Params}))
-	if err := errors.Join(err1, err2, err3); err != nil {
+	if err := errors.Join(err1, err2, err3, c.checkCases()); err != nil {
 		return nil, err
 	}
 	results, checks, err := c.judge(ctx, p)

@@ -5,6 +5,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -89,7 +90,11 @@ func (m *machine) loadScript() (err error) {
 	if m.script.Race {
 		return m.fail("this is a race, whose outcome depends on timing, so the model has no one answer")
 	}
-	if m.Params, err = m.script.Params(m.Params); err == nil && strings.EqualFold(filepath.Ext(m.Path), ".toml") {
+	m.script.FromUser = true
+	if m.Params, err = m.script.Params(m.Params); err == nil {
+		err = verif.CheckLimits(context.Background(), m.script, m.Params, false)
+	}
+	if err == nil && strings.EqualFold(filepath.Ext(m.Path), ".toml") {
 		m.names, err = scenario.LoadDirectory(m.Path)
 	}
 	return err

@@ -17,6 +17,7 @@ import (
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/internal/origin"
@@ -85,6 +86,10 @@ func (r *Regression) expand(s *paramSet) error {
 			continue
 		}
 		chosen := slices.DeleteFunc(slices.Clone(builtIn), t.leavesOut)
+		files := slices.Clone(t.files)
+		if err := s.choice.Admit(files); err != nil {
+			return errors.Join(err, input.Errorf(r.file, 0, "the test %q has files that do not fit %s; its key params can name the sets that they fit", t.Name, s.choice.Of))
+		}
 		requests, races := math.Ceil(float64(t.Random)**s.Weight), math.Ceil(float64(t.Races)**s.Weight)
 		each := float64(len(chosen)+len(t.files)) + math.Ceil(requests/random.CaseRequests) + races
 		if float64(len(r.trials))+each*float64(len(t.Seeds)) > maxCases {
@@ -92,7 +97,7 @@ func (r *Regression) expand(s *paramSet) error {
 				t.Name, maxCases, random.CaseRequests)
 		}
 		for _, seed := range t.Seeds {
-			r.addCell(s, t, seed, chosen, int(requests), int(races))
+			r.addCell(s, t, seed, chosen, files, int(requests), int(races))
 		}
 	}
 	return nil
@@ -105,7 +110,7 @@ func (t *test) leavesOut(builtIn verif.Job) bool {
 }
 
 // addCell adds the cases of one parameter set, test and seed.
-func (r *Regression) addCell(s *paramSet, t *test, seed uint64, builtIn []verif.Job, requests, races int) {
+func (r *Regression) addCell(s *paramSet, t *test, seed uint64, builtIn, files []verif.Job, requests, races int) {
 	seen := map[string]bool{} // a file may be named twice, as through its folder
 	add := func(name string, job verif.Job, args ...string) {
 		if !seen[name] {
@@ -116,7 +121,7 @@ func (r *Regression) addCell(s *paramSet, t *test, seed uint64, builtIn []verif.
 	for _, job := range builtIn {
 		add(job.Name, job, job.Name)
 	}
-	for _, job := range t.files {
+	for _, job := range files {
 		add(r.relative(job.Name), job, asPath(filepath.Clean(job.Name)))
 	}
 	for _, job := range verif.Races(seed, races) {
@@ -191,10 +196,22 @@ func hashFile(name string) ([]byte, error) {
 // reproduce returns the command that runs a failed case alone and records its waves.
 func (t trial) reproduce(timing verif.Timing) string {
 	words := slices.Concat([]string{"aakit", "verify"}, t.args, []string{"--seed", strconv.FormatUint(t.Seed, 10)})
-	if p := t.set.rtl.Params(); t.set.RTL != "" {
+	if t.set.RTL != "" {
 		words = append(words, "--rtl", t.set.RTL)
-	} else if p != spec.Defaults() {
-		words = append(words, "--set", strings.ReplaceAll(p.String(), " ", ","))
+	} else if named := t.namedParams(); len(named) > 0 {
+		words = append(words, "--set", strings.ReplaceAll(named.String(), " ", ","))
 	}
 	return shellescape.QuoteCommand(append(words, "--timing", string(timing), "--waves"))
+}
+
+// namedParams returns those of the set's parameters that the case would not take of itself.
+func (t trial) namedParams() vectors.Config {
+	named, older := vectors.Config{}, t.job.OlderDefaults()
+	for _, d := range spec.ParamDecls() {
+		_, implied := older[d.Key]
+		if value := t.set.choice.Values[d.Key]; value != d.Default || implied && !slices.Contains(t.set.choice.Open, d.Key) {
+			named[d.Key] = value
+		}
+	}
+	return named
 }

@@ -39,6 +39,7 @@ type paramSet struct {
 	Weight *float64       `toml:"weight"`
 
 	rtl    *verif.RTL
+	choice verif.Choice
 	digest string // of its sources
 	origin string
 }
@@ -117,6 +118,15 @@ func (l *loader) check(key string, err error) {
 	}
 }
 
+// notEmpty refuses an empty name, as a template with an unset variable leaves.
+func (l *loader) notEmpty(key, name string) bool {
+	empty := name == "" && l.doc.Has(key)
+	if empty {
+		l.fail(key, "%s needs a name, and is given an empty string", key[strings.LastIndexByte(key, '.')+1:])
+	}
+	return !empty
+}
+
 func (l *loader) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
@@ -149,6 +159,9 @@ func (l *loader) paramSet(at string, s *paramSet) {
 	} else if !(*s.Weight > 0 && *s.Weight <= maxWeight) {
 		l.fail(at+"weight", "weight is %v, but must be above 0 and at most %d", *s.Weight, maxWeight)
 	}
+	l.notEmpty(at+"rtl", s.RTL)
+	l.notEmpty(at+"file", s.File)
+	of := fmt.Sprintf("the parameter set %q", s.Name)
 	var err error
 	if s.RTL != "" {
 		if s.File != "" || s.Set != nil {
@@ -156,16 +169,24 @@ func (l *loader) paramSet(at string, s *paramSet) {
 		}
 		s.RTL = l.path(s.RTL)
 		s.rtl, err = verif.OpenRTL(s.RTL)
-		l.check(at+"rtl", err)
+		if l.check(at+"rtl", err); err == nil {
+			s.choice = verif.Built(of, s.rtl.Params())
+		}
 		return
 	}
-	p := spec.Defaults()
+	p, inFile := spec.Defaults(), []string(nil)
 	if s.File != "" {
-		p, err = paramfile.Read(l.path(s.File))
+		p, inFile, err = paramfile.ReadNamed(l.path(s.File))
 		l.check(at+"file", err)
 	}
 	l.errs = append(l.errs, paramfile.Apply(&p, l.doc, at+"set.", s.Set))
 	s.rtl = verif.GeneratedRTL(rtlgen.Options{Params: p})
+	s.choice = verif.Built(of, p)
+	for key := range s.choice.Values {
+		if s.Set[key] == nil && !slices.Contains(inFile, key) {
+			s.choice.Open = append(s.choice.Open, key)
+		}
+	}
 }
 
 // choice checks the parameter sets that a test is limited to.
@@ -197,7 +218,11 @@ func (l *loader) stimulus(at string, t *test) {
 			l.fail(at+"suites", "there is no suite or case %q; the suites are %s, or %s", name, strings.Join(verif.SuiteNames(), ", "), allSuites)
 		}
 	}
+	l.notEmpty(at+"profile", t.Profile)
 	for _, name := range t.Files {
+		if !l.notEmpty(at+"files", name) {
+			continue
+		}
 		jobs, err := verif.Collect(spec.Defaults(), []string{asPath(l.path(name))}, random.Run{})
 		l.check(at+"files", err)
 		t.files = append(t.files, jobs...)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,46 @@ type Slurm struct {
 	Options []string // for sbatch, such as --partition=long
 	// Command runs the same batch on one machine, and takes --shard I/N after it.
 	Command []string
+
+	throttle string // of the user's --array, such as %2
+}
+
+var (
+	// sbatchOption matches --array and --job-name as sbatch takes them: also short, cut short, or without their value.
+	sbatchOption = regexp.MustCompile(`(?s)^(?:(--ar(?:r|ra|ray)?|--job(?:-|-n|-na|-nam|-name)?)(?:[= ]|$)|(-a|-J) ?)(.*)`)
+	arrayRange   = regexp.MustCompile(`^(?:1-([1-9]\d{0,8}))?(%[1-9]\d*)?$`)
+)
+
+// TakeOptions reads those of the Options that Submit must give itself, and refuses
+// what it cannot honour. Unless Tasks is fixed, an --array sets it.
+func (s *Slurm) TakeOptions(tasksFixed bool) error {
+	var rest []string
+	for i := 0; i < len(s.Options); i++ {
+		option := sbatchOption.FindStringSubmatch(s.Options[i])
+		if option == nil {
+			rest = append(rest, s.Options[i])
+			continue
+		}
+		name, value := option[1]+option[2], option[3]
+		if value == "" && i+1 < len(s.Options) {
+			i++
+			value = s.Options[i]
+		}
+		array := arrayRange.FindStringSubmatch(value)
+		switch {
+		case !strings.HasPrefix(strings.TrimLeft(name, "-"), "a"):
+			return fmt.Errorf("--sbatch=%s: the job has a name of its own, by which it is cancelled; label it with --sbatch=--comment=TEXT", name)
+		case array == nil || value == "":
+			return fmt.Errorf("--sbatch=--array=%s: the tasks are the shards from 1 to N, so expected 1-N, 1-N%%LIMIT or %%LIMIT", value)
+		case array[1] != "" && tasksFixed && array[1] != strconv.Itoa(s.Tasks):
+			return fmt.Errorf("--sbatch=--array=%s does not fit --tasks %d; leave one of them out", value, s.Tasks)
+		case array[1] != "":
+			s.Tasks, _ = strconv.Atoi(array[1])
+		}
+		s.throttle = array[2]
+	}
+	s.Options = rest
+	return nil
 }
 
 // script is the batch script. Slurm reads options from it only up to its first
@@ -57,9 +98,9 @@ func (b *Batch) Submit(ctx context.Context, s Slurm) error {
 		return err
 	}
 	logrus.WithFields(logrus.Fields{"job": name, "tasks": s.Tasks, "logs": dir}).Info("submitting")
-	logs := strings.ReplaceAll(dir, "%", "%%") + "/%a.log" // a pattern, which Slurm expands
-	args := slices.Concat([]string{"--cpus-per-task=" + strconv.Itoa(s.Cores)}, s.Options,
-		[]string{"--wait", "--job-name=" + name, fmt.Sprintf("--array=1-%d", s.Tasks), "--output=" + logs, scriptName})
+	logs := strings.ReplaceAll(dir, "%", "%%") + "/%a.log"                                                     // a pattern, which Slurm expands
+	args := slices.Concat([]string{"--cpus-per-task=" + strconv.Itoa(s.Cores), "--output=" + logs}, s.Options, // which win over those before them
+		[]string{"--wait", "--job-name=" + name, fmt.Sprintf("--array=1-%d%s", s.Tasks, s.throttle), scriptName})
 	_, sbatchErr := tool.System{}.Run(ctx, tool.Command{Name: "sbatch", Args: args, Dir: dir})
 	if _, missing := errors.AsType[*tool.MissingError](sbatchErr); missing {
 		return errors.Join(sbatchErr, os.RemoveAll(dir))

@@ -5,8 +5,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"text/tabwriter"
 
@@ -20,7 +24,7 @@ const NotRun verif.Status = "not run"
 
 // Summary is the state of a whole regression.
 type Summary struct {
-	// OK says that every case has a result, some passed and none failed.
+	// OK says that every case has a result, none failed, and some passed on each set.
 	OK          bool   `json:"ok"`
 	Matrix      string `json:"matrix"`
 	Fingerprint string `json:"fingerprint"`
@@ -119,8 +123,22 @@ func (r *Regression) Summarize() (*Summary, error) {
 		s.Add(c)
 	}
 	slices.SortStableFunc(s.Groups, func(a, b Group) int { return len(b.Cases) - len(a.Cases) })
-	s.OK = s.Passed > 0 && s.Failed+s.NotRun == 0
+	s.OK = s.Failed+s.NotRun == 0 && s.Untested() == nil
 	return s, nil
+}
+
+// Untested returns the names of the parameter sets whose every case was skipped.
+func (s *Summary) Untested() (names []string) {
+	tested := map[string]bool{}
+	for _, c := range s.Cases {
+		tested[c.Set] = tested[c.Set] || c.Status != verif.Skip
+	}
+	for _, set := range s.Sets {
+		if ran, hasCases := tested[set.Name]; hasCases && !ran {
+			names = append(names, set.Name)
+		}
+	}
+	return names
 }
 
 func (s *Summary) group(c Case) {
@@ -137,6 +155,22 @@ func (s *Summary) group(c Case) {
 
 // SummaryName is the file in the folder of results that Save writes.
 const SummaryName = "regress.json"
+
+const maxSummaryBytes = 1 << 30
+
+// Withdraw removes the summary that an earlier run left in a folder of results,
+// so that it cannot be taken for that of a run which ends without one.
+func Withdraw(dir string) error {
+	file := filepath.Join(dir, SummaryName)
+	var old struct{ Fingerprint string }
+	if text, err := output.ReadBack(file, maxSummaryBytes); err != nil || json.Unmarshal(text, &old) != nil || old.Fingerprint == "" {
+		return nil // there is none
+	}
+	if err := os.Remove(file); !errors.Is(err, fs.ErrNotExist) { // another shard may have been first
+		return err
+	}
+	return nil
+}
 
 // Save writes a summary, even if ctx has ended.
 func (r *Regression) Save(ctx context.Context, s *Summary) error {
@@ -168,8 +202,24 @@ func (s *Summary) Print(w io.Writer) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
+	s.printOlder(w)
 	_, err := fmt.Fprintf(w, "\n%s\n", s.verdict())
 	return err
+}
+
+// printOlder tells of the cases that did not run with quite their set's parameters.
+func (s *Summary) printOlder(w io.Writer) {
+	for _, set := range s.Sets {
+		count, params := 0, ""
+		for _, c := range s.Cases {
+			if c.Set == set.Name && c.Status != NotRun && c.Params != set.Params {
+				count, params = count+1, c.Params
+			}
+		}
+		if count > 0 {
+			fmt.Fprintf(w, "\nOn %q, vectors of an older format took its defaults: %d ran with %s.\n", set.Name, count, params)
+		}
+	}
 }
 
 func (s *Summary) verdict() string {
@@ -178,8 +228,10 @@ func (s *Summary) verdict() string {
 		return "PASS: the RTL agrees with the model"
 	case s.Failed > 0:
 		return fmt.Sprintf("FAIL: %d of %d cases failed", s.Failed, len(s.Cases))
+	case s.Untested() != nil:
+		return fmt.Sprintf("FAIL: every case was skipped on the parameter sets %q", s.Untested())
 	case s.NotRun > 0:
 		return fmt.Sprintf("INCOMPLETE: no case has failed, and %d of %d have not run", s.NotRun, len(s.Cases))
 	}
-	return "FAIL: every case was skipped"
+	return "INCOMPLETE: no case has failed, but the run ended with an error"
 }

@@ -53,6 +53,15 @@ func regressionChecks(s *regress.Summary) (headline string, checks []check) {
 			headline += fmt.Sprintf(", %s %s", grouped(other.count), other.what)
 		}
 	}
+	untested := s.Untested()
+	for _, set := range untested {
+		headline += fmt.Sprintf(". No case ran on %q", set)
+		checks = append(checks, check{class: set, name: "any case", status: Fail, message: "every case of this parameter set was skipped"})
+	}
+	if !s.OK && s.Failed+s.NotRun+len(untested) == 0 {
+		headline += ". The run ended with an error"
+		checks = append(checks, check{class: "regression", name: "the run", status: Incomplete, message: "it ended with an error"})
+	}
 	return fmt.Sprintf("%s. Random requests: %s. Parameter sets: %d.", headline, grouped(s.RandomRequests), len(s.Sets)), checks
 }
 

@@ -26,7 +26,7 @@ func perfect(t *testing.T) *Report {
 	}
 	full := coverage.Measure{Name: "any", Count: coverage.Count{Total: 1, Covered: 1}, Met: true}
 	r := &Report{
-		Regression: &regress.Summary{Sets: []regress.Set{{Origin: "kit"}}},
+		Regression: &regress.Summary{OK: true, Sets: []regress.Set{{Origin: "kit"}}},
 		Coverage:   &coverage.Report{OK: true, Origin: "kit", Functional: full, Line: full, Toggle: full},
 		Mutants:    &mutate.Report{Origin: "kit", Total: 200, Killed: 190},
 		Proofs:     &prove.Report{Origin: "kit"},
@@ -97,6 +97,7 @@ func TestOnlyFourWholePassesSignOff(t *testing.T) {
 		"one case only":      {func(r *Report) { r.Regression.Cases = r.Regression.Cases[:1] }, Incomplete},
 		"never fitting":      {func(r *Report) { r.skip("probes/reset") }, Incomplete},
 		"no stock probe":     {func(r *Report) { r.skip("probes/short-reset") }, Pass},
+		"a run that broke":   {func(r *Report) { r.Regression.OK = false }, Incomplete},
 		"no coverage":        {func(r *Report) { r.Coverage = nil }, Incomplete},
 		"a missed goal":      {func(r *Report) { r.Coverage.Toggle.Met = false }, Fail},
 		"coverage not ok":    {func(r *Report) { r.Coverage.OK = false }, Fail},

@@ -1,0 +1,53 @@
+package regress
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestOptionsForSbatchAreHonouredOrRefused(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	heard, matrix := filepath.Join(dir, "heard"), filepath.Join(dir, "matrix.toml")
+	for file, text := range map[string]string{
+		filepath.Join(dir, "sbatch"): "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$PATH/heard\"\n",
+		matrix:                       "[[test]]\nname = 't'\nraces = 20",
+	} {
+		if err := os.WriteFile(file, []byte(text), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, err := Open(matrix, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch, err := r.Select(Selection{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for options, want := range map[string]string{
+		"--array=1-8%2": "--array=1-8%2", "--array=%3": "--array=1-8%3", "-a 1-12%2": "--array=1-12%2", "-a1-50%2": "--array=1-20%2",
+		"--time=5": "--array=1-8", "--output=mine.log": "--output=mine.log",
+	} {
+		s := Slurm{Tasks: 8, Cores: 1, Options: strings.Fields(options)}
+		if err := s.TakeOptions(false); err != nil {
+			t.Fatal(err)
+		}
+		submitted := batch.Submit(t.Context(), s) // which fails, as no task runs
+		text, _ := os.ReadFile(heard)
+		name, _, _ := strings.Cut(want, "=")
+		given := slices.DeleteFunc(strings.Fields(string(text)), func(arg string) bool { return !strings.HasPrefix(arg, name) })
+		if len(given) == 0 || given[len(given)-1] != want {
+			t.Errorf("%s: sbatch heard %q, want %s last (%v)", options, given, want, submitted)
+		}
+	}
+	for option, want := range map[string]string{"--array=1-4%2": "--tasks 8", "--array=0-7": "from 1 to N", "--job-name=mine": "name of its own", "-Jmine": "name of its own"} {
+		s := Slurm{Tasks: 8, Options: []string{option}}
+		if err := s.TakeOptions(true); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", option, err, want)
+		}
+	}
+}
