@@ -60,7 +60,11 @@ func TestTheSoakHasBothExtremesOfEveryParameter(t *testing.T) {
 			used = append(used, d.Get(s.rtl.Params()))
 		}
 		least, greatest := slices.Min(used), slices.Max(used)
-		for value := range 2*greatest + 1 {
+		others := []int{least - 1, greatest + 1, 2 * greatest}
+		for value := range min(2*greatest, 1<<16) {
+			others = append(others, value)
+		}
+		for _, value := range others {
 			if (value < least || value > greatest) && new(spec.Params).Set(d.Key, value) == nil {
 				t.Errorf("%s goes from %d to %d, but may be %d", d.Key, least, greatest, value)
 				break
