@@ -99,6 +99,7 @@ type matrix struct {
 func TestNoKeyIsLostToAnotherSpelling(t *testing.T) {
 	for text, want := range map[string]string{
 		"[[test]]\n[[Test]]":                  `f:2: "Test" is the same key as "test" on line 1; write both as "test"`,
+		"[test]\nraces = 1\nRACES = 2":        `f:3: "RACES" is the same key as "races" on line 2; write both as "races"`,
 		"SEEDS = [1]\nseeds = [2]":            `f:2: "seeds" is the same key as "SEEDS" on line 1; write both as "seeds"`,
 		"test = [{}, {races = 1, Races = 2}]": `f:1: "races" is the same key as "Races" on line 1; write both as "races"`,
 		"[unit]\nfast = true\nFast = false":   `f:3: "Fast" is the same key as "fast" on line 2; write both as "fast"`,

@@ -41,6 +41,10 @@ func (s *shape) check(path, name string, value any, t reflect.Type) {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if t.Kind() == reflect.Slice && is[map[string]any](value) && takesTable(t.Elem()) { // [name] is a list of one
+		s.check(path, name, value, t.Elem())
+		return
+	}
 	if want, fits := wants(t, value); !fits {
 		s.misfits = append(s.misfits, s.doc.Errorf(path, "%s must be %s, not %s", name, want, Describe(value)))
 		return
@@ -96,7 +100,7 @@ func wants(t reflect.Type, value any) (string, bool) {
 	case reflect.Struct, reflect.Map:
 		return "a table", is[map[string]any](value)
 	case reflect.Slice:
-		if item, _ := wants(t.Elem(), nil); item == "a table" {
+		if takesTable(t.Elem()) {
 			return "a list of tables, each under a heading in [[ ]]", is[[]any](value)
 		}
 		return "a list in [ ]", is[[]any](value)
@@ -104,6 +108,11 @@ func wants(t reflect.Type, value any) (string, bool) {
 		return wants(t.Elem(), value)
 	}
 	return "", true
+}
+
+func takesTable(t reflect.Type) bool {
+	_, fits := wants(t, map[string]any{})
+	return fits
 }
 
 func is[T any](value any) bool {
