@@ -74,7 +74,8 @@ func unitInclude(p spec.Params) ([]byte, error) {
 	}
 	var text bytes.Buffer
 	err = t.Execute(&text, map[string]any{
-		"Params": p, "Decls": spec.ParamDecls(), "Top": spec.TopModule, "Ports": ports, "Controls": controls,
+		"Params": p, "FirstDefaults": spec.FirstDefaults(), "Decls": spec.ParamDecls(),
+		"Top": spec.TopModule, "Ports": ports, "Controls": controls,
 		"CplIdentity": fmt.Sprintf("%016x_%016x", identity[1], identity[0]),
 		"Constants": map[string]int{
 			"PAGE_BYTES": 1 << spec.PageShift, "REG_ADDR_BITS": spec.RegAddrBits, "REG_WAIT_LIMIT": spec.RegWaitLimit, "TLP_4DW": spec.Tlp4DW.Lo(),

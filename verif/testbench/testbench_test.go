@@ -22,7 +22,7 @@ func check(t *testing.T, err error) {
 }
 
 // export writes a bench with the cases that targets name, and a race. It returns a function that runs its script.
-func export(t *testing.T, targets ...string) (exported []verif.Exported, run func(args ...string) (string, int)) {
+func export(t *testing.T, targets ...string) (bench string, exported []verif.Exported, run func(args ...string) (string, int)) {
 	p := spec.Defaults()
 	bench, rtl := filepath.Join(t.TempDir(), "my $bench"), filepath.Join(t.TempDir(), "my rtl")
 	jobs, err := verif.Collect(p, targets, random.Run{})
@@ -39,7 +39,7 @@ func export(t *testing.T, targets ...string) (exported []verif.Exported, run fun
 	if os.Getenv("AAKIT_TESTBENCH_VERILATOR") != "" { // which takes a build for each run
 		simulator = "verilator"
 	}
-	return exported, func(args ...string) (string, int) {
+	return bench, exported, func(args ...string) (string, int) {
 		cmd := exec.CommandContext(t.Context(), "sh", append([]string{filepath.Join(bench, "run.sh"), simulator, rtl}, args...)...)
 		output, _ := cmd.CombinedOutput()
 		return string(output), cmd.ProcessState.ExitCode()
@@ -47,10 +47,12 @@ func export(t *testing.T, targets ...string) (exported []verif.Exported, run fun
 }
 
 func TestExportedVectorsPassUnderStalls(t *testing.T) {
-	exported, run := export(t, "smoke/active-put", "smoke/fault")
+	bench, exported, run := export(t, "smoke/active-put", "smoke/fault")
 	if race := exported[2]; race.File != "" || !strings.Contains(race.Reason, "race") {
 		t.Errorf("the race was not left out: %+v", race)
 	}
+	list := "\ufeff" + filepath.Base(exported[0].File) + "\r\n\r\n" + filepath.Base(exported[1].File) // as an editor may save it
+	check(t, os.WriteFile(filepath.Join(bench, "vectors.txt"), []byte(list), 0o666))
 	if output, status := run("+stalls=1"); status != 0 || !strings.Contains(output, "2 passed, 0 failed") {
 		t.Errorf("exit status %d:\n%s", status, output)
 	}
@@ -58,20 +60,20 @@ func TestExportedVectorsPassUnderStalls(t *testing.T) {
 
 func TestWrongVectorsFailWithLineAndValues(t *testing.T) {
 	const (
-		get        = "aakit-vector 1\nmem.write 0x1000 11223344\ntlp 00000001 0100070f 00001000\n"
+		get        = "aakit-vector 3\nmem.write 0x1000 11223344\ntlp 00000001 0100070f 00001000\n"
 		completion = "4a0000010000000401000700"
 	)
 	cases := []struct {
 		name, text string
 		want       []string
 	}{
-		{"typed", "\ufeff# a get\r\n\r\nAAKIT-VECTOR 1\r\nmem.write\t4_096 0x1122 33_44 # four\r\ntlp 00000001 0100070F 00001000\r\nexpect.cpl " +
+		{"typed", "\ufeff# a get\r\n\r\nAAKIT-VECTOR 3\r\nmem.write\t4_096 0x1122 33_44 # four\r\ntlp 00000001 0100070F 00001000\r\nexpect.cpl " +
 			completion + " 11223344\r\nexpect.quiet", []string{"PASS typed.vec: 2 expectations"}},
 		{"cpl", get + "expect.cpl " + completion + "11223345\n", []string{"FAIL cpl.vec:4:", "expected: " + completion + "11223345\n  found:    " + completion + "11223344"}},
 		{"quiet", get + "expect.quiet\n", []string{"FAIL quiet.vec:4:", "found:    the completion " + completion}},
 		{"mem", get + "\nexpect.mem 0x1000 1122ff\n", []string{"FAIL mem.vec:5:", "0x1002 differs\n  expected: ff\n  found:    33"}},
-		{"reg", "aakit-vector 1\nreg.write 0x20 8 0x7000\nexpect.reg 0x20 4 0x6000\n", []string{"FAIL reg.vec:3:", "expected: 0x6000\n  found:    0x7000"}},
-		{"irq", "aakit-vector 1\nexpect.irq 0xfee00000 5\n", []string{"FAIL irq.vec:2:", "expected: 0xfee00000 0x5\n  found:    none"}},
+		{"reg", "aakit-vector 3\nreg.write 0x20 8 0x7000\nexpect.reg 0x20 4 0x6000\n", []string{"FAIL reg.vec:3:", "expected: 0x6000\n  found:    0x7000"}},
+		{"irq", "aakit-vector 3\nexpect.irq 0xfee00000 5\n", []string{"FAIL irq.vec:2:", "expected: 0xfee00000 0x5\n  found:    none"}},
 		{"step", "aakit-vector 1\nexpect.men 0 00\n", []string{"ERROR step.vec:2: this is not a step"}},
 		{"config", "aakit-vector 1\nconfig logs=2\n", []string{"ERROR config.vec:2: the vector needs logs=2"}},
 		{"empty", "", []string{"ERROR empty.vec:1: a vector starts with"}},
@@ -83,7 +85,7 @@ func TestWrongVectorsFailWithLineAndValues(t *testing.T) {
 		check(t, os.WriteFile(file, []byte(c.text), 0o666))
 		files, want = append(files, file), append(want, c.want...)
 	}
-	_, run := export(t, "smoke/put-get")
+	_, _, run := export(t, "smoke/put-get")
 	output, status := run(files...)
 	for _, text := range want {
 		if status != 1 || !strings.Contains(output, text) {

@@ -27,7 +27,7 @@ module aa_tb;
   localparam LANES = DATA_WIDTH / 8;
 
   reg [8*256-1:0] path, name, waves;
-  reg [63:0] cycle = 0, patience, wait_limit, progress = 0, stepped = 0;
+  reg [63:0] cycle = 0, patience, wait_limit = WAIT_LIMIT, progress = 0, stepped = 0;
   integer line = 1, expectations = 0, seed = 0;
   reg stalls = 0, failed = 0;
 
@@ -47,7 +47,7 @@ module aa_tb;
   // Ends a run that says nothing about the unit.
   task refuse(input [8*72-1:0] reason);
     begin
-      $display("ERROR %0s:%0d: %0s", name, line, reason);
+      if (!failed) $display("ERROR %0s:%0d: %0s", name, line, reason);
       stop;
     end
   endtask
@@ -72,7 +72,9 @@ module aa_tb;
     end
   end
 
+  `include "aa_tb_text.vh"
   `include "aa_tb_reader.vh"
+  `include "aa_tb_header.vh"
   `include "aa_tb_memory.vh"
   `include "aa_tb_link.vh"
   `include "aa_tb_registers.vh"
@@ -89,18 +91,8 @@ module aa_tb;
     end
   endtask
 
-  task check_config;
-    reg [63:0] wanted;
-    while (!at_end(ch)) begin
-      read_word;
-      if (ch != "=") refuse("expected KEY=VALUE");
-      next_char;
-      read_number(wanted);
-      if (parameter_value(word) != wanted) begin
-        $display("ERROR %0s:%0d: the vector needs %0s=%0d, which this bench was not written for", name, line, word, wanted);
-        stop;
-      end
-    end
+  task check_range(input [63:0] addr, input [63:0] size);
+    if (size - 1 > ~addr) refuse("the range runs past the end of memory");
   endtask
 
   task take_step;
@@ -114,21 +106,37 @@ module aa_tb;
       endcase
       case (word)
         "mem.write", "expect.mem", "tlp", "expect.cpl": read_bytes;
-        "mem.fail": if (!at_end(ch)) read_number(size);
+        "mem.fail":
+          if (!at_end(ch)) begin
+            read_number(size);
+            if (size == 0 || (addr | size) % 64 != 0) refuse("a failing range is whole lines of 64 bytes");
+            check_range(addr, size);
+          end
         "expect.irq": read_number(value);
         "reg.write", "expect.reg": begin
           read_number(size);
           read_number(value);
-          if (word == "expect.reg" && !at_end(ch)) read_number(mask);
+          if (word == "expect.reg" && !at_end(ch)) begin
+            read_number(mask);
+            if (mask >> 8 * size != 0) refuse("the mask does not fit in the register");
+            if ((value & ~mask) != 0) refuse("the value has bits outside the mask");
+          end
         end
-        "config": check_config;
-        "timing": skip_line;
+        "config", "timing": refuse("config and timing must come before the first step");
         "mem.heal", "expect.quiet": ;
         "race": refuse("a race needs aakit verify to judge it");
         default: refuse("this is not a step");
       endcase
       if (!at_end(ch)) refuse("the line has too many words");
+      if (word == "mem.write" || word == "expect.mem") check_range(addr, data_size);
       case (word)
+        "expect.mem", "expect.reg", "expect.cpl", "expect.irq", "expect.quiet": begin
+          if (expectations == 0) need_defaults;
+          expectations = expectations + 1;
+        end
+        default: ;
+      endcase
+      if (!failed) case (word)
         "mem.write":    write_memory(addr);
         "mem.fail":     fail_memory(addr, size);
         "mem.heal":     failures = 0;
@@ -139,10 +147,6 @@ module aa_tb;
         "expect.cpl":   expect_completion;
         "expect.irq":   expect_interrupt(addr, value);
         "expect.quiet": expect_quiet;
-        default: ;
-      endcase
-      case (word)
-        "expect.mem", "expect.reg", "expect.cpl", "expect.irq", "expect.quiet": expectations = expectations + 1;
         default: ;
       endcase
     end
@@ -158,19 +162,18 @@ module aa_tb;
       $dumpfile(waves);
       $dumpvars(0, unit);
     end
-    wait_limit = parameter_value("wait_limit");
     clear_memory;
     open_vector;
     while (rst !== 0) @(negedge clk);
     settle;
     {after_tlp, after_write} = 0;
-    while (ch != EOF && !failed) begin
-      read_word;
+    while ((word != 0 || ch != EOF) && !failed) begin
       if (after_write || after_tlp && word != "tlp") settle;
       {after_tlp, after_write} = {word == "tlp", word == "reg.write"};
       stepped = cycle;
       take_step;
       find_step;
+      read_word;
     end
     settle;
     if (!failed) $display("PASS %0s: %0d expectations, %0d cycles", name, expectations, cycle);

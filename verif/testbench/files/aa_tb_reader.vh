@@ -1,22 +1,12 @@
 // Part of aa_tb: reads the words of a vector. Each task that reads one also
 // passes the blanks and the comment after it.
-localparam EOF = -1, CR = 13;
 
-integer file, ch;                    // ch is the next character, in lower case
 reg [8*32-1:0] word;                 // from read_word
 reg [7:0] data[0:LINE_BYTES-1];      // from read_bytes
 integer data_size;
 
-function at_end(input integer c);
-  at_end = c == "\n" || c == EOF;
-endfunction
-
-function is_blank(input integer c);
-  is_blank = c == " " || c == "\t" || c == CR;
-endfunction
-
 function in_word(input integer c);
-  in_word = !at_end(c) && !is_blank(c) && c != "#" && c != "=";
+  in_word = !at_end(c) && c != " " && c != "#" && c != "=";
 endfunction
 
 // 16 if c is not a hex digit.
@@ -24,20 +14,13 @@ function [4:0] digit(input integer c);
   digit = c >= "0" && c <= "9" ? c - "0" : c >= "a" && c <= "f" ? c - "a" + 10 : 16;
 endfunction
 
-task next_char;
-  begin
-    ch = $fgetc(file);
-    if (ch >= "A" && ch <= "Z") ch = ch - "A" + "a";
-  end
-endtask
-
 task skip_line;
   while (!at_end(ch)) next_char;
 endtask
 
 task skip_blanks;
   begin
-    while (is_blank(ch)) next_char;
+    while (ch == " ") next_char;
     if (ch == "#") skip_line;
   end
 endtask
@@ -88,14 +71,18 @@ endtask
 
 task read_bytes;
   reg [7:0] value;
-  integer digits;  // of this group
+  reg prefixed;
+  integer digits, length;  // of this group
   begin
     data_size = 0;
     while (!at_end(ch)) begin
       digits = 0;
-      while (in_word(ch) || ch == "=") begin
-        if (ch == "x" && digits == 1 && value[3:0] == 0) digits = 0;
-        else if (ch != "_") begin
+      prefixed = 0;
+      for (length = 0; in_word(ch) || ch == "="; length = length + 1) begin
+        if (ch == "x" && length == 1 && digits == 1 && value[3:0] == 0) begin
+          digits = 0;
+          prefixed = 1;
+        end else if (ch != "_") begin
           if (digit(ch) == 16) refuse("expected bytes in hex");
           value = value << 4 | digit(ch);
           digits = digits + 1;
@@ -107,6 +94,7 @@ task read_bytes;
         end
         next_char;
       end
+      if (length == 2 && digits == 0 && prefixed) refuse("expected bytes in hex");
       if (digits % 2 != 0) refuse("a group has an odd number of hex digits");
       skip_blanks;
     end
@@ -117,22 +105,4 @@ endtask
 task write_data;
   integer i;
   for (i = 0; i < data_size; i = i + 1) $write("%h", data[i]);
-endtask
-
-// Opens the vector, checks its version and finds its first step.
-task open_vector;
-  reg [63:0] version;
-  begin
-    file = $fopen(path, "r");
-    if (file == 0) refuse("the file cannot be opened");
-    next_char;
-    if (ch == 8'hEF) repeat (3) next_char;  // a byte-order mark
-    skip_blanks;
-    find_step;
-    read_word;
-    if (word != "aakit-vector") refuse("a vector starts with the line aakit-vector 1");
-    read_number(version);
-    if (version < 1 || version > 3 || !at_end(ch)) refuse("this version of the format is not known");
-    find_step;
-  end
 endtask

@@ -29,7 +29,10 @@ for word; do
 	esac
 done
 if [ ! -s "$work/vectors" ]; then
-	while IFS= read -r name; do printf '%s/%s\n' "$here" "$name"; done <"$here/vectors.txt" >"$work/vectors"
+	# The list may have been saved with a byte-order mark, any line ends, blank lines or no last newline.
+	{ tr '\r' '\n' <"$here/vectors.txt" && echo; } | sed "1s/^$(printf '\357\273\277')//" | while read -r name; do
+		[ -z "$name" ] || printf '%s/%s\n' "$here" "$name"
+	done >"$work/vectors"
 fi
 [ -s "$work/vectors" ] || refuse "there is no vector to play"
 while IFS= read -r vector; do
@@ -41,7 +44,7 @@ icarus)
 	set -- iverilog -g2012 -grelative-include -s aa_tb -o "$work/bench" ;;
 verilator)
 	set -- verilator --binary -j 0 --top-module aa_tb --Mdir "$work/obj" -o "$work/bench" --relative-includes \
-		--timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style \
+		--timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style -Werror-MODDUP \
 		-MAKEFLAGS "OPT_FAST=${OPT:--O0} OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0"
 	if grep -q '^+waves=' "$work/plusargs"; then set -- "$@" --trace; fi ;;
 *) refuse "$simulator: expected icarus or verilator" ;;
