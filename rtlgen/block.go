@@ -11,6 +11,7 @@ import (
 
 	"github.com/aakit/aakit/internal/hdl"
 	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/source"
 )
 
 const maxBlockBytes = 4 << 20
@@ -70,7 +71,19 @@ func (d *design) checkBlocks() error {
 			errs = append(errs, b.compare(got, want)...)
 		}
 	}
-	return errors.Join(errs...)
+	if err := errors.Join(errs...); err != nil || len(d.blocks) == 0 {
+		return err
+	}
+	return d.checkWhole()
+}
+
+// checkWhole refuses blocks that define a module which is defined elsewhere, or change a parameter.
+func (d *design) checkWhole() error {
+	sources, err := source.Read("", d.rtl())
+	if err != nil {
+		return err
+	}
+	return sources.Survey().Check(d.Top(), d.Params)
 }
 
 // module reads the interface of the block's module with this name.

@@ -1,7 +1,6 @@
 package rtlgen
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/output"
@@ -17,26 +17,6 @@ import (
 	"github.com/aakit/aakit/rtlgen/internal/emit"
 	"github.com/aakit/aakit/spec"
 )
-
-// Folder is what a folder of RTL records about its unit.
-type Folder struct {
-	Params spec.Params
-	Top    string // name of the top-level module
-}
-
-// ReadFolder reads what Write recorded in dir. Where a folder records nothing,
-// as one made by hand may, the defaults hold.
-func ReadFolder(dir string) (Folder, error) {
-	m, err := output.ReadManifest(dir)
-	if err != nil {
-		return Folder{}, err
-	}
-	p, err := paramfile.Read(filepath.Join(dir, paramsFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return Folder{p, cmp.Or(m.Top, spec.TopModule)}, err
-}
 
 // Report says what Write did. Files are given by name.
 type Report struct {
@@ -157,6 +137,13 @@ func (d *design) changesSince(dir string, old output.Manifest) (notes []string, 
 	for _, name := range slices.Sorted(maps.Keys(old.Use)) {
 		if d.blocks[name] == nil {
 			notes = append(notes, fmt.Sprintf("%s is no longer replaced by %s; --use must be given each time", name, old.Use[name]))
+		}
+	}
+	if strings.HasPrefix(old.Version, firstRelease) {
+		for _, p := range spec.ParamDecls() {
+			if was := p.Get(spec.FirstDefaults()); was != p.Default && was != p.Get(d.Params) {
+				notes = append(notes, fmt.Sprintf("%s is %d, where the RTL of release 0.1 had %d", p.Key, p.Get(d.Params), was))
+			}
 		}
 	}
 	// The include, unlike params.toml, is not where users put the new values.

@@ -46,3 +46,40 @@ func TestCoverageIsWritten(t *testing.T) {
 		}
 	}
 }
+
+// toyFolder writes the toy, as Icarus takes it, with more text after it.
+func toyFolder(t *testing.T, more string) sim_wrap.Design {
+	d := toy
+	d.Dir = t.TempDir()
+	text := strings.NewReplacer("string bug;", "reg [127:0] bug;", "always_ff", "always").Replace(string(must(os.ReadFile("testdata/toy/toy.sv"))(t)))
+	check(t, os.WriteFile(filepath.Join(d.Dir, "toy.sv"), []byte(text+more), 0o666))
+	check(t, os.WriteFile(filepath.Join(d.Dir, "files.f"), []byte("toy.sv"), 0o666))
+	return d
+}
+
+func TestAnEditOfAFileIncludedByMacroIsBuilt(t *testing.T) {
+	// Only a compiler defines this macro, so only it can tell what is included.
+	d := toyFolder(t, "`ifdef __ICARUS__\n`define SITE \"site.cfg\"\n`include `SITE\n`endif\n")
+	site := filepath.Join(d.Dir, "site.cfg")
+	check(t, os.WriteFile(site, nil, 0o666))
+	check(t, must(sim_wrap.Build(t.Context(), d, sim_wrap.Icarus))(t).Close())
+	before := must(d.Digest())(t)
+	check(t, os.WriteFile(site, []byte("module site; endmodule\n"), 0o666))
+	if must(d.Digest())(t) == before {
+		t.Error("the digest is the same")
+	}
+	check(t, os.WriteFile(site, []byte("no Verilog\n"), 0o666))
+	if _, err := sim_wrap.Build(t.Context(), d, sim_wrap.Icarus); err == nil || !strings.Contains(err.Error(), "site.cfg") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACompilerRefusesAModuleThatOnlyItSeesTwice(t *testing.T) {
+	for variant, macro := range map[sim_wrap.Variant]string{sim_wrap.Quick: "VERILATOR", sim_wrap.Icarus: "__ICARUS__"} {
+		d := toyFolder(t, "module twice; endmodule\n`ifdef "+macro+"\n`include \"more.vh\"\n`endif\n")
+		check(t, os.WriteFile(filepath.Join(d.Dir, "more.vh"), []byte("module twice; endmodule\n"), 0o666))
+		if _, err := sim_wrap.Build(t.Context(), d, variant); err == nil || !strings.Contains(err.Error(), "more.vh:1") || !strings.Contains(err.Error(), "toy.sv:") {
+			t.Errorf("with %s: got %v", macro, err)
+		}
+	}
+}

@@ -1,11 +1,13 @@
 package sim_wrap
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 
 	"github.com/aakit/aakit/internal/sparse"
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap/internal/child"
 	"github.com/aakit/aakit/sim_wrap/internal/monitor"
@@ -22,6 +24,8 @@ type session struct {
 	ctx       context.Context
 	simulator *Simulator
 	process   *child.Process
+	waves     *tool.Spool // nil if none are recorded
+	coverage  string      // the file, if any
 	disarm    func() bool // stops ctx from killing the process
 	trace     func(Event)
 	recording bool
@@ -38,8 +42,9 @@ type session struct {
 	result uint64
 }
 
-func begin(ctx context.Context, s *Simulator, p *child.Process, c child.Case, trace func(Event)) *Unit {
-	this := &session{ctx: ctx, simulator: s, process: p, disarm: context.AfterFunc(ctx, p.Kill), trace: trace, recording: c.Record}
+func begin(ctx context.Context, s *Simulator, p *child.Process, waves *tool.Spool, c child.Case, trace func(Event)) *Unit {
+	this := &session{ctx: ctx, simulator: s, process: p, waves: waves, coverage: c.CoverageFile, trace: trace, recording: c.Record}
+	this.disarm = context.AfterFunc(ctx, p.Kill)
 	text, err := json.Marshal(c)
 	this.fail(err)
 	this.input(child.Begin, text)
@@ -137,13 +142,33 @@ func (s *session) close() error {
 	}
 	known := s.err
 	err := s.exchange(child.End)
-	if s.disarm() && err == nil {
+	if s.disarm() && err == nil && s.waves == nil {
 		s.simulator.recycle(s.process)
 	} else {
 		s.process.Close()
 	}
 	if err, s.err = s.err, errClosed; known != nil {
-		return nil
+		err = nil
+	}
+	return cmp.Or(s.completeFiles(), err)
+}
+
+// completeFiles reports a file of the case that is cut short.
+func (s *session) completeFiles() error {
+	switch {
+	case s.waves != nil:
+		return s.waves.Close()
+	case s.coverage != "":
+		return tool.CheckRoom(s.coverage)
+	}
+	return nil
+}
+
+// Finish closes a unit whose run ended with err, and returns how the run ended.
+// A file that is cut short counts before a failed check, whose evidence it is.
+func Finish(unit dut.Unit, err error) error {
+	if closing := unit.Close(); err == nil || errors.Is(closing, tool.ErrCutFile) {
+		return closing
 	}
 	return err
 }

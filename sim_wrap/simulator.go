@@ -15,32 +15,14 @@ import (
 	"sync"
 
 	"github.com/aakit/aakit/internal/cache"
+	"github.com/aakit/aakit/internal/source"
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/sim_wrap/internal/bus"
 	"github.com/aakit/aakit/sim_wrap/internal/child"
 	"github.com/aakit/aakit/sim_wrap/internal/icarus"
-	"github.com/aakit/aakit/sim_wrap/internal/source"
 	"github.com/aakit/aakit/sim_wrap/internal/verilator"
 	"github.com/aakit/aakit/spec"
 )
-
-// Design is RTL with the ports of docs/architecture.md §2. Its sources are
-// listed in files.f, which is in Dir or, if Dir is empty, in Files.
-type Design struct {
-	Params spec.Params
-	Dir    string
-	Files  map[string][]byte // as rtlgen.Files returns them
-	Top    string            // empty means spec.TopModule
-}
-
-// Digest returns a SHA-256, in hex, of all that a compiler may read of the design.
-func (d Design) Digest() (string, error) {
-	sources, err := source.Read(d.Dir, d.Files)
-	if err != nil {
-		return "", err
-	}
-	return sources.Digest(), nil
-}
 
 // Variant is a way to build a design. Each is cached by itself.
 type Variant int
@@ -81,12 +63,17 @@ func Build(ctx context.Context, d Design, v Variant) (*Simulator, error) {
 	if err != nil {
 		return nil, err
 	}
-	builds, err := cache.Default("sim")
+	if d.Dir != "" { // rtlgen has checked what it puts in memory
+		if err := sources.Survey().Check(d.top(), d.Params); err != nil {
+			return nil, err
+		}
+	}
+	builds, err := cache.Default(cacheFolder)
 	if err != nil {
 		return nil, err
 	}
 	var library *os.File
-	if top := cmp.Or(d.Top, spec.TopModule); v == Icarus {
+	if top := d.top(); v == Icarus {
 		library, err = icarus.Builder{Runner: tool.System{}, Cache: builds}.Build(ctx, sources, top, d.Params)
 	} else {
 		library, err = verilator.Builder{Runner: tool.System{}, Cache: builds}.Build(ctx, verilator.Job{
@@ -106,17 +93,17 @@ func (s *Simulator) Start(ctx context.Context, o Options) (*Unit, error) {
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	process, err := s.process()
+	process, waves, err := s.process(o.Waves.File)
 	if err != nil {
 		return nil, err
 	}
-	return begin(ctx, s, process, c, o.Trace), nil
+	return begin(ctx, s, process, waves, c, o.Trace), nil
 }
 
 // describe checks the options and puts them as a child takes them.
 func (s *Simulator) describe(o Options) (child.Case, error) {
 	c := child.Case{
-		Params: s.params, Plusargs: o.Plusargs, WaveFrom: o.Waves.From, WaveTo: o.Waves.To, Trace: o.Trace != nil, Record: o.Record,
+		Params: s.params, Plusargs: o.Plusargs, Waves: o.Waves.File != "", WaveFrom: o.Waves.From, WaveTo: o.Waves.To, Trace: o.Trace != nil, Record: o.Record,
 		Icarus: s.variant == Icarus,
 		Timing: bus.Timing{
 			Seed: o.Seed, Stalls: o.Stalls, RandomLatency: o.RandomLatency,
@@ -134,10 +121,9 @@ func (s *Simulator) describe(o Options) (child.Case, error) {
 	case o.CoverageFile != "" && s.variant != Coverage:
 		return c, errors.New("only a build of the variant Coverage can write coverage")
 	}
-	var err1, err2 error
-	c.WaveFile, err1 = create(o.Waves.File)
-	c.CoverageFile, err2 = create(o.CoverageFile)
-	return c, errors.Join(err1, err2)
+	var err error
+	c.CoverageFile, err = create(o.CoverageFile)
+	return c, err
 }
 
 // create makes sure that a child can write the file, if one is named, and returns its full path.
@@ -151,18 +137,27 @@ func create(file string) (string, error) {
 	return filepath.Abs(file)
 }
 
-func (s *Simulator) process() (*child.Process, error) {
+// process returns a child for one case. If that records a waveform, the child
+// is a new one, which writes to the spool until it ends.
+func (s *Simulator) process(waveFile string) (p *child.Process, waves *tool.Spool, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch n := len(s.idle); {
 	case s.closed:
-		return nil, errors.New("the simulator is closed")
+		err = errors.New("the simulator is closed")
+	case waveFile != "":
+		if waves, err = tool.NewSpool(waveFile); err != nil {
+			break
+		}
+		if p, err = child.Start(s.library, s.dir, waves.Pipe); err != nil {
+			err = errors.Join(err, waves.Close())
+		}
 	case n > 0:
-		p := s.idle[n-1]
-		s.idle = s.idle[:n-1]
-		return p, nil
+		p, s.idle = s.idle[n-1], s.idle[:n-1]
+	default:
+		p, err = child.Start(s.library, s.dir, nil)
 	}
-	return child.Start(s.library, s.dir)
+	return p, waves, err
 }
 
 func (s *Simulator) recycle(p *child.Process) {
@@ -187,13 +182,4 @@ func (s *Simulator) Close() error {
 	}
 	s.idle, s.closed = nil, true
 	return s.library.Close()
-}
-
-// Sources returns the text of every file that a build of the design may read, by name.
-func (d Design) Sources() (map[string][]byte, error) {
-	sources, err := source.Read(d.Dir, d.Files)
-	if err != nil {
-		return nil, err
-	}
-	return sources.Contents(), nil
 }

@@ -186,5 +186,5 @@ func (u *Unit) HealMem() error {
 }
 
 // Close implements dut.Unit. It completes the waveform and the coverage file,
-// and returns a failure that no earlier call has.
+// and returns the error of one that is cut short, or else a failure that no earlier call has.
 func (u *Unit) Close() error { return u.s.close() }

@@ -48,6 +48,7 @@ func GeneratedRTL(o rtlgen.Options) *RTL {
 }
 
 // OpenRTL is the design in a folder, whose parameters are in its params.toml.
+// It refuses what rtlgen.ReadFolder does.
 func OpenRTL(dir string) (*RTL, error) {
 	if _, err := os.Stat(filepath.Join(dir, "files.f")); err != nil {
 		return nil, fmt.Errorf("%s is not a folder of RTL such as aakit gen writes: %w", dir, err)

@@ -184,7 +184,7 @@ func (t trial) run(ctx context.Context) (stats Stats, _ *Failure, err error) {
 				f.Cycle = now.Cycle
 			}
 		}
-		err = cmp.Or(err, unit.Close())
+		err = sim_wrap.Finish(unit, err)
 	}
 	err = (&progress{c: t.c, params: t.params}).blame(err) // of starting or closing
 	if f, ok := errors.AsType[*Failure](err); ok {

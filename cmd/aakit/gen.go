@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aakit/aakit/rtlgen"
+	"github.com/aakit/aakit/spec"
 )
 
 func init() { commands = append(commands, genCommand) }
@@ -50,6 +51,9 @@ func genCommand() *cobra.Command {
 		if o.Params, err = params.load(); err != nil {
 			return err
 		}
+		if err := checkWidths(o.Params); err != nil {
+			return err
+		}
 		if o.Use, err = use.load(); err != nil {
 			return err
 		}
@@ -68,6 +72,19 @@ func genCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// checkWidths refuses a unit that VT-d forbids (11.4.2). Vectors may still ask for one.
+func checkWidths(p spec.Params) error {
+	if p.IOVABits >= p.HAW {
+		return nil
+	}
+	wide := p
+	for bits := p.HAW; wide.Set("iova_bits", bits) != nil; {
+		bits++
+	}
+	return fmt.Errorf("iova_bits (%d) is below haw (%d), so a device could not address all of memory; set iova_bits=%d or haw=%d",
+		p.IOVABits, p.HAW, wide.IOVABits, p.IOVABits)
 }
 
 func printGenReport(cmd *cobra.Command, dir string, o rtlgen.Options, r *rtlgen.Report) {

@@ -43,6 +43,8 @@ func TestGenRefusesBadInput(t *testing.T) {
 	for args, want := range map[string]string{
 		"-c p.toml":             "p.toml:2: haw is 64",
 		"--set data_width=48":   "data_width is 48",
+		"--set haw=52":          "set iova_bits=57 or haw=48",
+		"--set iova_bits=39":    "set iova_bits=48 or haw=39",
 		"--use aa_iommu":        "expected a module and a file",
 		"--use a=b --use a=c":   "a is replaced twice",
 		"--only aa_iommu,aa_no": `there is no module "aa_no"`,

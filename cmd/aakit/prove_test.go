@@ -61,11 +61,20 @@ func TestProveRefusesBadInput(t *testing.T) {
 	aakit(t, "", "prove", "--list", "flush").want(t, exitOK, "parked_never_done_early")
 }
 
+func TestProveReadsAFolderAsASimulatorDoes(t *testing.T) {
+	dir := generated(t)
+	// The bug depends on a macro from a file that another listed file includes through a macro.
+	change(t, dir, "aa_context_cache.v", "domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i")
+	must(t, os.Rename(filepath.Join(dir, "aa_context_cache.v"), filepath.Join(dir, "cache.v")))
+	change(t, dir, "files.f", "aa_context_cache.v", "my site/site.v\ncache.v")
+	put(t, filepath.Join(dir, "my site", "site.v"), "`define SITE \"site.cfg\"\n`include `SITE\n")
+	put(t, filepath.Join(dir, "my site", "site.cfg"), "`define FAST\n")
+	aakit(t, "", "prove", "context_cache", "--rtl", dir, "--waves-dir", t.TempDir()).want(t, exitCheckFailed, "no_stale_context fails in cycle")
+}
+
 func TestProveRefusesTwoSourcesOfOneName(t *testing.T) {
 	dir := generated(t)
-	list, err := os.ReadFile(filepath.Join(dir, "files.f"))
-	must(t, err)
-	put(t, filepath.Join(dir, "mine", "aa_flush.v"), "module aa_flush; endmodule\n")
-	put(t, filepath.Join(dir, "files.f"), "mine/aa_flush.v\n"+string(list))
-	aakit(t, "", "prove", "flush", "--rtl", dir).want(t, exitBadInput, "two sources named aa_flush.v")
+	put(t, filepath.Join(dir, "mine", "aa_types.vh"), "// another\n")
+	change(t, dir, "files.f", `\z`, "+incdir+mine\n")
+	aakit(t, "", "prove", "flush", "--rtl", dir).want(t, exitBadInput, "two sources named aa_types.vh")
 }

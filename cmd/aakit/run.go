@@ -133,7 +133,7 @@ func (f *runFlags) run(ctx context.Context, target string, report *runReport, he
 	}
 	report.Stats, err = verif.Tell(ctx, job.Case, p, unit, hear)
 	if onRTL {
-		err = cmp.Or(err, unit.Close())
+		err = sim_wrap.Finish(unit, err)
 	}
 	failure, failed := errors.AsType[*verif.Failure](err)
 	if waves != nil && (failed || err == nil) {

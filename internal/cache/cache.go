@@ -5,6 +5,7 @@ package cache
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/aakit/aakit/internal/tool"
 )
 
 // Variable is the environment variable that moves the cache.
@@ -55,7 +58,7 @@ var ours = regexp.MustCompile(`^[0-9a-f]{32}\.\w+(\.lock|\.tmp\d+)?$`)
 
 // Open opens the file called name, which stays usable if it is then evicted.
 // If it is missing, one caller has build make it, at path in a scratch folder,
-// while the others wait. The file's Name is its place in the cache.
+// while the others wait. A build that runs out of room is not kept. The file's Name is its place in the cache.
 func (c Cache) Open(ctx context.Context, name string, build func(scratch, path string) error) (*os.File, error) {
 	path := filepath.Join(c.Dir, name)
 	if f, err := c.Find(name); err == nil {
@@ -78,7 +81,13 @@ func (c Cache) Open(ctx context.Context, name string, build func(scratch, path s
 	}
 	defer os.RemoveAll(scratch)
 	built := filepath.Join(scratch, name)
-	if err := build(scratch, built); err != nil {
+	err = build(scratch, built)
+	if cut := tool.CheckRoom(scratch); cut != nil && !errors.Is(err, tool.ErrCutFile) {
+		err = cut // which explains any other error
+	}
+	if errors.Is(err, tool.ErrCutFile) {
+		return nil, fmt.Errorf("%w; %s chooses another folder for cached builds", err, Variable)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := publish(built, path); err != nil {

@@ -1,5 +1,5 @@
 // Package hdl reads the interfaces of Verilog and SystemVerilog modules, so
-// that the generator can cut skeletons and check a user's block with no
+// that the kit can cut skeletons and check a user's RTL with no
 // compiler installed. It judges nothing: what it cannot work out it leaves
 // unknown, for the compiler to judge. Elaborate goes further for plain
 // Verilog-2005, and finds the logic that mutation testing changes.

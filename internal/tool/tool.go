@@ -6,10 +6,10 @@ package tool
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/sirupsen/logrus"
 )
@@ -19,12 +19,14 @@ type Command struct {
 	Name string
 	Args []string
 	Dir  string // empty means the current folder
+	// Files are open in the program as /dev/fd/3 and onwards.
+	Files []*os.File
 }
 
 // Runner runs programs.
 type Runner interface {
 	// Run returns what the program printed on both its outputs. The error is a
-	// *MissingError, an *ExitError or that of ctx.
+	// *MissingError, an *ExitError, that of ctx or a failure to start a process.
 	Run(ctx context.Context, c Command) ([]byte, error)
 }
 
@@ -68,17 +70,25 @@ func (e *ExitError) Unwrap() error { return e.Err }
 // System is the Runner that finds programs on PATH.
 type System struct{}
 
-// Run implements Runner. Cancelling ctx kills the program and all that it started.
+// Run implements Runner. The program and all that it started are killed when ctx or this process ends.
 func (System) Run(ctx context.Context, c Command) ([]byte, error) {
 	path, err := exec.LookPath(c.Name)
 	if err != nil {
 		return nil, &MissingError{c.Name}
 	}
 	logrus.Debugf("running %s %q", c.Name, c.Args)
+	group, err := NewGroup()
+	if err != nil {
+		return nil, err
+	}
+	defer group.release()
 	cmd := exec.CommandContext(ctx, path, c.Args...)
-	cmd.Dir = c.Dir
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.Dir, cmd.ExtraFiles = c.Dir, c.Files
+	group.Add(cmd)
+	cmd.Cancel = func() error {
+		group.Kill()
+		return nil
+	}
 	output, err := cmd.CombinedOutput()
 	switch {
 	case err == nil:

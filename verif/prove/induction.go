@@ -118,7 +118,7 @@ func (s solver) induce(ctx context.Context) (weak string, err error) {
 
 // satisfiable asks z3. Anything but a bare verdict is an error.
 func (s solver) satisfiable(ctx context.Context, question string) (bool, error) {
-	if err := (design{"query.smt2": question}).write(s.dir); err != nil {
+	if err := os.WriteFile(filepath.Join(s.dir, "query.smt2"), []byte(question), 0o666); err != nil {
 		return false, err
 	}
 	out, err := s.run(ctx, "z3", "query.smt2")

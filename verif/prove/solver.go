@@ -1,8 +1,8 @@
 package prove
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,19 +32,21 @@ func (s solver) run(ctx context.Context, name string, args ...string) (string, e
 
 func (s solver) yosys(ctx context.Context, script ...string) error {
 	_, err := s.run(ctx, "yosys", "-q", "-q", "-p", strings.Join(script, "; "))
-	return err
+	return cmp.Or(tool.CheckRoom(s.dir), err)
 }
 
 // elaborate flattens the harness and keeps it for the other methods. Whatever it
 // leaves undriven, every x and every register's first value is free, and no pass
 // may choose it.
 func (s solver) elaborate(ctx context.Context, d design, harness string) error {
-	if err := errors.Join(d.write(s.dir), design{"harness.sv": harness, "targets.v": targets}.write(s.dir)); err != nil {
+	read, err := d.write(s.dir, harness)
+	if err != nil {
 		return err
 	}
 	return s.yosys(ctx, slices.Concat(
+		read,
 		[]string{
-			"read_verilog -formal -sv -noautowire " + definesFile + " harness.sv", "hierarchy -check -libdir . -top harness",
+			"hierarchy -check -libdir . -top harness",
 			"proc -norom -noopt", "flatten", "memory_map",
 		},
 		connections(harness),

@@ -17,7 +17,7 @@ type fourState struct {
 func (s *server) startIcarus() (device, error) {
 	d, err := icarus.Start(icarus.Run{
 		Program: s.built, Params: s.Params, Plusargs: s.Plusargs,
-		WaveFile: s.WaveFile, WaveFrom: s.WaveFrom, WaveTo: s.WaveTo,
+		Waves: s.waves, WaveFrom: s.WaveFrom, WaveTo: s.WaveTo,
 	})
 	if err != nil {
 		return nil, err

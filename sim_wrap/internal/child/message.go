@@ -60,7 +60,7 @@ type Case struct {
 	Plusargs []string
 	Icarus   bool // what was built is a program for vvp, not a library
 
-	WaveFile         string
+	Waves            bool
 	WaveFrom, WaveTo uint64
 	CoverageFile     string
 	Trace, Record    bool

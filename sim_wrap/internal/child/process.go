@@ -9,11 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/sim_wrap/internal/monitor"
 )
 
@@ -27,6 +27,7 @@ const (
 // Process is the parent's side of a child. It runs one case after another.
 type Process struct {
 	cmd               *exec.Cmd
+	group             *tool.Group // holds the child and its helper
 	commands, reports *os.File
 	pulse             *os.File
 	printed           printout
@@ -37,7 +38,8 @@ type Process struct {
 }
 
 // Start starts a child on a built design. It runs in dir, where the RTL may have data files.
-func Start(library *os.File, dir string) (*Process, error) {
+// A case that records a waveform needs a child of its own, which writes that to waves.
+func Start(library *os.File, dir string, waves *os.File) (*Process, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -52,21 +54,31 @@ func Start(library *os.File, dir string) (*Process, error) {
 	defer reports.Close()
 	p.commands, p.reports, p.decoder = toChild, fromChild, newDecoder(fromChild)
 	p.cmd = &exec.Cmd{
-		Path: program, Dir: dir, Env: append(os.Environ(), fmt.Sprint(variable, "=", os.Getpid())),
+		Path: program, Dir: dir, Env: append(os.Environ(), variable+"=1"),
 		Stdout: &p.printed, Stderr: &p.printed,
-		ExtraFiles: []*os.File{commands, reports, p.pulse, library},
-		// In a group of its own, it does not see Ctrl-C and so does not seem to crash.
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
-		WaitDelay:   printDelay,
+		ExtraFiles: []*os.File{commands, reports, p.pulse, library, waves},
+		WaitDelay:  printDelay,
 	}
 	if err = cmp.Or(err1, err2); err == nil {
-		err = p.cmd.Start()
+		err = p.start()
 	}
 	if err != nil {
 		p.closeFiles()
 		return nil, fmt.Errorf("starting the simulator: %w", err)
 	}
 	return p, nil
+}
+
+// start starts the child in a group of its own, where it does not see Ctrl-C and so does not seem to crash.
+func (p *Process) start() (err error) {
+	if p.group, err = tool.NewGroup(); err != nil {
+		return err
+	}
+	p.group.Add(p.cmd)
+	if err = p.cmd.Start(); err != nil {
+		p.group.Kill()
+	}
+	return err
 }
 
 func newPulseFile() (*os.File, error) {
@@ -113,11 +125,7 @@ func (p *Process) Exchange(kind Kind, take func(*Message)) error {
 }
 
 // Kill ends the process and its helper. Unlike the other methods, it may be called at any time.
-func (p *Process) Kill() {
-	if p.cmd.Process.Signal(syscall.Signal(0)) == nil { // once it is buried, its ID may be another's
-		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) // it may have ended since
-	}
-}
+func (p *Process) Kill() { p.group.Kill() }
 
 // Close ends the process and waits for it.
 func (p *Process) Close() {
@@ -138,6 +146,7 @@ func (p *Process) bury() {
 	}
 	defer p.closeFiles()
 	ended := p.cmd.Wait()
+	p.Kill() // a helper that it left
 	var word [pulseBytes]byte
 	_, _ = p.pulse.ReadAt(word[:], 0) // if this fails, the RTL is not blamed
 	running, detail := binary.NativeEndian.Uint64(word[:]), p.printed.summary()

@@ -42,12 +42,12 @@ func (p *pulse) enter(cycle uint64) { p.Store(cycle + 1) }
 
 func (p *pulse) leave() { p.Store(0) }
 
-// watch ends this process if its parent goes, or if a cycle never does.
-func (p *pulse) watch(parent int) {
+// watch ends this process if a cycle never ends.
+func (p *pulse) watch() {
 	var last uint64
 	var ticks int
 	var since time.Duration
-	for os.Getppid() == parent {
+	for {
 		time.Sleep(tick)
 		if now := p.Load(); now != last || now == 0 {
 			last, ticks, since = now, 0, cpuTime()
@@ -56,7 +56,6 @@ func (p *pulse) watch(parent int) {
 			exit(exitStuck)
 		}
 	}
-	exit(1)
 }
 
 // helper is the process that last simulated for this one, if any did.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -16,7 +15,7 @@ import (
 	"github.com/aakit/aakit/sim_wrap/internal/verilator"
 )
 
-// variable, in the environment, makes a program a child. It holds the parent's process ID.
+// variable, in the environment, makes a program a child.
 const variable = "AAKIT_SIMULATOR_CHILD"
 
 // The descriptors that a child inherits.
@@ -25,15 +24,15 @@ const (
 	reportsFD
 	pulseFD
 	libraryFD
+	wavesFD // only if its one case records a waveform
 )
 
 // Initialisation runs on the main thread alone, as Verilator's state needs.
 func init() {
-	parent, err := strconv.Atoi(os.Getenv(variable))
-	if err != nil {
+	if os.Getenv(variable) == "" {
 		return
 	}
-	if err := serve(parent); !errors.Is(err, io.EOF) {
+	if err := serve(); !errors.Is(err, io.EOF) {
 		fmt.Fprintln(os.Stderr, err)
 		exit(1)
 	}
@@ -50,6 +49,7 @@ type device interface {
 type server struct {
 	built   *os.File
 	library *verilator.Library // built, once a case has loaded it
+	waves   *os.File
 	pulse   *pulse
 	reports *outbox
 
@@ -59,7 +59,7 @@ type server struct {
 	recorded []pins.Pins
 }
 
-func serve(parent int) (err error) {
+func serve() (err error) {
 	s := &server{reports: newOutbox(os.NewFile(reportsFD, "reports")), built: os.NewFile(libraryFD, "design")}
 	for fd := commandsFD; fd <= libraryFD; fd++ {
 		syscall.CloseOnExec(fd) // or a helper would keep the pipes open
@@ -67,7 +67,7 @@ func serve(parent int) (err error) {
 	if s.pulse, err = mapPulse(pulseFD); err != nil {
 		return err
 	}
-	go s.pulse.watch(parent)
+	go s.pulse.watch()
 	commands := newDecoder(os.NewFile(commandsFD, "commands"))
 	for {
 		m, err := commands.next()
@@ -133,6 +133,9 @@ func (s *server) begin(text []byte) (err error) {
 	if err := json.Unmarshal(text, &s.Case); err != nil {
 		return err
 	}
+	if s.Waves {
+		s.waves = os.NewFile(wavesFD, "waves")
+	}
 	start := s.startVerilator
 	if s.Icarus {
 		start = s.startIcarus
@@ -155,8 +158,8 @@ func (s *server) startVerilator() (_ device, err error) {
 		}
 	}
 	d := s.library.New(s.Timing.Seed, s.Plusargs)
-	if s.WaveFile != "" {
-		d.RecordWaves(s.WaveFile, s.WaveFrom, s.WaveTo)
+	if s.Waves {
+		d.RecordWaves(fmt.Sprint("/dev/fd/", wavesFD), s.WaveFrom, s.WaveTo)
 	}
 	return d, nil
 }

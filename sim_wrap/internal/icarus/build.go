@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -19,14 +18,16 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/aakit/aakit/internal/cache"
+	"github.com/aakit/aakit/internal/source"
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
-	"github.com/aakit/aakit/sim_wrap/internal/source"
 	"github.com/aakit/aakit/spec"
 )
 
 //go:embed bench.v.tmpl
 var benchTemplate string
+
+const benchTop = "aakit_bench"
 
 // marker tells the bench's answers from what the design prints.
 const marker = "@aakit:"
@@ -51,16 +52,25 @@ func (b Builder) Build(ctx context.Context, sources *source.Set, top string, p s
 	if err != nil {
 		return nil, err
 	}
-	args := flags(sources)
-	return b.Cache.Open(ctx, cache.Name(".vvp", versions, sources.Digest(), args, bench), func(scratch, program string) error {
+	if err := sources.Ask(ctx, source.Icarus, b.Runner, b.Cache, top); err != nil {
+		return nil, err
+	}
+	return b.Cache.Open(ctx, cache.Name(".vvp", versions, sources.Digest(), sources.IcarusArgs(benchTop), bench), func(scratch, program string) error {
 		logrus.Infof("building %s with Icarus (%v)", top, p)
-		benchFile := filepath.Join(scratch, "aakit_bench.v")
+		benchFile := filepath.Join(scratch, benchTop+".v")
 		dir, err := sources.Folder(filepath.Join(scratch, "rtl"))
 		if err = errors.Join(err, os.WriteFile(benchFile, bench, 0o666)); err != nil {
 			return err
 		}
-		command := tool.Command{Name: "iverilog", Args: slices.Concat(args, []string{"-o", program, benchFile}, sources.Files), Dir: dir}
-		if _, err := b.Runner.Run(ctx, command); err != nil {
+		spool, err := tool.NewSpool(program)
+		if err != nil {
+			return err
+		}
+		args := append([]string{"-o", "/dev/fd/3"}, sources.IcarusArgs(benchTop, benchFile)...)
+		_, err = b.Runner.Run(ctx, tool.Command{Name: "iverilog", Args: args, Dir: dir, Files: []*os.File{spool.Pipe}})
+		if cut := spool.Close(); cut != nil {
+			return cut
+		} else if err != nil {
 			return fmt.Errorf("the RTL does not compile: %w", err)
 		}
 		text, err := os.ReadFile(program)
@@ -69,17 +79,6 @@ func (b Builder) Build(ctx context.Context, sources *source.Set, top string, p s
 		}
 		return errors.Join(sources.CheckUnchanged(), pins.CheckPorts(unitPorts(text), top, p))
 	})
-}
-
-func flags(sources *source.Set) []string {
-	flags := []string{"-g2012", "-grelative-include", "-Y.sv", "-s", "aakit_bench"}
-	for _, dir := range sources.IncludeDirs {
-		flags = append(flags, "-I"+dir, "-y"+dir)
-	}
-	for _, define := range sources.Defines {
-		flags = append(flags, "-D"+define)
-	}
-	return flags
 }
 
 // layout returns the ports in the order of their bits on a line.

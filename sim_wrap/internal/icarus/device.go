@@ -22,7 +22,7 @@ type Run struct {
 	Params   spec.Params
 	Plusargs []string
 
-	WaveFile         string
+	Waves            *os.File // nil for no waveform
 	WaveFrom, WaveTo uint64
 }
 
@@ -46,13 +46,8 @@ func Start(r Run) (*Device, error) {
 	d := &Device{cmd: exec.Command("vvp", append([]string{"-n", "/dev/fd/3"}, r.Plusargs...)...)}
 	d.inputs, d.outputs = layout(r.Params)
 	d.cmd.Stderr, d.cmd.ExtraFiles = os.Stderr, []*os.File{r.Program}
-	if r.WaveFile != "" {
-		waves, err := os.Create(r.WaveFile)
-		if err != nil {
-			return nil, err
-		}
-		defer waves.Close()
-		d.cmd.ExtraFiles = append(d.cmd.ExtraFiles, waves)
+	if r.Waves != nil {
+		d.cmd.ExtraFiles = append(d.cmd.ExtraFiles, r.Waves)
 		d.cmd.Args = append(d.cmd.Args, fmt.Sprint("+aakit_from=", r.WaveFrom), fmt.Sprint("+aakit_to=", r.WaveTo))
 	}
 	to, err1 := d.cmd.StdinPipe()

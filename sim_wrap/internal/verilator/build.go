@@ -21,8 +21,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aakit/aakit/internal/cache"
+	"github.com/aakit/aakit/internal/source"
 	"github.com/aakit/aakit/internal/tool"
-	"github.com/aakit/aakit/sim_wrap/internal/source"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -72,6 +72,9 @@ func (b Builder) Build(ctx context.Context, job Job) (*os.File, error) {
 		return nil, err
 	}
 	this.versions = fmt.Sprintf("%s %s %s %q", runtime.GOARCH, verilator, compiler, this.compiler)
+	if err := job.Sources.Ask(ctx, source.Verilator, b.Runner, b.Cache, job.Top); err != nil {
+		return nil, err
+	}
 	optimized := *this
 	optimized.Optimize = true
 	if library, err := b.Cache.Find(optimized.name()); err == nil {
@@ -81,13 +84,12 @@ func (b Builder) Build(ctx context.Context, job Job) (*os.File, error) {
 }
 
 func (b *build) name() string {
-	return cache.Name(".so", b.versions, b.Sources.Digest(), b.verilatorFlags(), commonFlags, b.hotFlags(), shim, toggles, portsHeader(b.Params))
+	return cache.Name(".so", b.versions, b.Sources.Digest(), b.Sources.VerilatorArgs(b.Top), b.verilatorFlags(), commonFlags, b.hotFlags(), shim, toggles, portsHeader(b.Params))
 }
 
 func (b *build) verilatorFlags() []string {
 	flags := []string{
-		"--cc", "--prefix", "Vdut", "--top-module", b.Top, "--relative-includes", "--timescale", "1ns/1ps", "--no-timing",
-		"--assert", "--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal", "-Wno-lint", "-Wno-style",
+		"--cc", "--prefix", "Vdut", "--assert", "--x-assign", "unique", "--x-initial", "unique",
 		"--output-split", "20000", "--output-split-cfuncs", "500",
 	}
 	if b.Waves {
@@ -143,14 +145,11 @@ func (b *build) verilate(ctx context.Context, scratch string) error {
 		}
 		args = append(args, config)
 	}
-	for _, include := range b.Sources.IncludeDirs {
-		args = append(args, "-I"+include)
-	}
-	for _, define := range b.Sources.Defines {
-		args = append(args, "-D"+define)
-	}
-	if _, err := b.Runner.Run(ctx, tool.Command{Name: "verilator", Args: append(args, b.Sources.Files...), Dir: dir}); err != nil {
+	if _, err := b.Runner.Run(ctx, tool.Command{Name: "verilator", Args: append(args, b.Sources.VerilatorArgs(b.Top)...), Dir: dir}); err != nil {
 		return fmt.Errorf("the RTL does not compile: %w", err)
+	}
+	if err := tool.CheckRoom(scratch); err != nil {
+		return err
 	}
 	header, err := os.ReadFile(filepath.Join(scratch, "Vdut.h"))
 	if err != nil {

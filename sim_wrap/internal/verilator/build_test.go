@@ -14,10 +14,10 @@ import (
 	"github.com/golang/mock/gomock"
 
 	"github.com/aakit/aakit/internal/cache"
+	"github.com/aakit/aakit/internal/source"
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/internal/tool/mock_tool"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
-	"github.com/aakit/aakit/sim_wrap/internal/source"
 	"github.com/aakit/aakit/spec"
 )
 

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -52,7 +51,7 @@ func (r *rig) play(start func(sim_wrap.Options) (*sim_wrap.Unit, error), o sim_w
 	if err != nil {
 		return r.blame(err)
 	}
-	defer func() { err = cmp.Or(err, r.blame(unit.Close())) }()
+	defer func() { err = r.blame(sim_wrap.Finish(unit, err)) }()
 	defer func() {
 		if stop := recover(); stop != nil {
 			u, ok := stop.(unwind)

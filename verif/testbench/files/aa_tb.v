@@ -29,7 +29,8 @@ module aa_tb;
   reg [8*256-1:0] path, name, waves;
   reg [63:0] cycle = 0, patience, wait_limit = WAIT_LIMIT, progress = 0, stepped = 0;
   integer line = 1, expectations = 0, seed = 0;
-  reg stalls = 0, failed = 0;
+  reg stalls = 0, failed = 0, logs_used = 0;
+  wire [63:0] allowed = logs_used ? patience + 2 * wait_limit : patience;  // only a log makes a request wait
 
   // Starts the message of a failure. The caller finishes it and calls stop.
   task blame;
@@ -65,9 +66,9 @@ module aa_tb;
     if (!rst) check_known;
     if (rx_req_tlp_valid && rx_req_tlp_ready || posted_done || tx_cpl_tlp_valid && tx_cpl_tlp_ready && tx_cpl_tlp_eop)
       progress <= cycle;
-    if (cycle - (progress > stepped ? progress : stepped) > patience + 2 * wait_limit) begin
+    if (cycle - (progress > stepped ? progress : stepped) > allowed) begin
       blame;
-      $display("the unit hangs: it has finished nothing for %0d cycles, and quiet is %b", patience + 2 * wait_limit, quiet);
+      $display("the unit hangs: it has finished nothing for %0d cycles, and quiet is %b", allowed, quiet);
       stop;
     end
   end

@@ -44,6 +44,7 @@ endtask
 task write_register(input [63:0] offset, input [63:0] size, input [63:0] value);
   begin
     if (offset == REG_WAIT_LIMIT) wait_limit = value[31:0];
+    if (offset >= REG_LOGS) logs_used = 1;
     access_register(1, offset, size, value);
   end
 endtask

@@ -1,4 +1,5 @@
-// Package source reads a folder of RTL: its list of files, and what they include.
+// Package source reads a folder of RTL: its list of files, what they include,
+// and what they define.
 package source
 
 import (
@@ -113,20 +114,20 @@ func (s *Set) gather() {
 
 func (s *Set) follow(name string) {
 	for _, m := range includePattern.FindAllSubmatch(s.contents[name], -1) {
-		included := string(m[1])
-		if filepath.IsAbs(included) {
-			s.include(included)
-			continue
-		}
-		for _, dir := range append([]string{filepath.Dir(name)}, s.IncludeDirs...) {
-			s.include(filepath.Join(dir, included))
+		for _, candidate := range s.candidates(name, string(m[1])) {
+			s.include(candidate)
 		}
 	}
 }
 
+func (s *Set) has(name string) bool {
+	_, found := s.contents[name]
+	return found
+}
+
 // include adds a file if it is there. If one is needed and is not, the compiler says so.
 func (s *Set) include(name string) {
-	if _, seen := s.contents[name]; seen {
+	if s.has(name) {
 		return
 	}
 	if text, err := s.read(name); err == nil {
@@ -191,7 +192,7 @@ func (s *Set) Folder(scratch string) (string, error) {
 	if s.dir != "" {
 		return s.dir, nil
 	}
-	for name, text := range s.contents {
+	for name, text := range s.memory {
 		if !filepath.IsLocal(name) {
 			continue
 		}
@@ -201,6 +202,29 @@ func (s *Set) Folder(scratch string) (string, error) {
 		}
 	}
 	return scratch, os.MkdirAll(scratch, 0o777)
+}
+
+// SearchFolders returns, as absolute paths, the folders where included files are looked for.
+func (s *Set) SearchFolders() (folders []string, _ error) {
+	base, err := filepath.Abs(s.dir)
+	for _, dir := range s.searchDirs() {
+		if !filepath.IsAbs(dir) {
+			dir = base + "/" + dir
+		}
+		folders = append(folders, dir)
+	}
+	return folders, err
+}
+
+// searchDirs returns the include folders, and then those of the files.
+func (s *Set) searchDirs() []string {
+	dirs := slices.Clone(s.IncludeDirs)
+	for _, name := range slices.Sorted(maps.Keys(s.contents)) {
+		if dir := filepath.Dir(name); !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // CheckUnchanged reports a file that was edited since Read, so that a build is

@@ -1,0 +1,44 @@
+package tool
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const victimVariable = "AAKIT_TEST_VICTIM"
+
+func TestGrandchildrenEndWithAKilledRun(t *testing.T) {
+	if os.Getenv(victimVariable) != "" {
+		// The grandchild holds this process's output open for as long as it lives.
+		_, err := System{}.Run(context.Background(), Command{Name: "sh", Args: []string{"-c", "sleep 40 & echo started >&3; wait"}, Files: []*os.File{os.Stdout}})
+		t.Fatal(err)
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+		victim := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		victim.Env = append(os.Environ(), victimVariable+"=1")
+		pipe, err := victim.StdoutPipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := victim.Start(); err != nil {
+			t.Fatal(err)
+		}
+		lines := bufio.NewScanner(pipe)
+		if !lines.Scan() || lines.Text() != "started" {
+			t.Fatalf("the run printed %q", lines.Text())
+		}
+		start := time.Now()
+		if err := victim.Process.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		if lines.Scan(); time.Since(start) > 30*time.Second {
+			t.Errorf("the grandchild outlived a run that was %v", signal)
+		}
+		_ = victim.Wait() // it was killed
+	}
+}
