@@ -70,7 +70,8 @@ type Changes struct {
 // Update makes dir hold files, and m with their hashes, in place of those that old
 // lists. It does not touch a file that is already right. The files named in
 // equivalent say the same in the user's own spelling, so one of them that may not
-// be replaced stays, and is no reason to refuse.
+// be replaced stays, and is no reason to refuse. If it is an input that is still as
+// an earlier run wrote it, it is renewed: nothing is lost, and its banner stays true.
 func Update(ctx context.Context, dir string, files map[string][]byte, m, old Manifest, equivalent []string) (Changes, error) {
 	s, err := Begin(ctx, dir)
 	if err != nil {
@@ -105,7 +106,7 @@ func (j *judge) plan(files map[string][]byte, m *Manifest, old Manifest, equival
 		return c, err
 	}
 	j.known, m.Hashes = hashes{}, map[string]string{}
-	var stale []string
+	var stale, renewed []string
 	for _, name := range slices.Sorted(maps.Keys(old.Hashes)) {
 		j.known[name] = []string{old.Hashes[name]}
 		if _, current := files[name]; !current {
@@ -118,14 +119,17 @@ func (j *judge) plan(files map[string][]byte, m *Manifest, old Manifest, equival
 		case found == m.Hashes[name]:
 			c.Unchanged = append(c.Unchanged, name)
 		case slices.Contains(equivalent, name) && j.refuse([]string{name}, nil) != nil:
-			c.Unchanged = append(c.Unchanged, name)
-			if found, _ = hashFile(filepath.Join(j.dir, name)); found == old.Hashes[name] { // an input that is still the kit's
-				m.Hashes[name] = found
+			if found, _ = hashFile(filepath.Join(j.dir, name)); found == old.Hashes[name] && found != m.Hashes[name] {
+				renewed = append(renewed, name)
+			} else {
+				c.Unchanged = append(c.Unchanged, name)
 			}
 		default:
 			c.Written = append(c.Written, name)
 		}
 	}
 	c.Removed, c.Kept = j.sortOut(stale)
-	return c, j.refuse(c.Written, nil)
+	err = j.refuse(c.Written, nil)
+	c.Written = slices.Sorted(slices.Values(append(c.Written, renewed...)))
+	return c, err
 }
