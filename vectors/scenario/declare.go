@@ -222,6 +222,7 @@ func (s *scenario) readSettings(t *table) {
 	link := s.options.link
 	link.MaxPayload = int(value(t, "mps", uint64(link.MaxPayload), powerOfTwo(spec.MinPayload, 4*spec.MaxLengthDW)))
 	link.RCB = int(value(t, "rcb", uint64(link.RCB), powerOfTwo(spec.MinRCB, 2*spec.MinRCB)))
+	link.IDO = t.flag("ido", link.IDO)
 	link.ID = value(t, "completer", link.ID, parseSID)
 	if link != s.options.link {
 		s.options.link = link

@@ -141,6 +141,7 @@ func (s *scenario) expectFaults(e *table) {
 		var f fields[host.Fault]
 		state(&f, t, "reason", faultReasons.parse, func(f host.Fault) string { return faultReasons.word(uint64(f.Reason)) })
 		state(&f, t, "write", parseFlag, func(f host.Fault) bool { return f.Write })
+		state(&f, t, "atomic", parseFlag, func(f host.Fault) bool { return f.Atomic })
 		stateOrigin(s, &f, t, spec.PageSize, func(f host.Fault) (spec.SID, uint64) { return f.Requester, f.Page })
 		t.finish()
 		want = append(want, f)

@@ -143,6 +143,12 @@ func TestCompiledVectorStandsAlone(t *testing.T) {
 	}
 }
 
+func TestIDOReachesLinkCtl(t *testing.T) {
+	if vector := compile(t, withSteps(`set.ido = true`)); !strings.Contains(vector, "reg.write 0x100c 4 0x12") {
+		t.Errorf("LINK_CTL is not written with IDO:\n%s", vector)
+	}
+}
+
 func TestRequestsGoBackToBack(t *testing.T) {
 	vector := compile(t, withSteps(`put = "ram", u32 = 1`, `get = "ram", size = 4`, `put = "ram+4090", u64 = 1`))
 	if !regexp.MustCompile(`(tlp .*\n){4}expect.cpl`).MatchString(vector) {
@@ -204,6 +210,10 @@ func TestSteps(t *testing.T) {
 			`set = { mps = 128, rcb = 128, completer = "00:1c.0" }`, `put = "mailbox", fill = 1, size = 300`, `take = "inbox", expect.count = 3`,
 			`set.wait_limit = 2000`, `flush = "fence", expect.status = "timed-out"`,
 			`set.active = false`, `flush = "fence", expect.status = "UR"`,
+		},
+		"a full log refuses": {
+			`set.wait_limit = 2000`, `put = "mailbox", u32 = 1, repeat = 128`,
+			`fetch_add = "mailbox", u32 = 1, expect = { status = "UR", faults = [{ reason = "log full", atomic = true }] }`,
 		},
 		"illegal TLPs": {
 			`put = "ram", u32 = 1, poisoned = true`, `tlp = "40000002 0300000f 10000000 00000000"`,
