@@ -83,7 +83,7 @@ func rdlRegisters(text string, base uint64) (registers []rdlRegister) {
 	for _, m := range rdlReg.FindAllStringSubmatch(rdlFile.ReplaceAllString(text, ""), -1) {
 		r := rdlRegister{name: m[3], offset: uint32(base + number(m[4])), size: int(number(m[1]) / 8)}
 		for _, f := range rdlField.FindAllStringSubmatch(m[2], -1) {
-			field := spec.Field(number(f[2])<<8 | number(f[3]))
+			field := spec.Bits(int(number(f[2])), int(number(f[3])))
 			r.reset |= field.Put(number(f[4]))
 			if strings.Contains(f[1], "donttest") {
 				r.exempt |= field.Mask()

@@ -75,7 +75,6 @@ type plainMemory struct{ sparse.Memory }
 func (m *plainMemory) Read(addr uint64, data []byte) error  { m.Memory.Read(addr, data); return nil }
 func (m *plainMemory) Write(addr uint64, data []byte) error { m.Memory.Write(addr, data); return nil }
 
-// A trace turns off every short cut, so the traced unit is the reference.
 func TestOptionsAndCacheSizesChangeNoResult(t *testing.T) {
 	p, tiny := spec.Defaults(), spec.Defaults()
 	tiny.ContextEntries, tiny.IOTLBSets, tiny.IOTLBWays, tiny.LargeEntries, tiny.WalkEntries = 2, 2, 1, 2, 2
@@ -86,7 +85,7 @@ func TestOptionsAndCacheSizesChangeNoResult(t *testing.T) {
 		unit       *model.Unit
 		sameCounts bool
 	}{
-		"short cuts":  {must(model.New(p)), true},
+		"no trace":    {must(model.New(p)), true},
 		"memory":      {must(model.New(p, model.WithMemory(new(plainMemory)))), true},
 		"stale check": {must(model.New(p, checked)), true},
 		"LRU":         {must(model.New(p, model.WithReplacement(vtd.LRU))), false},

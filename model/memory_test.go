@@ -42,9 +42,8 @@ func TestMemorySeesOnlyTheBytesOfARequest(t *testing.T) {
 func TestAWalkReadsOnlyItsEntries(t *testing.T) {
 	r, expect := mockedRig(t)
 	r.setReg(spec.RegGCMD, spec.GcmdTE.Mask()|spec.GcmdSRTP.Mask())
-	expect.Read(uint64(0x30), gomock.Len(8)).DoAndReturn(holding(1, 0x10, 0, 0, 0, 0, 0, 0))
-	expect.Read(uint64(0x38), gomock.Len(8)).DoAndReturn(holding(make([]byte, 8)...))
-	expect.Read(uint64(0x1000), gomock.Len(8)).Return(model.ErrUnbacked)
+	expect.Read(uint64(0x30), gomock.Len(16)).DoAndReturn(holding(append([]byte{1, 0x10}, make([]byte, 14)...)...))
+	expect.Read(uint64(0x1000), gomock.Len(16)).Return(model.ErrUnbacked)
 	r.send(put(page, 1))
 	r.expectFaults(spec.FaultContextAccess)
 }

@@ -60,7 +60,7 @@ func (u *Unit) readHalf(offset uint32) uint32 {
 	case spec.RegAACap:
 		return uint32(u.params.AACapValue())
 	case spec.RegAACtl:
-		return uint32(spec.AACtlEN.If(u.remap.ExtensionOn()))
+		return uint32(spec.AACtlEN.If(u.remap.Root().Extension))
 	case spec.RegWaitLimit:
 		return u.regs.WaitLimit
 	case spec.RegLinkCtl:

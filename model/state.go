@@ -1,81 +1,38 @@
 package model
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
-	"github.com/aakit/aakit/internal/sparse"
+	"github.com/aakit/aakit/internal/snapshot"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/internal/accesslog"
 	"github.com/aakit/aakit/spec"
 )
 
-// A saved state is this line and then a gzip stream, whose checksum catches
-// damage, of gob values: a snapshot and its pages. Raise the version whenever a
-// field that is saved changes its name or meaning, here or in a package below.
-const (
-	stateHeader  = "aakit-model-state %d\n"
-	stateVersion = 2
-)
-
-type snapshot struct {
-	Params   string // key=value words. Version 1 names only those off release 0.1's defaults
-	Remap    []byte
-	Logs     accesslog.State
-	Regs     registers
-	Link     link
-	Backlog  []byte
-	Failures dut.Failures
-	Output   dut.Output
-
-	OwnMemory bool
-	Pages     []uint64 // addresses; their contents follow the snapshot
-}
-
 // Save writes the whole state: registers, caches, counters, waiting requests,
 // parked flushes, failures, output that Settle has not returned, and memory,
 // unless that came from WithMemory. It changes nothing, and lets no time pass.
 func (u *Unit) Save(w io.Writer) error {
-	remap, err := u.remap.MarshalBinary()
-	if err != nil {
-		return err
+	s := snapshot.State{
+		Params: paramWords(u.params), Remap: u.remap.Save(), Logs: u.logs.Save(), Regs: snapshot.Registers(u.regs),
+		Link: snapshot.Link(u.link), Backlog: u.backlog.Bytes(), Output: saveOutput(&u.ports.Out), OwnMemory: u.options.memory == nil,
 	}
-	s := snapshot{
-		Params: paramWords(u.params), Remap: remap, Logs: u.logs.State, Regs: u.regs, Link: u.link, Backlog: u.backlog.Bytes(),
-		Failures: u.ports.Failures, Output: u.ports.Out, OwnMemory: u.options.memory == nil,
+	for _, f := range u.ports.Failures {
+		s.Failures = append(s.Failures, snapshot.Failure(f))
 	}
-	for addr := range u.ports.Own.Pages() {
-		s.Pages = append(s.Pages, addr)
-	}
-
-	if _, err := fmt.Fprintf(w, stateHeader, stateVersion); err != nil {
-		return err
-	}
-	zip, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // fails only on a bad level
-	values := gob.NewEncoder(zip)
-	if err := values.Encode(&s); err != nil {
-		return err
-	}
-	for _, addr := range s.Pages {
-		if err := values.Encode(u.ports.Own.Peek(addr)[:]); err != nil {
-			return err
-		}
-	}
-	return zip.Close()
+	return snapshot.Encode(w, s, &u.ports.Own)
 }
 
 // Restore takes the state that Save wrote, reading r to its end. The unit must
 // have the saved one's parameters and replacement policy, and keeps its own
 // hooks. After an error it is as it was.
 func (u *Unit) Restore(r io.Reader) error {
-	s, memory, err := readState(bufio.NewReader(r))
+	s, memory, err := snapshot.Decode(r)
 	if err != nil {
 		return err
 	}
@@ -92,14 +49,21 @@ func (u *Unit) Restore(r io.Reader) error {
 	case !s.OwnMemory && u.options.memory == nil:
 		return errors.New("the state was saved without memory, so this unit needs WithMemory")
 	}
-	if err := u.remap.UnmarshalBinary(s.Remap); err != nil {
+	logs := accesslog.New(u.params, &u.ports, u.releaseFlush)
+	if err := logs.Restore(s.Logs); err != nil {
 		return err
 	}
-	u.logs.State, u.regs, u.link = s.Logs, s.Regs, s.Link
+	if err := u.remap.Restore(s.Remap); err != nil {
+		return err
+	}
+	u.logs, u.regs, u.link = logs, registers(s.Regs), link(s.Link)
 	u.backlog.Reset()
 	u.backlog.Write(s.Backlog)
 	u.ports.Drain()
-	u.ports.Own, u.ports.Failures, u.ports.Out = *memory, s.Failures, s.Output
+	u.ports.Own, u.ports.Failures, u.ports.Out = *memory, nil, restoreOutput(s.Output)
+	for _, f := range s.Failures {
+		u.ports.Failures = append(u.ports.Failures, dut.Failure(f))
+	}
 	return nil
 }
 
@@ -113,7 +77,7 @@ func paramWords(p spec.Params) string {
 
 func parseParams(words string) (spec.Params, error) {
 	p := spec.FirstDefaults()
-	for word := range strings.FieldsSeq(strings.TrimPrefix(words, "defaults")) {
+	for word := range strings.FieldsSeq(words) {
 		key, text, _ := strings.Cut(word, "=")
 		value, err := strconv.Atoi(text)
 		if err := cmp.Or(err, p.Set(key, value)); err != nil {
@@ -123,38 +87,28 @@ func parseParams(words string) (spec.Params, error) {
 	return p, nil
 }
 
-func readState(r *bufio.Reader) (*snapshot, *sparse.Memory, error) {
-	var version int
-	if _, err := fmt.Fscanf(r, stateHeader, &version); err != nil {
-		return nil, nil, fmt.Errorf("not a saved state of the model: %w", err)
+func saveOutput(out *dut.Output) (s snapshot.Output) {
+	for _, c := range out.Completions {
+		s.Completions = append(s.Completions, struct{ TLP []byte }{c.TLP})
 	}
-	if version < 1 || version > stateVersion {
-		return nil, nil, fmt.Errorf("the saved state has version %d, and this model reads versions 1 to %d", version, stateVersion)
+	for _, irq := range out.Interrupts {
+		s.Interrupts = append(s.Interrupts, snapshot.Interrupt{Addr: irq.Addr, Data: irq.Data})
 	}
-	s, memory := new(snapshot), new(sparse.Memory)
-	if err := readValues(r, s, memory); err != nil {
-		return nil, nil, fmt.Errorf("the saved state is damaged: %w", err)
+	for _, w := range out.Writes {
+		s.Writes = append(s.Writes, snapshot.Write{Addr: w.Addr, Size: w.Size})
 	}
-	return s, memory, nil
+	return s
 }
 
-func readValues(r io.Reader, s *snapshot, memory *sparse.Memory) error {
-	zip, err := gzip.NewReader(r)
-	if err != nil {
-		return err
+func restoreOutput(s snapshot.Output) (out dut.Output) {
+	for _, c := range s.Completions {
+		out.Completions = append(out.Completions, dut.Completion{TLP: c.TLP})
 	}
-	unzipped := bufio.NewReader(zip)
-	values := gob.NewDecoder(unzipped)
-	if err := values.Decode(s); err != nil {
-		return err
+	for _, irq := range s.Interrupts {
+		out.Interrupts = append(out.Interrupts, dut.Interrupt{Addr: irq.Addr, Data: irq.Data})
 	}
-	var page []byte
-	for _, addr := range s.Pages {
-		if err := values.Decode(&page); err != nil {
-			return err
-		}
-		memory.Write(addr, page)
+	for _, w := range s.Writes {
+		out.Writes = append(out.Writes, dut.Write{Addr: w.Addr, Size: w.Size})
 	}
-	_, err = io.Copy(io.Discard, unzipped) // the checksum is checked at the end
-	return err
+	return out
 }

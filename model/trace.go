@@ -7,6 +7,7 @@ import (
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // Trace is a set of hooks, any of which may be nil. A hook must not call the unit.
@@ -31,8 +32,8 @@ type Turn struct {
 	// Outcome is vtd.Allowed. RowInterruptRange may also have a Fault.
 	Access vtd.Access
 	vtd.Translation
-	Entries       []vtd.Entry // that translation used, in order
-	FaultRecorded bool        // false if FPD hid the fault or the records had overflowed
+	Entries       []tables.Entry // that translation used, in order
+	FaultRecorded bool           // false if FPD hid the fault or the records had overflowed
 
 	MemoryFailed bool // memory failed the put, get or atomic itself
 	Waited       bool // on a full log, before this turn
@@ -103,27 +104,29 @@ type Stale struct {
 }
 
 // traceEntry keeps the entries of the lookup that a turn is making.
-func (u *Unit) traceEntry(e vtd.Entry) {
-	if e.Table == vtd.RootTable || e.Table == vtd.ContextTable && e.Cached {
+func (u *Unit) traceEntry(e tables.Entry) {
+	if e.Table == tables.RootTable || e.Table == tables.ContextTable && e.Cached {
 		u.entries = u.entries[:0] // a new lookup, perhaps by Translate, which has no turn to end it
 	}
 	u.entries = append(u.entries, e)
 }
 
-// tracedTurn is takeTurn for a unit with a Turn hook.
-func (u *Unit) tracedTurn(tlp []byte) bool {
-	before := u.ports.Out
-	u.entries = u.entries[:0]
-	if !u.takeTurn(tlp) {
-		return false
-	}
-	t, after := &u.turn, &u.ports.Out
+// outputCount is how much the unit has put out since the last Settle.
+type outputCount struct{ completions, interrupts, writes int }
+
+func (u *Unit) outputSoFar() outputCount {
+	out := &u.ports.Out
+	return outputCount{len(out.Completions), len(out.Interrupts), len(out.Writes)}
+}
+
+// traceTurn tells the Turn hook of the turn just taken.
+func (u *Unit) traceTurn(before outputCount) {
+	t, out := &u.turn, &u.ports.Out
 	t.Index, t.Entries, t.Waited, t.TimedOut = u.link.Taken, u.entries, u.link.Waited, u.link.TimedOut
 	t.Output = dut.Output{
-		Completions: after.Completions[len(before.Completions):],
-		Interrupts:  after.Interrupts[len(before.Interrupts):],
-		Writes:      after.Writes[len(before.Writes):],
+		Completions: out.Completions[before.completions:],
+		Interrupts:  out.Interrupts[before.interrupts:],
+		Writes:      out.Writes[before.writes:],
 	}
 	u.options.trace.Turn(t)
-	return true
 }

@@ -14,7 +14,7 @@ import (
 // reports false, having changed only the caches, if the request must wait.
 func (u *Unit) takeTurn(tlp []byte) bool {
 	t := &u.turn
-	*t = Turn{}
+	*t, u.entries = Turn{}, u.entries[:0]
 	_ = t.TLP.DecodePort(tlp) // Send has seen that the header is whole
 
 	switch t.Row = u.check(&t.TLP); t.Row {
@@ -35,9 +35,7 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 		t.Access, t.Addr, t.Outcome = requestOf(&t.TLP).Access, t.TLP.Addr, vtd.Allowed
 		u.perform(u.scratch())
 	case RowTranslate:
-		request := requestOf(&t.TLP)
-		u.remap.Translate(request, &t.Translation)
-		return u.translatedTurn(request)
+		return u.translatedTurn()
 	}
 	return true
 }
@@ -58,9 +56,11 @@ func (u *Unit) interruptRangeTurn() {
 	}
 }
 
-// translatedTurn is the part of a turn after step 7 of §5.
-func (u *Unit) translatedTurn(request vtd.Request) bool {
+// translatedTurn is row 9 of §4.
+func (u *Unit) translatedTurn() bool {
 	t := &u.turn
+	request := requestOf(&t.TLP)
+	u.remap.Translate(request, &t.Translation)
 	t.Access = request.Access
 	isFlush := t.Outcome == vtd.Flush && hasFlushShape(&t.TLP)
 	if t.Fault == spec.FaultNone && (isFlush || t.Outcome.LeavesRecord()) {

@@ -15,6 +15,7 @@ import (
 	"github.com/aakit/aakit/model/internal/ports"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // Unit is one instance of the model. It is not safe for concurrent use.
@@ -31,7 +32,7 @@ type Unit struct {
 
 	// Scratch space, so that a turn allocates nothing.
 	turn    Turn
-	entries []vtd.Entry
+	entries []tables.Entry
 	data    []byte // what a request returns, and its record holds
 	settled dut.Output
 }
@@ -124,6 +125,9 @@ func (u *Unit) Close() error { return nil }
 // a request does, but performs nothing and records no fault. An error of a
 // Memory shows as an unreadable table, and the next Send or Settle returns it.
 func (u *Unit) Translate(r vtd.Request, t *vtd.Translation) { u.remap.Translate(r, t) }
+
+// Root returns where the unit's walks start, which no register shows.
+func (u *Unit) Root() tables.Root { return u.remap.Root() }
 
 // Counters returns the translation's performance counters, which unlike their
 // registers do not wrap at 32 bits.

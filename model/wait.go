@@ -35,7 +35,8 @@ func (u *Unit) Backlog() int { return int(u.link.Sent - u.link.Taken) }
 
 // offer gives the next TLP its turn, and reports false if it is left waiting (§8).
 func (u *Unit) offer(tlp []byte) bool {
-	for !u.try(tlp) {
+	before := u.outputSoFar()
+	for ; !u.takeTurn(tlp); before = u.outputSoFar() {
 		u.link.Waiting, u.link.Waited = true, true
 		if hook := u.options.trace.Wait; hook != nil {
 			hook(u.link.Taken, u.link.Log)
@@ -46,16 +47,12 @@ func (u *Unit) offer(tlp []byte) bool {
 		}
 		u.timeOutWait()
 	}
+	if u.options.trace.Turn != nil {
+		u.traceTurn(before)
+	}
 	u.link.Taken++
 	u.link.Waited, u.link.TimedOut = false, false
 	return true
-}
-
-func (u *Unit) try(tlp []byte) bool {
-	if u.options.trace.Turn != nil {
-		return u.tracedTurn(tlp)
-	}
-	return u.expressTurn(tlp)
 }
 
 // timeOutWait lets WAIT_LIMIT cycles pass. Flushes that are parked are older

@@ -88,27 +88,6 @@ func (t *TLP) DecodePort(b []byte) error {
 	return nil
 }
 
-// PlainPut picks out the commonest TLP faster than DecodePort and Check can: a
-// memory write of 2 to 1,023 whole DWs inside a page, with the payload that its
-// Length says, and neither AT nor EP. For any other TLP, payload is nil.
-func PlainPut(b []byte) (from spec.SID, tag uint16, addr uint64, payload []byte) {
-	if len(b) < 5*DW {
-		return 0, 0, 0, nil
-	}
-	hi, addr := binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])
-	if payload = b[4*DW:]; !spec.Tlp4DW.IsSet(hi) {
-		addr, payload = addr>>32, b[3*DW:]
-	}
-	addr &= spec.ReqAddr.Mask()
-	size := uint64(len(payload))
-	want := spec.TlpHasData.Mask() | spec.TlpType.Put(spec.TypeMem) | spec.ReqFirstBE.Mask() | spec.ReqLastBE.Mask()
-	fixed := want | spec.TlpPrefix.Mask() | spec.TlpType.Mask() | spec.TlpAT.Mask() | spec.TlpEP.Mask()
-	if hi&fixed != want || size != spec.TlpLength.Get(hi)*DW || size < 2*DW || addr%spec.PageSize+size > spec.PageSize {
-		return 0, 0, 0, nil
-	}
-	return spec.SID(spec.ReqRequester.Get(hi)), tagTop(hi) | uint16(spec.ReqTag.Get(hi)), addr, payload
-}
-
 func tagTop(hi uint64) uint16 { return uint16(spec.TlpTag9.Get(hi)<<9 | spec.TlpTag8.Get(hi)<<8) }
 
 func shortHeader(b []byte) error {

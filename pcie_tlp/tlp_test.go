@@ -171,12 +171,6 @@ func FuzzDecode(f *testing.F) {
 		if Describe(b) == "" {
 			t.Error("no description")
 		}
-		if from, tag, addr, payload := PlainPut(b); payload != nil {
-			if first.DecodePort(b) != nil || first.Type != MWr || first.Check(maxByteCount)&^NeedlessFourDW != 0 ||
-				first.Requester != from || first.Tag != tag || first.Addr != addr || !bytes.Equal(first.Payload, payload) {
-				t.Errorf("PlainPut finds %x at %#x from %v, tag %d, in %s", payload, addr, from, tag, Describe(b))
-			}
-		}
 		if first.Decode(b) != nil {
 			return
 		}

@@ -8,85 +8,61 @@ const (
 	MaxIndexMask    = 15  // the largest IecDescIM by index
 )
 
-// Fields that several invalidation descriptors have.
-const (
-	DescType   Field = 3<<8 + 0
-	DescGran   Field = 5<<8 + 4
-	DescTypeHi Field = 11<<8 + 9
-	DescDID    Field = 31<<8 + 16
+// What all invalidation descriptors share.
+var (
+	descriptor = layout("DESC", 128, "What all invalidation descriptors share. In each type, bits not listed are reserved.")
+
+	DescType   = descriptor.field("TYPE", 3, 0, "Type, low bits.")
+	DescTypeHi = descriptor.field("TYPE_HI", 11, 9, "Type, high bits: 0.")
 )
 
-var descriptor = Layout{"DESC", 128, "What all invalidation descriptors share. In each type, bits not listed are reserved.", []FieldDecl{
-	mem("TYPE", DescType, "Type, low bits."),
-	mem("TYPE_HI", DescTypeHi, "Type, high bits: 0."),
-}}
+// A descriptor for the context cache.
+var (
+	contextDescriptor = layout("CTX_DESC", 128, "Descriptor that invalidates the context cache.")
 
-// Fields of a context-cache descriptor.
-const (
-	CtxDescSID Field = 47<<8 + 32
-	CtxDescFM  Field = 49<<8 + 48
+	_          = contextDescriptor.share("TYPE", DescType, "Type, low bits.")
+	DescGran   = contextDescriptor.field("GRAN", 5, 4, "Granularity.")
+	_          = contextDescriptor.share("TYPE_HI", DescTypeHi, "Type, high bits: 0.")
+	DescDID    = contextDescriptor.field("DID", 31, 16, "Domain.")
+	CtxDescSID = contextDescriptor.field("SID", 47, 32, "Requester, at device granularity.")
+	CtxDescFM  = contextDescriptor.field("FM", 49, 48, "How many of the function number's top bits are left out of the comparison.")
 )
 
-var contextDescriptor = Layout{"CTX_DESC", 128, "Descriptor that invalidates the context cache.", []FieldDecl{
-	mem("TYPE", DescType, "Type, low bits."),
-	mem("GRAN", DescGran, "Granularity."),
-	mem("TYPE_HI", DescTypeHi, "Type, high bits: 0."),
-	mem("DID", DescDID, "Domain."),
-	mem("SID", CtxDescSID, "Requester, at device granularity."),
-	mem("FM", CtxDescFM, "How many of the function number's top bits are left out of the comparison."),
-}}
+// A descriptor for the IOTLB.
+var (
+	iotlbDescriptor = layout("IOTLB_DESC", 128, "Descriptor that invalidates the IOTLB.")
 
-// Fields of an IOTLB descriptor.
-const (
-	IotlbDescDW   Field = 6<<8 + 6
-	IotlbDescDR   Field = 7<<8 + 7
-	IotlbDescAM   Field = 69<<8 + 64
-	IotlbDescIH   Field = 70<<8 + 70
-	IotlbDescAddr Field = 127<<8 + 76
+	_             = iotlbDescriptor.share("TYPE", DescType, "Type, low bits.")
+	_             = iotlbDescriptor.share("GRAN", DescGran, "Granularity.")
+	_             = iotlbDescriptor.share("TYPE_HI", DescTypeHi, "Type, high bits: 0.")
+	_             = iotlbDescriptor.share("DID", DescDID, "Domain.")
+	IotlbDescDW   = iotlbDescriptor.field("DW", 6, 6, "Drain writes. The unit always does.")
+	IotlbDescDR   = iotlbDescriptor.field("DR", 7, 7, "Drain reads. The unit always does.")
+	IotlbDescAM   = iotlbDescriptor.field("AM", 69, 64, "Covers 2^`AM` aligned pages.")
+	IotlbDescIH   = iotlbDescriptor.field("IH", 70, 70, "Hint that only leaves changed.")
+	IotlbDescAddr = iotlbDescriptor.field("ADDR", 127, 76, "Page number, at page granularity.")
 )
 
-var iotlbDescriptor = Layout{"IOTLB_DESC", 128, "Descriptor that invalidates the IOTLB.", []FieldDecl{
-	mem("TYPE", DescType, "Type, low bits."),
-	mem("GRAN", DescGran, "Granularity."),
-	mem("TYPE_HI", DescTypeHi, "Type, high bits: 0."),
-	mem("DID", DescDID, "Domain."),
-	mem("DW", IotlbDescDW, "Drain writes. The unit always does."),
-	mem("DR", IotlbDescDR, "Drain reads. The unit always does."),
-	mem("AM", IotlbDescAM, "Covers 2^`AM` aligned pages."),
-	mem("IH", IotlbDescIH, "Hint that only leaves changed."),
-	mem("ADDR", IotlbDescAddr, "Page number, at page granularity."),
-}}
+// A descriptor for the interrupt entry cache.
+var (
+	iecDescriptor = layout("IEC_DESC", 128, "Descriptor that invalidates the interrupt entry cache. The unit has no such cache, so it only checks the descriptor.")
 
-// Fields of a descriptor for the interrupt entry cache.
-const (
-	IecDescG    Field = 4<<8 + 4
-	IecDescIM   Field = 31<<8 + 27
-	IecDescIIDX Field = 47<<8 + 32
+	_           = iecDescriptor.share("TYPE", DescType, "Type, low bits.")
+	IecDescG    = iecDescriptor.field("G", 4, 4, "0 covers every entry, and 1 those at `IIDX`.")
+	_           = iecDescriptor.share("TYPE_HI", DescTypeHi, "Type, high bits: 0.")
+	IecDescIM   = iecDescriptor.field("IM", 31, 27, "With `G`, covers 2^`IM` aligned entries, and is at most 15.")
+	IecDescIIDX = iecDescriptor.field("IIDX", 47, 32, "Index of an entry.")
 )
 
-var iecDescriptor = Layout{"IEC_DESC", 128, "Descriptor that invalidates the interrupt entry cache. The unit has no such cache, so it only checks the descriptor.", []FieldDecl{
-	mem("TYPE", DescType, "Type, low bits."),
-	mem("G", IecDescG, "0 covers every entry, and 1 those at `IIDX`."),
-	mem("TYPE_HI", DescTypeHi, "Type, high bits: 0."),
-	mem("IM", IecDescIM, "With `G`, covers 2^`IM` aligned entries, and is at most 15."),
-	mem("IIDX", IecDescIIDX, "Index of an entry."),
-}}
+// A wait descriptor.
+var (
+	waitDescriptor = layout("WAIT_DESC", 128, "Descriptor that reports when those before it are complete.")
 
-// Fields of a wait descriptor.
-const (
-	WaitDescIF   Field = 4<<8 + 4
-	WaitDescSW   Field = 5<<8 + 5
-	WaitDescFN   Field = 6<<8 + 6
-	WaitDescData Field = 63<<8 + 32
-	WaitDescAddr Field = 127<<8 + 66
+	_            = waitDescriptor.share("TYPE", DescType, "Type, low bits.")
+	_            = waitDescriptor.share("TYPE_HI", DescTypeHi, "Type, high bits: 0.")
+	WaitDescIF   = waitDescriptor.field("IF", 4, 4, "Set `ICS.IWC` and raise the invalidation event.")
+	WaitDescSW   = waitDescriptor.field("SW", 5, 5, "Write `DATA` to `ADDR`.")
+	WaitDescFN   = waitDescriptor.field("FN", 6, 6, "Fence. Descriptors always run in order.")
+	WaitDescData = waitDescriptor.field("DATA", 63, 32, "The status word.")
+	WaitDescAddr = waitDescriptor.field("ADDR", 127, 66, "DW number of the status word.")
 )
-
-var waitDescriptor = Layout{"WAIT_DESC", 128, "Descriptor that reports when those before it are complete.", []FieldDecl{
-	mem("TYPE", DescType, "Type, low bits."),
-	mem("TYPE_HI", DescTypeHi, "Type, high bits: 0."),
-	mem("IF", WaitDescIF, "Set `ICS.IWC` and raise the invalidation event."),
-	mem("SW", WaitDescSW, "Write `DATA` to `ADDR`."),
-	mem("FN", WaitDescFN, "Fence. Descriptors always run in order."),
-	mem("DATA", WaitDescData, "The status word."),
-	mem("ADDR", WaitDescAddr, "DW number of the status word."),
-}}

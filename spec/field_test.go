@@ -5,11 +5,11 @@ import "testing"
 // Every possible field is compared with a mask built one bit at a time.
 func TestFieldArithmetic(t *testing.T) {
 	const word, value = uint64(0xA5C3_0F96_5A3C_F069), uint64(0xFEDC_BA98_7654_3211)
-	for lo := range 256 {
+	for lo := range 512 {
 		var mask uint64
 		for hi := lo; hi <= lo|63; hi++ {
 			mask |= 1 << (hi % 64)
-			f, placed := Field(hi<<8|lo), value<<(lo%64)&mask
+			f, placed := Bits(hi, lo), value<<(lo%64)&mask
 			if f.Hi() != hi || f.Lo() != lo || f.Width() != hi-lo+1 || f.Word() != lo/64 || f.Mask() != mask {
 				t.Fatalf("%d:%d is %d:%d, %d wide, in word %d, with mask %#x", hi, lo, f.Hi(), f.Lo(), f.Width(), f.Word(), f.Mask())
 			}

@@ -12,46 +12,29 @@ const (
 // AtomicTries is how often the unit tries an exclusive pair before it gives up (§4).
 const AtomicTries = 1024
 
-// Fields of a record's header, which is four little-endian 64-bit words.
-const (
-	RecAddr      Field = 63<<8 + 0
-	RecSeq       Field = 95<<8 + 64
-	RecSize      Field = 111<<8 + 96
-	RecLength    Field = 127<<8 + 112
-	RecDataLen   Field = 143<<8 + 128
-	RecRequester Field = 159<<8 + 144
-	RecTag       Field = 175<<8 + 160
-	RecDomain    Field = 191<<8 + 176
-	RecKind      Field = 199<<8 + 192
-	RecAllowed   Field = 200<<8 + 200
-	RecFailed    Field = 201<<8 + 201
-	RecFirstBE   Field = 211<<8 + 208
-	RecLastBE    Field = 215<<8 + 212
+// A record's header, which is four little-endian 64-bit words.
+var (
+	record = layout("REC", 256, "Header of a record. Its data follows, then zeros up to a multiple of 32 bytes. Bits not listed are 0.")
+
+	RecAddr      = record.field("ADDR", 63, 0, "The request's I/O virtual address, DW aligned.")
+	RecSeq       = record.field("SEQ", 95, 64, "How many records this log had before, counting dropped ones.")
+	RecSize      = record.field("SIZE", 111, 96, "Bytes in the whole record.")
+	RecLength    = record.field("LENGTH", 127, 112, "The request's Length, in bytes.")
+	RecDataLen   = record.field("DATA_LEN", 143, 128, "Bytes of data after the header.")
+	RecRequester = record.field("REQUESTER", 159, 144, "Bus, device and function.")
+	RecTag       = record.field("TAG", 175, 160, "All 10 tag bits of the request.")
+	RecDomain    = record.field("DOMAIN", 191, 176, "The requester's domain.")
+	RecKind      = record.field("KIND", 199, 192, "Kind of request.")
+	RecAllowed   = record.field("ALLOWED", 200, 200, "The page let the request reach memory.")
+	RecFailed    = record.field("FAILED", 201, 201, "Memory failed the get or atomic.")
+	RecFirstBE   = record.field("FIRST_BE", 211, 208, "Byte enables in force for the first DW.")
+	RecLastBE    = record.field("LAST_BE", 215, 212, "Byte enables in force for the last DW; 0 when there is only one.")
 )
 
-var record = Layout{"REC", 256, "Header of a record. Its data follows, then zeros up to a multiple of 32 bytes. Bits not listed are 0.", []FieldDecl{
-	mem("ADDR", RecAddr, "The request's I/O virtual address, DW aligned."),
-	mem("SEQ", RecSeq, "How many records this log had before, counting dropped ones."),
-	mem("SIZE", RecSize, "Bytes in the whole record."),
-	mem("LENGTH", RecLength, "The request's Length, in bytes."),
-	mem("DATA_LEN", RecDataLen, "Bytes of data after the header."),
-	mem("REQUESTER", RecRequester, "Bus, device and function."),
-	mem("TAG", RecTag, "All 10 tag bits of the request."),
-	mem("DOMAIN", RecDomain, "The requester's domain."),
-	mem("KIND", RecKind, "Kind of request."),
-	mem("ALLOWED", RecAllowed, "The page let the request reach memory."),
-	mem("FAILED", RecFailed, "Memory failed the get or atomic."),
-	mem("FIRST_BE", RecFirstBE, "Byte enables in force for the first DW."),
-	mem("LAST_BE", RecLastBE, "Byte enables in force for the last DW; 0 when there is only one."),
-}}
+// A flush's reply.
+var (
+	flushReply = layout("FLUSH_REPLY", 64, "Payload of a flush's completion.")
 
-// Fields of a flush's reply.
-const (
-	FlushReplyStatus  Field = 31<<8 + 0
-	FlushReplyDropped Field = 63<<8 + 32
+	FlushReplyStatus  = flushReply.field("STATUS", 31, 0, "How the flush ended.")
+	FlushReplyDropped = flushReply.field("DROPPED", 63, 32, "The log's `DROPPED` when the flush took its turn.")
 )
-
-var flushReply = Layout{"FLUSH_REPLY", 64, "Payload of a flush's completion.", []FieldDecl{
-	mem("STATUS", FlushReplyStatus, "How the flush ended."),
-	mem("DROPPED", FlushReplyDropped, "The log's `DROPPED` when the flush took its turn."),
-}}

@@ -49,21 +49,47 @@ func (b Block) Copies(p Params) int {
 	return 1
 }
 
+var (
+	vtdBlock      = &Block{Name: "VTD", Doc: "VT-d's registers."}
+	faultBlock    = &Block{Name: "FAULT_RECORD", Doc: "Fault records.", Base: FaultRecordBase, Stride: FaultRecordStride, CountKey: "fault_records"}
+	activeBlock   = &Block{Name: "ACTIVE", Doc: "The extension's unit-wide registers."}
+	perfBlock     = &Block{Name: "PERF", Doc: "Performance counters, which may depend on timing."}
+	logBlock      = &Block{Name: "LOG_SETUP", Doc: "A log's set-up, for the operating system.", Base: LogSetupBase, Stride: LogSetupStride, CountKey: "logs"}
+	doorbellBlock = &Block{Name: "DOORBELL", Doc: "A log's doorbell, on a page of its own for the handler.", Base: DoorbellBase, Stride: DoorbellStride, CountKey: "logs"}
+)
+
 // Blocks returns the whole register map.
 func Blocks() []Block {
-	return []Block{
-		{"VTD", "VT-d's registers.", 0, 0, "", vtdRegisters},
-		{"FAULT_RECORD", "Fault records.", FaultRecordBase, FaultRecordStride, "fault_records", faultRegisters},
-		{"ACTIVE", "The extension's unit-wide registers.", 0, 0, "", activeRegisters},
-		{"PERF", "Performance counters, which may depend on timing.", 0, 0, "", perfRegisters},
-		{"LOG_SETUP", "A log's set-up, for the operating system.", LogSetupBase, LogSetupStride, "logs", logRegisters},
-		{"DOORBELL", "A log's doorbell, on a page of its own for the handler.", DoorbellBase, DoorbellStride, "logs", doorbellRegisters},
-	}
+	return []Block{*vtdBlock, *faultBlock, *activeBlock, *perfBlock, *logBlock, *doorbellBlock}
+}
+
+// newRegister is a register whose fields are being declared.
+type newRegister struct {
+	block *Block
+	index int
+}
+
+// register declares a register of the block.
+func (b *Block) register(name string, offset uint32, bits int, doc string) newRegister {
+	b.Registers = append(b.Registers, Register{offset, *layout(name, bits, doc)})
+	return newRegister{b, len(b.Registers) - 1}
 }
 
 // plain declares a register that is one number.
-func plain(name string, offset uint32, bits int, access Access, doc string) Register {
-	return Register{offset, Layout{name, bits, doc, []FieldDecl{{"VALUE", Field(bits-1) << 8, access, doc}}}}
+func (b *Block) plain(name string, offset uint32, bits int, access Access, doc string) Field {
+	return b.register(name, offset, bits, doc).field("VALUE", bits-1, 0, access, doc)
+}
+
+// field declares bits hi to lo of the register.
+func (r newRegister) field(name string, hi, lo int, access Access, doc string) Field {
+	return r.share(name, Bits(hi, lo), access, doc)
+}
+
+// share gives the register a field that another has declared.
+func (r newRegister) share(name string, f Field, access Access, doc string) Field {
+	fields := &r.block.Registers[r.index].Fields
+	*fields = append(*fields, FieldDecl{name, f, access, doc})
+	return f
 }
 
 // VerValue is what the register VER reads.

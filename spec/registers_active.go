@@ -13,42 +13,30 @@ const (
 	RegMemErrors   = 0x1030
 )
 
-// Fields of the extension's unit-wide registers.
-const (
-	AACapLogs       Field = 15<<8 + 0
-	AACapFlushSlots Field = 23<<8 + 16
-	AACapVersion    Field = 31<<8 + 24
+// The extension's unit-wide registers.
+var (
+	regAaCap        = activeBlock.register("AA_CAP", RegAACap, 32, "What the extension was built with.")
+	AACapLogs       = regAaCap.field("LOGS", 15, 0, RO, "The parameter `logs`.")
+	AACapFlushSlots = regAaCap.field("FLUSH_SLOTS", 23, 16, RO, "The parameter `flush_slots`.")
+	AACapVersion    = regAaCap.field("VERSION", 31, 24, RO, "1.")
 
-	AACtlEN Field = 0<<8 + 0
+	regAaCtl = activeBlock.register("AA_CTL", RegAACtl, 32, "Control of the extension.")
+	AACtlEN  = regAaCtl.field("EN", 0, 0, RW, "Contexts with `AAE` are active. Stays 0 when `logs` is 0.")
 
-	LinkCtlMPS Field = 2<<8 + 0
-	LinkCtlRCB Field = 3<<8 + 3
-	LinkCtlIDO Field = 4<<8 + 4
-	LinkCtlID  Field = 31<<8 + 16
+	_ = activeBlock.plain("WAIT_LIMIT", RegWaitLimit, 32, RW, "Cycles that a request may wait or a flush stay parked; 0 is no limit. Resets to `wait_limit`.")
+
+	regLinkCtl = activeBlock.register("LINK_CTL", RegLinkCtl, 32, "Settings of the PCIe link.")
+	LinkCtlMPS = regLinkCtl.field("MPS", 2, 0, RW, "Payloads are at most 128 << `MPS` bytes. Resets to `max_payload`, and is capped at it.")
+	LinkCtlRCB = regLinkCtl.field("RCB", 3, 3, RW, "Completions are cut at multiples of 64 << `RCB` bytes.")
+	LinkCtlIDO = regLinkCtl.field("IDO", 4, 4, RW, "Completions copy their request's `IDO`. Follows the root port's IDO Completion Enable.")
+	LinkCtlID  = regLinkCtl.field("ID", 31, 16, RW, "Completer ID.")
+
+	_ = activeBlock.plain("MALFORMED", RegMalformed, 32, RO, "Malformed TLPs dropped.")
+	_ = activeBlock.plain("UNSUPPORTED", RegUnsupported, 32, RO, "Unsupported requests refused.")
+	_ = activeBlock.plain("POISONED", RegPoisoned, 32, RO, "Poisoned requests refused.")
+	_ = activeBlock.plain("IGNORED", RegIgnored, 32, RO, "Messages and completions dropped.")
+	_ = activeBlock.plain("MEM_ERRORS", RegMemErrors, 32, RO, "Puts, gets and atomics that memory failed.")
 )
-
-var activeRegisters = []Register{
-	{RegAACap, Layout{"AA_CAP", 32, "What the extension was built with.", []FieldDecl{
-		{"LOGS", AACapLogs, RO, "The parameter `logs`."},
-		{"FLUSH_SLOTS", AACapFlushSlots, RO, "The parameter `flush_slots`."},
-		{"VERSION", AACapVersion, RO, "1."},
-	}}},
-	{RegAACtl, Layout{"AA_CTL", 32, "Control of the extension.", []FieldDecl{
-		{"EN", AACtlEN, RW, "Contexts with `AAE` are active. Stays 0 when `logs` is 0."},
-	}}},
-	plain("WAIT_LIMIT", RegWaitLimit, 32, RW, "Cycles that a request may wait or a flush stay parked; 0 is no limit. Resets to `wait_limit`."),
-	{RegLinkCtl, Layout{"LINK_CTL", 32, "Settings of the PCIe link.", []FieldDecl{
-		{"MPS", LinkCtlMPS, RW, "Payloads are at most 128 << `MPS` bytes. Resets to `max_payload`, and is capped at it."},
-		{"RCB", LinkCtlRCB, RW, "Completions are cut at multiples of 64 << `RCB` bytes."},
-		{"IDO", LinkCtlIDO, RW, "Completions copy their request's `IDO`. Follows the root port's IDO Completion Enable."},
-		{"ID", LinkCtlID, RW, "Completer ID."},
-	}}},
-	plain("MALFORMED", RegMalformed, 32, RO, "Malformed TLPs dropped."),
-	plain("UNSUPPORTED", RegUnsupported, 32, RO, "Unsupported requests refused."),
-	plain("POISONED", RegPoisoned, 32, RO, "Poisoned requests refused."),
-	plain("IGNORED", RegIgnored, 32, RO, "Messages and completions dropped."),
-	plain("MEM_ERRORS", RegMemErrors, 32, RO, "Puts, gets and atomics that memory failed."),
-}
 
 // Offsets of the performance counters.
 const (
@@ -61,15 +49,16 @@ const (
 	RegPerfRecords       = 0x1118
 )
 
-var perfRegisters = []Register{
-	plain("PERF_CONTEXT_HITS", RegPerfContextHits, 32, RO, "Lookups that found their context cached."),
-	plain("PERF_CONTEXT_MISSES", RegPerfContextMisses, 32, RO, "Lookups that did not."),
-	plain("PERF_IOTLB_HITS", RegPerfIotlbHits, 32, RO, "Lookups that needed a leaf and found it cached."),
-	plain("PERF_IOTLB_MISSES", RegPerfIotlbMisses, 32, RO, "Lookups that needed a leaf and walked for it."),
-	plain("PERF_WALK_READS", RegPerfWalkReads, 32, RO, "Root, context and paging entries read from memory."),
-	plain("PERF_WAIT_CYCLES", RegPerfWaitCycles, 32, RO, "Cycles in which a request waited on a full log."),
-	plain("PERF_RECORDS", RegPerfRecords, 32, RO, "Records that claimed space in a ring."),
-}
+// The performance counters.
+var (
+	_ = perfBlock.plain("PERF_CONTEXT_HITS", RegPerfContextHits, 32, RO, "Lookups that found their context cached.")
+	_ = perfBlock.plain("PERF_CONTEXT_MISSES", RegPerfContextMisses, 32, RO, "Lookups that did not.")
+	_ = perfBlock.plain("PERF_IOTLB_HITS", RegPerfIotlbHits, 32, RO, "Lookups that needed a leaf and found it cached.")
+	_ = perfBlock.plain("PERF_IOTLB_MISSES", RegPerfIotlbMisses, 32, RO, "Lookups that needed a leaf and walked for it.")
+	_ = perfBlock.plain("PERF_WALK_READS", RegPerfWalkReads, 32, RO, "Root, context and paging entries read from memory.")
+	_ = perfBlock.plain("PERF_WAIT_CYCLES", RegPerfWaitCycles, 32, RO, "Cycles in which a request waited on a full log.")
+	_ = perfBlock.plain("PERF_RECORDS", RegPerfRecords, 32, RO, "Records that claimed space in a ring.")
+)
 
 // Offsets of a log's set-up registers.
 const (
@@ -82,50 +71,32 @@ const (
 	LogThreshold  = 0x24
 )
 
-// Fields of a log's set-up registers.
-const (
-	LogCtlEN     Field = 0<<8 + 0
-	LogCtlDrop   Field = 1<<8 + 1
-	LogCtlNotify Field = 2<<8 + 2
-	LogCtlOwned  Field = 3<<8 + 3
-	LogCtlSize   Field = 12<<8 + 8
-	LogCtlOwner  Field = 31<<8 + 16
+// A log's set-up registers.
+var (
+	regLogCtl    = logBlock.register("LOG_CTL", LogCtl, 32, "Control. While `EN` is 1, writes to the other fields are ignored.")
+	LogCtlEN     = regLogCtl.field("EN", 0, 0, RW, "Enabled. Once cleared, reads 1 until the unit has finished writing for this log.")
+	LogCtlDrop   = regLogCtl.field("DROP", 1, 1, RW, "A request whose record does not fit goes ahead without it, where it would wait or be refused.")
+	LogCtlNotify = regLogCtl.field("NOTIFY", 2, 2, RW, "Write `TAIL` to `LOG_NOTIFY_ADDR` as it advances.")
+	LogCtlOwned  = regLogCtl.field("OWNED", 3, 3, RW, "Only the domain `OWNER` may use the log.")
+	LogCtlSize   = regLogCtl.field("SIZE", 12, 8, RW, "The ring has 2^`SIZE` bytes: 13 to 30.")
+	LogCtlOwner  = regLogCtl.field("OWNER", 31, 16, RW, "The owning domain.")
 
-	LogStatusLost        Field = 0<<8 + 0
-	LogStatusBadHead     Field = 1<<8 + 1
-	LogStatusBadSetup    Field = 2<<8 + 2
-	LogStatusWriteFailed Field = 3<<8 + 3
+	regLogStatus         = logBlock.register("LOG_STATUS", LogStatus, 32, "What has gone wrong.")
+	LogStatusLost        = regLogStatus.field("LOST", 0, 0, W1C, "A record did not fit. Requests do not wait while this is 1.")
+	LogStatusBadHead     = regLogStatus.field("BAD_HEAD", 1, 1, W1C, "A write to `HEAD` was ignored.")
+	LogStatusBadSetup    = regLogStatus.field("BAD_SETUP", 2, 2, W1C, "Enabling was refused.")
+	LogStatusWriteFailed = regLogStatus.field("WRITE_FAILED", 3, 3, RO, "Memory failed a record's write, or its put's, and `TAIL` has stopped before it.")
 
-	LogBasePage Field = 63<<8 + 12
+	regLogBase  = logBlock.register("LOG_BASE", LogBase, 64, "Host address of the ring. Locked while enabled.")
+	LogBasePage = regLogBase.field("PAGE", 63, 12, RW, "Page number, kept below `haw`.")
 
-	LogNotifyDW Field = 63<<8 + 2
+	regLogNotifyAddr = logBlock.register("LOG_NOTIFY_ADDR", LogNotifyAddr, 64, "Host address of the notify word. Locked while enabled.")
+	LogNotifyDW      = regLogNotifyAddr.field("DW", 63, 2, RW, "DW number, kept below `haw`.")
+
+	_ = logBlock.plain("LOG_IRQ_ADDR", LogIrqAddr, 64, RW, "Address of the log's interrupt message.")
+	_ = logBlock.plain("LOG_IRQ_DATA", LogIrqData, 32, RW, "Data of the log's interrupt message.")
+	_ = logBlock.plain("LOG_THRESHOLD", LogThreshold, 32, RW, "Unconsumed bytes at which an armed log interrupts; taken as 1 to half the ring.")
 )
-
-var logRegisters = []Register{
-	{LogCtl, Layout{"LOG_CTL", 32, "Control. While `EN` is 1, writes to the other fields are ignored.", []FieldDecl{
-		{"EN", LogCtlEN, RW, "Enabled. Once cleared, reads 1 until the unit has finished writing for this log."},
-		{"DROP", LogCtlDrop, RW, "A request whose record does not fit goes ahead without it, where it would wait or be refused."},
-		{"NOTIFY", LogCtlNotify, RW, "Write `TAIL` to `LOG_NOTIFY_ADDR` as it advances."},
-		{"OWNED", LogCtlOwned, RW, "Only the domain `OWNER` may use the log."},
-		{"SIZE", LogCtlSize, RW, "The ring has 2^`SIZE` bytes: 13 to 30."},
-		{"OWNER", LogCtlOwner, RW, "The owning domain."},
-	}}},
-	{LogStatus, Layout{"LOG_STATUS", 32, "What has gone wrong.", []FieldDecl{
-		{"LOST", LogStatusLost, W1C, "A record did not fit. Requests do not wait while this is 1."},
-		{"BAD_HEAD", LogStatusBadHead, W1C, "A write to `HEAD` was ignored."},
-		{"BAD_SETUP", LogStatusBadSetup, W1C, "Enabling was refused."},
-		{"WRITE_FAILED", LogStatusWriteFailed, RO, "Memory failed a record's write, or its put's, and `TAIL` has stopped before it."},
-	}}},
-	{LogBase, Layout{"LOG_BASE", 64, "Host address of the ring. Locked while enabled.", []FieldDecl{
-		{"PAGE", LogBasePage, RW, "Page number, kept below `haw`."},
-	}}},
-	{LogNotifyAddr, Layout{"LOG_NOTIFY_ADDR", 64, "Host address of the notify word. Locked while enabled.", []FieldDecl{
-		{"DW", LogNotifyDW, RW, "DW number, kept below `haw`."},
-	}}},
-	plain("LOG_IRQ_ADDR", LogIrqAddr, 64, RW, "Address of the log's interrupt message."),
-	plain("LOG_IRQ_DATA", LogIrqData, 32, RW, "Data of the log's interrupt message."),
-	plain("LOG_THRESHOLD", LogThreshold, 32, RW, "Unconsumed bytes at which an armed log interrupts; taken as 1 to half the ring."),
-}
 
 // Offsets of a log's doorbell registers.
 const (
@@ -135,16 +106,13 @@ const (
 	DoorbellDropped = 0x0C
 )
 
-// Fields of a log's doorbell registers.
-const (
-	ArmArmed Field = 0<<8 + 0
-)
+// A log's doorbell registers.
+var (
+	_ = doorbellBlock.plain("HEAD", DoorbellHead, 32, RW, "Bytes consumed, modulo 2^32.")
+	_ = doorbellBlock.plain("TAIL", DoorbellTail, 32, RO, "Bytes published, modulo 2^32.")
 
-var doorbellRegisters = []Register{
-	plain("HEAD", DoorbellHead, 32, RW, "Bytes consumed, modulo 2^32."),
-	plain("TAIL", DoorbellTail, 32, RO, "Bytes published, modulo 2^32."),
-	{DoorbellArm, Layout{"ARM", 32, "Asks for one interrupt.", []FieldDecl{
-		{"ARMED", ArmArmed, W1S, "The log is armed. Only an enabled log can be."},
-	}}},
-	plain("DROPPED", DoorbellDropped, 32, RO, "Records dropped since the log was enabled."),
-}
+	regARM   = doorbellBlock.register("ARM", DoorbellArm, 32, "Asks for one interrupt.")
+	ArmArmed = regARM.field("ARMED", 0, 0, W1S, "The log is armed. Only an enabled log can be.")
+
+	_ = doorbellBlock.plain("DROPPED", DoorbellDropped, 32, RO, "Records dropped since the log was enabled.")
+)

@@ -26,181 +26,111 @@ const (
 	RegIOTLB   = 0xF8
 )
 
-// Fields of VT-d's registers.
-const (
-	VerMinor Field = 3<<8 + 0
-	VerMajor Field = 7<<8 + 4
+// VT-d's registers.
+var (
+	regVER   = vtdBlock.register("VER", RegVER, 32, "Version of VT-d: 1.0.")
+	VerMinor = regVER.field("MINOR", 3, 0, RO, "0.")
+	VerMajor = regVER.field("MAJOR", 7, 4, RO, "1.")
 
-	CapND    Field = 2<<8 + 0
-	CapSAGAW Field = 12<<8 + 8
-	CapMGAW  Field = 21<<8 + 16
-	CapZLR   Field = 22<<8 + 22
-	CapFRO   Field = 33<<8 + 24
-	CapSLLPS Field = 37<<8 + 34
-	CapPSI   Field = 39<<8 + 39
-	CapNFR   Field = 47<<8 + 40
-	CapMAMV  Field = 53<<8 + 48
-	CapDWD   Field = 54<<8 + 54
-	CapDRD   Field = 55<<8 + 55
+	regCAP   = vtdBlock.register("CAP", RegCAP, 64, "Capabilities.")
+	CapND    = regCAP.field("ND", 2, 0, RO, "6: domains have 16 bits.")
+	CapSAGAW = regCAP.field("SAGAW", 12, 8, RO, "Bit n is 1 if contexts may have `AW` n.")
+	CapMGAW  = regCAP.field("MGAW", 21, 16, RO, "`iova_bits` - 1.")
+	CapZLR   = regCAP.field("ZLR", 22, 22, RO, "1: zero-length gets work on write-only pages.")
+	CapFRO   = regCAP.field("FRO", 33, 24, RO, "Offset of the fault records, divided by 16.")
+	CapSLLPS = regCAP.field("SLLPS", 37, 34, RO, "3: 2M and 1G pages.")
+	CapPSI   = regCAP.field("PSI", 39, 39, RO, "1: page-selective invalidation.")
+	CapNFR   = regCAP.field("NFR", 47, 40, RO, "`fault_records` - 1.")
+	CapMAMV  = regCAP.field("MAMV", 53, 48, RO, "18: the largest address mask.")
+	CapDWD   = regCAP.field("DWD", 54, 54, RO, "1: invalidation drains writes.")
+	CapDRD   = regCAP.field("DRD", 55, 55, RO, "1: invalidation drains reads.")
 
-	EcapC   Field = 0<<8 + 0
-	EcapQI  Field = 1<<8 + 1
-	EcapPT  Field = 6<<8 + 6
-	EcapIRO Field = 17<<8 + 8
+	regECAP = vtdBlock.register("ECAP", RegECAP, 64, "Extended capabilities.")
+	EcapC   = regECAP.field("C", 0, 0, RO, "1: walks are coherent.")
+	EcapQI  = regECAP.field("QI", 1, 1, RO, "1: queued invalidation.")
+	EcapPT  = regECAP.field("PT", 6, 6, RO, "1: pass-through.")
+	EcapIRO = regECAP.field("IRO", 17, 8, RO, "Offset of `IVA`, divided by 16.")
 
-	GcmdQIE  Field = 26<<8 + 26
-	GcmdSRTP Field = 30<<8 + 30
-	GcmdTE   Field = 31<<8 + 31
+	regGCMD  = vtdBlock.register("GCMD", RegGCMD, 32, "Global command. Every write restates `TE` and `QIE`.")
+	GcmdQIE  = regGCMD.field("QIE", 26, 26, WO, "Run the invalidation queue.")
+	GcmdSRTP = regGCMD.field("SRTP", 30, 30, WO, "Take the root table from `RTADDR`.")
+	GcmdTE   = regGCMD.field("TE", 31, 31, WO, "Translate.")
 
-	GstsQIES Field = 26<<8 + 26
-	GstsRTPS Field = 30<<8 + 30
-	GstsTES  Field = 31<<8 + 31
+	regGSTS  = vtdBlock.register("GSTS", RegGSTS, 32, "Global status.")
+	GstsQIES = regGSTS.field("QIES", 26, 26, RO, "The queue is on.")
+	GstsRTPS = regGSTS.field("RTPS", 30, 30, RO, "A root table has been taken.")
+	GstsTES  = regGSTS.field("TES", 31, 31, RO, "Translation is on.")
 
-	RtaddrTTM Field = 11<<8 + 10
-	RtaddrRTA Field = 63<<8 + 12
+	regRTADDR = vtdBlock.register("RTADDR", RegRTADDR, 64, "Root table, taken at `GCMD.SRTP`.")
+	RtaddrTTM = regRTADDR.field("TTM", 11, 10, RW, "Mode of the tables. The unit has only 0, legacy mode; any other blocks all translation.")
+	RtaddrRTA = regRTADDR.field("RTA", 63, 12, RW, "Page number, kept below `haw`.")
 
-	CcmdDID  Field = 15<<8 + 0
-	CcmdSID  Field = 31<<8 + 16
-	CcmdFM   Field = 33<<8 + 32
-	CcmdCAIG Field = 60<<8 + 59
-	CcmdCIRG Field = 62<<8 + 61
-	CcmdICC  Field = 63<<8 + 63
+	regCCMD  = vtdBlock.register("CCMD", RegCCMD, 64, "Context-cache invalidation.")
+	CcmdDID  = regCCMD.field("DID", 15, 0, RW, "Domain.")
+	CcmdSID  = regCCMD.field("SID", 31, 16, RW, "Requester.")
+	CcmdFM   = regCCMD.field("FM", 33, 32, RW, "How many of the function number's top bits are left out of the comparison.")
+	CcmdCAIG = regCCMD.field("CAIG", 60, 59, RO, "Granularity done.")
+	CcmdCIRG = regCCMD.field("CIRG", 62, 61, RW, "Granularity asked.")
+	CcmdICC  = regCCMD.field("ICC", 63, 63, RW, "Write 1 to start; reads 1 while busy.")
 
-	FstsPFO Field = 0<<8 + 0
-	FstsPPF Field = 1<<8 + 1
-	FstsIQE Field = 4<<8 + 4
-	FstsFRI Field = 15<<8 + 8
+	regFSTS = vtdBlock.register("FSTS", RegFSTS, 32, "Fault status.")
+	FstsPFO = regFSTS.field("PFO", 0, 0, W1C, "A fault found no free record; none is recorded until this is cleared.")
+	FstsPPF = regFSTS.field("PPF", 1, 1, RO, "Some record's `F` is 1.")
+	FstsIQE = regFSTS.field("IQE", 4, 4, W1C, "The queue has stopped on an error.")
+	FstsFRI = regFSTS.field("FRI", 15, 8, RO, "The record that set `PPF`.")
 
-	EventIP Field = 30<<8 + 30
-	EventIM Field = 31<<8 + 31
+	regFECTL = vtdBlock.register("FECTL", RegFECTL, 32, "Control of the fault event.")
+	EventIP  = regFECTL.field("IP", 30, 30, RO, "An event is held until `IM` is 0.")
+	EventIM  = regFECTL.field("IM", 31, 31, RW, "Mask. Resets to 1.")
 
-	EventData Field = 15<<8 + 0
-	EventAddr Field = 31<<8 + 2
+	regFEDATA = vtdBlock.register("FEDATA", RegFEDATA, 32, "Data of the fault event's message.")
+	EventData = regFEDATA.field("VALUE", 15, 0, RW, "The message's low 16 bits. The others are 0.")
 
-	QueueSlot Field = 18<<8 + 4
+	regFEADDR = vtdBlock.register("FEADDR", RegFEADDR, 32, "Address of the fault event's message, low half.")
+	EventAddr = regFEADDR.field("ADDR", 31, 2, RW, "Address bits 31:2.")
 
-	IqaQS   Field = 2<<8 + 0
-	IqaDW   Field = 11<<8 + 11
-	IqaBase Field = 63<<8 + 12
+	_ = vtdBlock.plain("FEUADDR", RegFEUADDR, 32, RW, "Address of the fault event's message, high half.")
 
-	IcsIWC Field = 0<<8 + 0
+	regIQH    = vtdBlock.register("IQH", RegIQH, 64, "Head of the invalidation queue.")
+	QueueSlot = regIQH.field("SLOT", 18, 4, RO, "The next descriptor to run.")
 
-	IvaAM    Field = 5<<8 + 0
-	IvaIH    Field = 6<<8 + 6
-	IvaSpare Field = 11<<8 + 7
-	IvaAddr  Field = 63<<8 + 12
+	regIQT = vtdBlock.register("IQT", RegIQT, 64, "Tail of the invalidation queue.")
+	_      = regIQT.share("SLOT", QueueSlot, RW, "The next descriptor that software will fill.")
 
-	IotlbDID  Field = 47<<8 + 32
-	IotlbDW   Field = 48<<8 + 48
-	IotlbDR   Field = 49<<8 + 49
-	IotlbIAIG Field = 58<<8 + 57
-	IotlbIIRG Field = 61<<8 + 60
-	IotlbIVT  Field = 63<<8 + 63
+	regIQA  = vtdBlock.register("IQA", RegIQA, 64, "Place of the invalidation queue.")
+	IqaQS   = regIQA.field("QS", 2, 0, RW, "The queue has 256 << `QS` slots.")
+	IqaDW   = regIQA.field("DW", 11, 11, RW, "Descriptors have 256 bits. The unit lacks those, so each one sets `IQE`.")
+	IqaBase = regIQA.field("BASE", 63, 12, RW, "Page number, kept below `haw`.")
+
+	regICS = vtdBlock.register("ICS", RegICS, 32, "Invalidation completion status.")
+	IcsIWC = regICS.field("IWC", 0, 0, W1C, "A wait descriptor with `IF` has completed.")
+
+	regIECTL = vtdBlock.register("IECTL", RegIECTL, 32, "Control of the invalidation event.")
+	_        = regIECTL.share("IP", EventIP, RO, "An event is held until `IM` is 0.")
+	_        = regIECTL.share("IM", EventIM, RW, "Mask. Resets to 1.")
+
+	regIEDATA = vtdBlock.register("IEDATA", RegIEDATA, 32, "Data of the invalidation event's message.")
+	_         = regIEDATA.share("VALUE", EventData, RW, "The message's low 16 bits. The others are 0.")
+
+	regIEADDR = vtdBlock.register("IEADDR", RegIEADDR, 32, "Address of the invalidation event's message, low half.")
+	_         = regIEADDR.share("ADDR", EventAddr, RW, "Address bits 31:2.")
+
+	_ = vtdBlock.plain("IEUADDR", RegIEUADDR, 32, RW, "Address of the invalidation event's message, high half.")
+
+	regIVA   = vtdBlock.register("IVA", RegIVA, 64, "Pages of an IOTLB invalidation. Keeps all its bits.")
+	IvaAM    = regIVA.field("AM", 5, 0, RW, "Covers 2^`AM` aligned pages.")
+	IvaIH    = regIVA.field("IH", 6, 6, RW, "Hint that only leaves changed.")
+	IvaSpare = regIVA.field("SPARE", 11, 7, RW, "No effect.")
+	IvaAddr  = regIVA.field("ADDR", 63, 12, RW, "Page number.")
+
+	regIOTLB  = vtdBlock.register("IOTLB", RegIOTLB, 64, "IOTLB invalidation.")
+	IotlbDID  = regIOTLB.field("DID", 47, 32, RW, "Domain.")
+	IotlbDW   = regIOTLB.field("DW", 48, 48, RW, "Drain writes. The unit always does.")
+	IotlbDR   = regIOTLB.field("DR", 49, 49, RW, "Drain reads. The unit always does.")
+	IotlbIAIG = regIOTLB.field("IAIG", 58, 57, RO, "Granularity done; 0 if refused.")
+	IotlbIIRG = regIOTLB.field("IIRG", 61, 60, RW, "Granularity asked.")
+	IotlbIVT  = regIOTLB.field("IVT", 63, 63, RW, "Write 1 to start; reads 1 while busy.")
 )
-
-var vtdRegisters = []Register{
-	{RegVER, Layout{"VER", 32, "Version of VT-d: 1.0.", []FieldDecl{
-		{"MINOR", VerMinor, RO, "0."},
-		{"MAJOR", VerMajor, RO, "1."},
-	}}},
-	{RegCAP, Layout{"CAP", 64, "Capabilities.", []FieldDecl{
-		{"ND", CapND, RO, "6: domains have 16 bits."},
-		{"SAGAW", CapSAGAW, RO, "Bit n is 1 if contexts may have `AW` n."},
-		{"MGAW", CapMGAW, RO, "`iova_bits` - 1."},
-		{"ZLR", CapZLR, RO, "1: zero-length gets work on write-only pages."},
-		{"FRO", CapFRO, RO, "Offset of the fault records, divided by 16."},
-		{"SLLPS", CapSLLPS, RO, "3: 2M and 1G pages."},
-		{"PSI", CapPSI, RO, "1: page-selective invalidation."},
-		{"NFR", CapNFR, RO, "`fault_records` - 1."},
-		{"MAMV", CapMAMV, RO, "18: the largest address mask."},
-		{"DWD", CapDWD, RO, "1: invalidation drains writes."},
-		{"DRD", CapDRD, RO, "1: invalidation drains reads."},
-	}}},
-	{RegECAP, Layout{"ECAP", 64, "Extended capabilities.", []FieldDecl{
-		{"C", EcapC, RO, "1: walks are coherent."},
-		{"QI", EcapQI, RO, "1: queued invalidation."},
-		{"PT", EcapPT, RO, "1: pass-through."},
-		{"IRO", EcapIRO, RO, "Offset of `IVA`, divided by 16."},
-	}}},
-	{RegGCMD, Layout{"GCMD", 32, "Global command. Every write restates `TE` and `QIE`.", []FieldDecl{
-		{"QIE", GcmdQIE, WO, "Run the invalidation queue."},
-		{"SRTP", GcmdSRTP, WO, "Take the root table from `RTADDR`."},
-		{"TE", GcmdTE, WO, "Translate."},
-	}}},
-	{RegGSTS, Layout{"GSTS", 32, "Global status.", []FieldDecl{
-		{"QIES", GstsQIES, RO, "The queue is on."},
-		{"RTPS", GstsRTPS, RO, "A root table has been taken."},
-		{"TES", GstsTES, RO, "Translation is on."},
-	}}},
-	{RegRTADDR, Layout{"RTADDR", 64, "Root table, taken at `GCMD.SRTP`.", []FieldDecl{
-		{"TTM", RtaddrTTM, RW, "Mode of the tables. The unit has only 0, legacy mode; any other blocks all translation."},
-		{"RTA", RtaddrRTA, RW, "Page number, kept below `haw`."},
-	}}},
-	{RegCCMD, Layout{"CCMD", 64, "Context-cache invalidation.", []FieldDecl{
-		{"DID", CcmdDID, RW, "Domain."},
-		{"SID", CcmdSID, RW, "Requester."},
-		{"FM", CcmdFM, RW, "How many of the function number's top bits are left out of the comparison."},
-		{"CAIG", CcmdCAIG, RO, "Granularity done."},
-		{"CIRG", CcmdCIRG, RW, "Granularity asked."},
-		{"ICC", CcmdICC, RW, "Write 1 to start; reads 1 while busy."},
-	}}},
-	{RegFSTS, Layout{"FSTS", 32, "Fault status.", []FieldDecl{
-		{"PFO", FstsPFO, W1C, "A fault found no free record; none is recorded until this is cleared."},
-		{"PPF", FstsPPF, RO, "Some record's `F` is 1."},
-		{"IQE", FstsIQE, W1C, "The queue has stopped on an error."},
-		{"FRI", FstsFRI, RO, "The record that set `PPF`."},
-	}}},
-	{RegFECTL, Layout{"FECTL", 32, "Control of the fault event.", []FieldDecl{
-		{"IP", EventIP, RO, "An event is held until `IM` is 0."},
-		{"IM", EventIM, RW, "Mask. Resets to 1."},
-	}}},
-	{RegFEDATA, Layout{"FEDATA", 32, "Data of the fault event's message.", []FieldDecl{
-		{"VALUE", EventData, RW, "The message's low 16 bits. The others are 0."},
-	}}},
-	{RegFEADDR, Layout{"FEADDR", 32, "Address of the fault event's message, low half.", []FieldDecl{
-		{"ADDR", EventAddr, RW, "Address bits 31:2."},
-	}}},
-	plain("FEUADDR", RegFEUADDR, 32, RW, "Address of the fault event's message, high half."),
-	{RegIQH, Layout{"IQH", 64, "Head of the invalidation queue.", []FieldDecl{
-		{"SLOT", QueueSlot, RO, "The next descriptor to run."},
-	}}},
-	{RegIQT, Layout{"IQT", 64, "Tail of the invalidation queue.", []FieldDecl{
-		{"SLOT", QueueSlot, RW, "The next descriptor that software will fill."},
-	}}},
-	{RegIQA, Layout{"IQA", 64, "Place of the invalidation queue.", []FieldDecl{
-		{"QS", IqaQS, RW, "The queue has 256 << `QS` slots."},
-		{"DW", IqaDW, RW, "Descriptors have 256 bits. The unit lacks those, so each one sets `IQE`."},
-		{"BASE", IqaBase, RW, "Page number, kept below `haw`."},
-	}}},
-	{RegICS, Layout{"ICS", 32, "Invalidation completion status.", []FieldDecl{
-		{"IWC", IcsIWC, W1C, "A wait descriptor with `IF` has completed."},
-	}}},
-	{RegIECTL, Layout{"IECTL", 32, "Control of the invalidation event.", []FieldDecl{
-		{"IP", EventIP, RO, "An event is held until `IM` is 0."},
-		{"IM", EventIM, RW, "Mask. Resets to 1."},
-	}}},
-	{RegIEDATA, Layout{"IEDATA", 32, "Data of the invalidation event's message.", []FieldDecl{
-		{"VALUE", EventData, RW, "The message's low 16 bits. The others are 0."},
-	}}},
-	{RegIEADDR, Layout{"IEADDR", 32, "Address of the invalidation event's message, low half.", []FieldDecl{
-		{"ADDR", EventAddr, RW, "Address bits 31:2."},
-	}}},
-	plain("IEUADDR", RegIEUADDR, 32, RW, "Address of the invalidation event's message, high half."),
-	{RegIVA, Layout{"IVA", 64, "Pages of an IOTLB invalidation. Keeps all its bits.", []FieldDecl{
-		{"AM", IvaAM, RW, "Covers 2^`AM` aligned pages."},
-		{"IH", IvaIH, RW, "Hint that only leaves changed."},
-		{"SPARE", IvaSpare, RW, "No effect."},
-		{"ADDR", IvaAddr, RW, "Page number."},
-	}}},
-	{RegIOTLB, Layout{"IOTLB", 64, "IOTLB invalidation.", []FieldDecl{
-		{"DID", IotlbDID, RW, "Domain."},
-		{"DW", IotlbDW, RW, "Drain writes. The unit always does."},
-		{"DR", IotlbDR, RW, "Drain reads. The unit always does."},
-		{"IAIG", IotlbIAIG, RO, "Granularity done; 0 if refused."},
-		{"IIRG", IotlbIIRG, RW, "Granularity asked."},
-		{"IVT", IotlbIVT, RW, "Write 1 to start; reads 1 while busy."},
-	}}},
-}
 
 // Offsets of a fault record's two registers.
 const (
@@ -208,26 +138,15 @@ const (
 	FrcdHi = 0x08
 )
 
-// Fields of a fault record's two registers.
-const (
-	FrcdPage Field = 63<<8 + 12
+// A fault record's two registers.
+var (
+	regFrcdLo = faultBlock.register("FRCD_LO", FrcdLo, 64, "Fault record, low half.")
+	FrcdPage  = regFrcdLo.field("PAGE", 63, 12, RO, "Page number of the request's address, kept below `iova_bits`.")
 
-	FrcdSID    Field = 15<<8 + 0
-	FrcdT2     Field = 28<<8 + 28
-	FrcdReason Field = 39<<8 + 32
-	FrcdT      Field = 62<<8 + 62
-	FrcdF      Field = 63<<8 + 63
+	regFrcdHi  = faultBlock.register("FRCD_HI", FrcdHi, 64, "Fault record, high half.")
+	FrcdSID    = regFrcdHi.field("SID", 15, 0, RO, "Requester.")
+	FrcdT2     = regFrcdHi.field("T2", 28, 28, RO, "1 for an atomic.")
+	FrcdReason = regFrcdHi.field("REASON", 39, 32, RO, "Fault reason.")
+	FrcdT      = regFrcdHi.field("T", 62, 62, RO, "0 for a put, 1 for a get or atomic.")
+	FrcdF      = regFrcdHi.field("F", 63, 63, W1C, "The record is pending.")
 )
-
-var faultRegisters = []Register{
-	{FrcdLo, Layout{"FRCD_LO", 64, "Fault record, low half.", []FieldDecl{
-		{"PAGE", FrcdPage, RO, "Page number of the request's address, kept below `iova_bits`."},
-	}}},
-	{FrcdHi, Layout{"FRCD_HI", 64, "Fault record, high half.", []FieldDecl{
-		{"SID", FrcdSID, RO, "Requester."},
-		{"T2", FrcdT2, RO, "1 for an atomic."},
-		{"REASON", FrcdReason, RO, "Fault reason."},
-		{"T", FrcdT, RO, "0 for a put, 1 for a get or atomic."},
-		{"F", FrcdF, W1C, "The record is pending."},
-	}}},
-}

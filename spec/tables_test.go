@@ -95,21 +95,27 @@ func TestTablesAreSound(t *testing.T) {
 }
 
 func TestBrokenTablesNameTheOffender(t *testing.T) {
+	mem := func(name string, f Field, doc string) FieldDecl { return FieldDecl{name, f, "", doc} }
+	plain := func(name string, offset uint32, bits int, access Access, doc string) Register {
+		var b Block
+		b.plain(name, offset, bits, access, doc)
+		return b.Registers[0]
+	}
 	layout := func(second FieldDecl) problems {
-		return layoutProblems(Layout{"L", 128, "l", []FieldDecl{mem("A", 7<<8|1, "a"), second}}, false)
+		return layoutProblems(Layout{"L", 128, "l", []FieldDecl{mem("A", Bits(7, 1), "a"), second}}, false)
 	}
 	enum := func(second Code) problems { return enumProblems(Enum{"E", 2, "e", []Code{{"A", 1, "a"}, second}}) }
 	registers := func(stride uint32, count string, second Register) problems {
 		return mapProblems([]Block{{"B", "b", 0, stride, count, []Register{plain("A", 0, 64, RW, "a"), second}}})
 	}
 	for want, got := range map[string]problems{
-		"L.B overlaps A":                layout(mem("B", 9<<8|7, "b")),
-		"L.B overflows 128 bits":        layout(mem("B", 128<<8|128, "b")),
-		"L.B crosses a 64-bit word":     layout(mem("B", 64<<8|63, "b")),
-		"L.B is backwards":              layout(mem("B", 8<<8|9, "b")),
-		"L.A is declared twice":         layout(mem("A", 8<<8|8, "b")),
-		"L.B needs":                     layout(mem("B", 8<<8|8, "")),
-		`L.B has access "RW"`:           layout(FieldDecl{"B", 8<<8 | 8, RW, "b"}),
+		"L.B overlaps A":                layout(mem("B", Bits(9, 7), "b")),
+		"L.B overflows 128 bits":        layout(mem("B", Bits(128, 128), "b")),
+		"L.B crosses a 64-bit word":     layout(mem("B", Bits(64, 63), "b")),
+		"L.B is backwards":              layout(mem("B", Bits(8, 9), "b")),
+		"L.A is declared twice":         layout(mem("A", Bits(8, 8), "b")),
+		"L.B needs":                     layout(mem("B", Bits(8, 8), "")),
+		`L.B has access "RW"`:           layout(FieldDecl{"B", Bits(8, 8), RW, "b"}),
 		"E.B overflows 2 bits":          enum(Code{"B", 4, "b"}),
 		"E.B has the value of A":        enum(Code{"B", 1, "b"}),
 		"B overlaps A":                  registers(0, "", plain("B", 4, 32, RW, "b")),
@@ -125,7 +131,7 @@ func TestBrokenTablesNameTheOffender(t *testing.T) {
 
 // A header is the common DW and one of the other layouts, which must not meet.
 func TestTLPLayoutsFitTogether(t *testing.T) {
-	for _, rest := range []Layout{tlpRequest, tlpConfig, tlpCompletion} {
+	for _, rest := range []*Layout{tlpRequest, tlpConfig, tlpCompletion} {
 		whole := Layout{rest.Name, 128, rest.Doc, slices.Concat(tlpCommon.Fields, rest.Fields)}
 		for _, problem := range layoutProblems(whole, false) {
 			t.Error(problem)

@@ -11,101 +11,64 @@ const (
 	MinRCB      = 64   // LINK_CTL.RCB n cuts completions at MinRCB << n bytes
 )
 
-// Fields of every TLP header.
-const (
-	TlpLength  Field = 105<<8 + 96
-	TlpAT      Field = 107<<8 + 106
-	TlpNS      Field = 108<<8 + 108
-	TlpRO      Field = 109<<8 + 109
-	TlpEP      Field = 110<<8 + 110
-	TlpTD      Field = 111<<8 + 111
-	TlpTH      Field = 112<<8 + 112
-	TlpIDO     Field = 114<<8 + 114
-	TlpTag8    Field = 115<<8 + 115
-	TlpTC      Field = 118<<8 + 116
-	TlpTag9    Field = 119<<8 + 119
-	TlpType    Field = 124<<8 + 120
-	Tlp4DW     Field = 125<<8 + 125
-	TlpHasData Field = 126<<8 + 126
-	TlpPrefix  Field = 127<<8 + 127
+// What every TLP header has.
+var (
+	tlpCommon = layout("TLP", 128, "First DW of every TLP header.")
+
+	TlpLength  = tlpCommon.field("LENGTH", 105, 96, "DWs of data; 0 is 1024.")
+	TlpAT      = tlpCommon.field("AT", 107, 106, "Address type.")
+	TlpNS      = tlpCommon.field("NS", 108, 108, "No snoop: Attr bit 0.")
+	TlpRO      = tlpCommon.field("RO", 109, 109, "Relaxed ordering: Attr bit 1.")
+	TlpEP      = tlpCommon.field("EP", 110, 110, "Poisoned.")
+	TlpTD      = tlpCommon.field("TD", 111, 111, "A digest follows.")
+	TlpTH      = tlpCommon.field("TH", 112, 112, "Carries processing hints.")
+	TlpIDO     = tlpCommon.field("IDO", 114, 114, "ID-based ordering: Attr bit 2.")
+	TlpTag8    = tlpCommon.field("TAG8", 115, 115, "Tag bit 8.")
+	TlpTC      = tlpCommon.field("TC", 118, 116, "Traffic class.")
+	TlpTag9    = tlpCommon.field("TAG9", 119, 119, "Tag bit 9.")
+	TlpType    = tlpCommon.field("TYPE", 124, 120, "Type.")
+	Tlp4DW     = tlpCommon.field("FMT_4DW", 125, 125, "Fmt bit 0: the header has 4 DWs.")
+	TlpHasData = tlpCommon.field("FMT_DATA", 126, 126, "Fmt bit 1: a payload follows.")
+	TlpPrefix  = tlpCommon.field("FMT_PREFIX", 127, 127, "Fmt bit 2: this is a prefix.")
 )
 
-var tlpCommon = Layout{"TLP", 128, "First DW of every TLP header.", []FieldDecl{
-	mem("LENGTH", TlpLength, "DWs of data; 0 is 1024."),
-	mem("AT", TlpAT, "Address type."),
-	mem("NS", TlpNS, "No snoop: Attr bit 0."),
-	mem("RO", TlpRO, "Relaxed ordering: Attr bit 1."),
-	mem("EP", TlpEP, "Poisoned."),
-	mem("TD", TlpTD, "A digest follows."),
-	mem("TH", TlpTH, "Carries processing hints."),
-	mem("IDO", TlpIDO, "ID-based ordering: Attr bit 2."),
-	mem("TAG8", TlpTag8, "Tag bit 8."),
-	mem("TC", TlpTC, "Traffic class."),
-	mem("TAG9", TlpTag9, "Tag bit 9."),
-	mem("TYPE", TlpType, "Type."),
-	mem("FMT_4DW", Tlp4DW, "Fmt bit 0: the header has 4 DWs."),
-	mem("FMT_DATA", TlpHasData, "Fmt bit 1: a payload follows."),
-	mem("FMT_PREFIX", TlpPrefix, "Fmt bit 2: this is a prefix."),
-}}
+// A request's header.
+var (
+	tlpRequest = layout("REQ", 128, "Rest of a memory, atomic or I/O request's header. A 3 DW header has address bits 31:2 in the top 30 bits of `ADDR`, followed by PH.")
 
-// Fields of a request's header.
-const (
-	ReqPH        Field = 1<<8 + 0
-	ReqAddr      Field = 63<<8 + 2
-	ReqFirstBE   Field = 67<<8 + 64
-	ReqLastBE    Field = 71<<8 + 68
-	ReqTag       Field = 79<<8 + 72
-	ReqRequester Field = 95<<8 + 80
+	ReqPH        = tlpRequest.field("PH", 1, 0, "Processing hint, in a 4 DW header.")
+	ReqAddr      = tlpRequest.field("ADDR", 63, 2, "Address bits 63:2, in a 4 DW header.")
+	ReqFirstBE   = tlpRequest.field("FIRST_BE", 67, 64, "Byte enables of the first DW.")
+	ReqLastBE    = tlpRequest.field("LAST_BE", 71, 68, "Byte enables of the last DW.")
+	ReqTag       = tlpRequest.field("TAG", 79, 72, "Tag bits 7:0.")
+	ReqRequester = tlpRequest.field("REQUESTER", 95, 80, "Bus, device and function.")
 )
 
-var tlpRequest = Layout{"REQ", 128, "Rest of a memory, atomic or I/O request's header. A 3 DW header has address bits 31:2 in the top 30 bits of `ADDR`, followed by PH.", []FieldDecl{
-	mem("PH", ReqPH, "Processing hint, in a 4 DW header."),
-	mem("ADDR", ReqAddr, "Address bits 63:2, in a 4 DW header."),
-	mem("FIRST_BE", ReqFirstBE, "Byte enables of the first DW."),
-	mem("LAST_BE", ReqLastBE, "Byte enables of the last DW."),
-	mem("TAG", ReqTag, "Tag bits 7:0."),
-	mem("REQUESTER", ReqRequester, "Bus, device and function."),
-}}
+// A configuration request's header.
+var (
+	tlpConfig = layout("CFG", 128, "Third DW of a configuration request's header.")
 
-// Fields of a configuration request's header.
-const (
-	CfgRegister Field = 43<<8 + 34
-	CfgTarget   Field = 63<<8 + 48
+	CfgRegister = tlpConfig.field("REGISTER", 43, 34, "DW number of the register.")
+	CfgTarget   = tlpConfig.field("TARGET", 63, 48, "Bus, device and function addressed.")
 )
 
-var tlpConfig = Layout{"CFG", 128, "Third DW of a configuration request's header.", []FieldDecl{
-	mem("REGISTER", CfgRegister, "DW number of the register."),
-	mem("TARGET", CfgTarget, "Bus, device and function addressed."),
-}}
+// A completion's header.
+var (
+	tlpCompletion = layout("CPL", 128, "Rest of a completion's header.")
 
-// Fields of a completion's header.
-const (
-	CplLowerAddr Field = 38<<8 + 32
-	CplTag       Field = 47<<8 + 40
-	CplRequester Field = 63<<8 + 48
-	CplByteCount Field = 75<<8 + 64
-	CplBCM       Field = 76<<8 + 76
-	CplStatus    Field = 79<<8 + 77
-	CplCompleter Field = 95<<8 + 80
+	CplLowerAddr = tlpCompletion.field("LOWER_ADDR", 38, 32, "Low address bits of the first byte returned.")
+	CplTag       = tlpCompletion.field("TAG", 47, 40, "Tag bits 7:0.")
+	CplRequester = tlpCompletion.field("REQUESTER", 63, 48, "Who asked.")
+	CplByteCount = tlpCompletion.field("BYTE_COUNT", 75, 64, "Bytes still owed, these included; 0 is 4096.")
+	CplBCM       = tlpCompletion.field("BCM", 76, 76, "Byte count modified (PCI-X only).")
+	CplStatus    = tlpCompletion.field("STATUS", 79, 77, "Completion status.")
+	CplCompleter = tlpCompletion.field("COMPLETER", 95, 80, "Who answers.")
 )
 
-var tlpCompletion = Layout{"CPL", 128, "Rest of a completion's header.", []FieldDecl{
-	mem("LOWER_ADDR", CplLowerAddr, "Low address bits of the first byte returned."),
-	mem("TAG", CplTag, "Tag bits 7:0."),
-	mem("REQUESTER", CplRequester, "Who asked."),
-	mem("BYTE_COUNT", CplByteCount, "Bytes still owed, these included; 0 is 4096."),
-	mem("BCM", CplBCM, "Byte count modified (PCI-X only)."),
-	mem("STATUS", CplStatus, "Completion status."),
-	mem("COMPLETER", CplCompleter, "Who answers."),
-}}
+// A message's header.
+var (
+	tlpMessage = layout("MSG", 128, "Fields of a message's header. Its requester and tag lie where a request's do.")
 
-// Fields of a message's header.
-const (
-	MsgCode    Field = 71<<8 + 64
-	MsgRouting Field = 122<<8 + 120
+	MsgCode    = tlpMessage.field("CODE", 71, 64, "Message code.")
+	MsgRouting = tlpMessage.field("ROUTING", 122, 120, "Routing: the low bits of `TYPE`.")
 )
-
-var tlpMessage = Layout{"MSG", 128, "Fields of a message's header. Its requester and tag lie where a request's do.", []FieldDecl{
-	mem("CODE", MsgCode, "Message code."),
-	mem("ROUTING", MsgRouting, "Routing: the low bits of `TYPE`."),
-}}

@@ -8,7 +8,7 @@ import (
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/verif/internal/span"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // golden is the model with its stale-entry check on.
@@ -33,7 +33,7 @@ func (p *progress) staleUse(s *model.Stale) *Failure {
 	summary := fmt.Sprintf("the result depends on what is cached, which is the case's fault and not the RTL's: %v", s.Stale)
 	f := p.attribute(&Failure{Cause: Stale, Summary: summary}, found)
 	entry := dut.Write{Addr: s.New.Addr, Size: spec.PagingBytes}
-	if s.New.Table == vtd.RootTable || s.New.Table == vtd.ContextTable {
+	if s.New.Table == tables.RootTable || s.New.Table == tables.ContextTable {
 		entry.Size = spec.ContextBytes
 	}
 	p.replay(func(step vectors.Step, line int) error {

@@ -16,7 +16,7 @@ type faultLog struct {
 // Record enters the fault of t in the fault records. It reports false if FPD
 // hid the fault or the records had overflowed.
 func (u *Unit) Record(r Request, t *Translation) bool {
-	f := &u.Faults
+	f := &u.faults
 	if t.FPD || f.Overflow {
 		return false
 	}
@@ -47,13 +47,13 @@ func (u *Unit) faultRecord(r Request, reason spec.Fault) [2]uint64 {
 
 func (u *Unit) raiseQueueError() {
 	u.raiseFaultEvent()
-	u.Faults.QueueError = true
+	u.faults.QueueError = true
 }
 
 // raiseFaultEvent comes just before a cause is set: only the first one raises the event.
 func (u *Unit) raiseFaultEvent() {
-	if !u.Faults.anyCause() {
-		u.Faults.Event.raise(u.bus)
+	if !u.faults.anyCause() {
+		u.faults.Event.raise(u.bus)
 	}
 }
 

@@ -1,6 +1,9 @@
 package vtd
 
-import "github.com/aakit/aakit/spec"
+import (
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/internal/cache"
+)
 
 // queue is the invalidation queue's registers.
 type queue struct {
@@ -12,28 +15,28 @@ type queue struct {
 
 // The bits that each type of descriptor may have, in its two words.
 var (
-	descriptorCommon = maskOf(spec.DescType, spec.DescGran, spec.DescDID)
+	descriptorCommon = spec.Mask(spec.DescType, spec.DescGran, spec.DescDID)
 
 	descriptorBits = map[uint64][2]uint64{
-		spec.DescIsContext: {descriptorCommon | maskOf(spec.CtxDescSID, spec.CtxDescFM), 0},
+		spec.DescIsContext: {descriptorCommon | spec.Mask(spec.CtxDescSID, spec.CtxDescFM), 0},
 		spec.DescIsIotlb: {
-			descriptorCommon | maskOf(spec.IotlbDescDW, spec.IotlbDescDR),
-			maskOf(spec.IotlbDescAM, spec.IotlbDescIH, spec.IotlbDescAddr),
+			descriptorCommon | spec.Mask(spec.IotlbDescDW, spec.IotlbDescDR),
+			spec.Mask(spec.IotlbDescAM, spec.IotlbDescIH, spec.IotlbDescAddr),
 		},
-		spec.DescIsIec: {maskOf(spec.DescType, spec.IecDescG, spec.IecDescIM, spec.IecDescIIDX), 0},
+		spec.DescIsIec: {spec.Mask(spec.DescType, spec.IecDescG, spec.IecDescIM, spec.IecDescIIDX), 0},
 		spec.DescIsWait: {
-			maskOf(spec.DescType, spec.WaitDescIF, spec.WaitDescSW, spec.WaitDescFN, spec.WaitDescData),
-			maskOf(spec.WaitDescAddr),
+			spec.Mask(spec.DescType, spec.WaitDescIF, spec.WaitDescSW, spec.WaitDescFN, spec.WaitDescData),
+			spec.Mask(spec.WaitDescAddr),
 		},
 	}
 )
 
 // runQueue runs descriptors until the queue is empty or stops on an error.
 func (u *Unit) runQueue() {
-	if !spec.GstsQIES.IsSet(u.Regs.Status) || u.Faults.QueueError {
+	if !u.regs.QueueOn || u.faults.QueueError {
 		return
 	}
-	q := &u.Queue
+	q := &u.queue
 	slots := uint64(spec.QueueMinSlots) << spec.IqaQS.Get(q.Place)
 	for q.Tail >= slots || q.Head != q.Tail {
 		if q.Tail >= slots || !u.runDescriptor(q.Place&spec.IqaBase.Mask()+q.Head*spec.DescriptorBytes) {
@@ -46,19 +49,20 @@ func (u *Unit) runQueue() {
 
 // runDescriptor reports whether the descriptor at addr was readable and valid.
 func (u *Unit) runDescriptor(addr uint64) bool {
-	if spec.IqaDW.IsSet(u.Queue.Place) || !u.Regs.legacyMode() {
+	if spec.IqaDW.IsSet(u.queue.Place) || !u.root.Legacy() || !u.bus.Load(u.hostAddr(addr), u.descriptor[:]) {
 		return false
 	}
-	lo, okLo := u.bus.Load(u.hostAddr(addr))
-	hi, okHi := u.bus.Load(u.hostAddr(addr + 8))
+	lo, hi := u.descriptor[0], u.descriptor[1]
 	allowed, known := descriptorBits[spec.DescType.Get(lo)]
-	if !okLo || !okHi || !known || lo&^allowed[0] != 0 || hi&^allowed[1] != 0 {
+	if !known || lo&^allowed[0] != 0 || hi&^allowed[1] != 0 {
 		return false
 	}
 	granularity, domain := spec.DescGran.Get(lo), uint16(spec.DescDID.Get(lo))
 	switch spec.DescType.Get(lo) {
 	case spec.DescIsContext:
-		return u.invalidateContexts(contextScope{granularity, domain, spec.SID(spec.CtxDescSID.Get(lo)), spec.CtxDescFM.Get(lo)})
+		return u.invalidateContexts(cache.ContextScope{
+			Granularity: granularity, Domain: domain, Requester: spec.SID(spec.CtxDescSID.Get(lo)), FunctionMask: spec.CtxDescFM.Get(lo),
+		})
 	case spec.DescIsIotlb:
 		return u.invalidatePages(granularity, domain, hi)
 	case spec.DescIsIec:
@@ -67,9 +71,9 @@ func (u *Unit) runDescriptor(addr uint64) bool {
 	if spec.WaitDescSW.IsSet(lo) {
 		u.bus.Store(u.hostAddr(hi), uint32(spec.WaitDescData.Get(lo)))
 	}
-	if spec.WaitDescIF.IsSet(lo) && !u.Queue.WaitDone {
-		u.Queue.WaitDone = true
-		u.Queue.Event.raise(u.bus)
+	if spec.WaitDescIF.IsSet(lo) && !u.queue.WaitDone {
+		u.queue.WaitDone = true
+		u.queue.Event.raise(u.bus)
 	}
 	return true
 }

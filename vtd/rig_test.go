@@ -52,7 +52,13 @@ func newCheckedRig(p spec.Params) (r *rig) {
 	return r
 }
 
-func (r *rig) Load(addr uint64) (uint64, bool) { return r.memory[addr], !r.unreadable[addr] }
+func (r *rig) Load(addr uint64, entry []uint64) (ok bool) {
+	for i := range entry {
+		entry[i] = r.memory[addr+8*uint64(i)]
+	}
+	return !r.unreadable[addr] && !r.unreadable[addr+8*uint64(len(entry)-1)]
+}
+
 func (r *rig) Store(addr uint64, word uint32)  { r.memory[addr] = uint64(word) }
 func (r *rig) Interrupt(_ uint64, data uint32) { r.interrupts = append(r.interrupts, data) }
 

@@ -1,6 +1,9 @@
 package vtd
 
-import "github.com/aakit/aakit/spec"
+import (
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
+)
 
 // Access is what a request wants of a page.
 type Access uint8
@@ -42,26 +45,25 @@ func (o Outcome) ReachesMemory() bool { return o == Allowed || o == Logged }
 // LeavesRecord reports whether the access is logged, whether or not it is allowed.
 func (o Outcome) LeavesRecord() bool { return o >= Logged && o <= Refused }
 
-// rightsCount is how many mixes of rights a leaf can have: its nodeAccess and
-// nodeAbove together.
-const rightsCount = 1 << (nodeAbove>>8 + 1)
-
-// outcomes holds decide's answers, so that a hit costs one load.
-var outcomes = func() (table [accessCount][rightsCount]Outcome) {
+// outcomes holds decide's answers by access, by the two rights that the levels
+// above may grant and by the leaf's seven, so that a hit costs one load.
+var outcomes = func() (table [accessCount][1 << 2][1 << 7]Outcome) {
 	for access := range table {
-		for rights := range table[access] {
-			table[access][rights] = decide(Access(access), Leaf(rights))
+		for granted := range table[access] {
+			for rights := range table[access][granted] {
+				table[access][granted][rights] = decide(Access(access), tables.Node{Rights: uint8(rights), Granted: uint8(granted)})
+			}
 		}
 	}
 	return table
 }()
 
-func outcomeOf(access Access, leaf Leaf) Outcome {
-	return outcomes[access%accessCount][leaf%rightsCount]
+func outcomeOf(access Access, leaf tables.Node) Outcome {
+	return outcomes[access%accessCount][leaf.Granted%(1<<2)][leaf.Rights%(1<<7)]
 }
 
 // decide is the table of §6.
-func decide(access Access, leaf Leaf) Outcome {
+func decide(access Access, leaf tables.Node) Outcome {
 	aboveR, aboveW := leaf.Above(spec.PteR), leaf.Above(spec.PteW)
 	r, w := leaf.Has(spec.PteR), leaf.Has(spec.PteW)
 	rl, wl := leaf.Has(spec.PteRL), leaf.Has(spec.PteWL)
@@ -93,7 +95,7 @@ func choose(allowed, logged bool, onlyLogged Outcome) Outcome {
 }
 
 // denial is the fault of a denied access (step 6).
-func denial(access Access, leaf Leaf) spec.Fault {
+func denial(access Access, leaf tables.Node) spec.Fault {
 	if access == Put || access == Atomic && !(leaf.Above(spec.PteW) && leaf.Has(spec.PteW)) {
 		return spec.FaultWriteDenied
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 func TestFaultsInTheirOrder(t *testing.T) {
@@ -47,9 +48,12 @@ func TestFaultsInTheirOrder(t *testing.T) {
 		r := newRig(spec.Defaults(), Options{})
 		r.change(c.changes)
 		r.unreadable[c.unreadable] = true
-		for attempt := range 3 { // the later ones meet whatever was cached
-			var got Translation
-			r.Translate(Request{Addr: iova | c.addr, Requester: device, AT: c.at}, &got)
+		request := Request{Addr: iova | c.addr, Requester: device, AT: c.at}
+		for attempt := range 4 { // the first has no caches, and the later ones meet whatever was cached
+			got := Walk(r.walker, r.Root(), request, new(tables.Path))
+			if attempt > 0 {
+				r.Translate(request, &got)
+			}
 			if got.Step != c.step || got.Fault != c.fault || got.FPD != c.hidden {
 				t.Errorf("%s, attempt %d: got %+v, want fault %#x at step %d", name, attempt, got, uint8(c.fault), c.step)
 			}
@@ -126,7 +130,7 @@ func TestOnlyAccessesToTheInterruptRangeItselfFault(t *testing.T) {
 
 func TestTraceAndCounters(t *testing.T) {
 	var got []string
-	r := newRig(spec.Defaults(), Options{OnEntry: func(e Entry) { got = append(got, e.String()) }})
+	r := newRig(spec.Defaults(), Options{OnEntry: func(e tables.Entry) { got = append(got, e.String()) }})
 	r.unreadable[level1+8] = true
 	for _, addr := range []uint64{iova, iova, iova + spec.PageSize} {
 		r.lookUp(Get, addr)

@@ -1,29 +1,45 @@
 // Package vtd is the remapping half of the golden model: VT-d's legacy mode
-// with Active Access's bits in its entries. It walks and caches the tables,
-// decides rights, records faults, runs invalidations and holds VT-d's
-// registers. It knows nothing of TLPs or logs.
+// with Active Access's bits in its entries. It translates requests, records
+// faults, runs invalidations and holds VT-d's registers. It knows nothing of
+// TLPs or logs, and leaves the formats of the tables to package tables.
 //
 // Section and step numbers refer to docs/architecture.md.
 package vtd
 
-import "github.com/aakit/aakit/spec"
+import (
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/internal/cache"
+	"github.com/aakit/aakit/vtd/internal/stale"
+	"github.com/aakit/aakit/vtd/tables"
+)
 
 // Bus is what a Unit is wired to.
 type Bus interface {
-	// Load reads the aligned 64-bit word at addr; ok is false if memory fails.
-	Load(addr uint64) (word uint64, ok bool)
+	tables.Memory
 	// Store writes the aligned 32-bit word at addr. A failure goes unnoticed.
 	Store(addr uint64, word uint32)
 	// Interrupt sends a message.
 	Interrupt(addr uint64, data uint32)
 }
 
+// Policy is how the IOTLB picks the entry to replace.
+type Policy uint8
+
+// The replacement policies. The RTL has RoundRobin.
+const (
+	RoundRobin = Policy(cache.RoundRobin) // each set's ways in turn, valid or not
+	LRU        = Policy(cache.LRU)        // an empty way, or else the one used longest ago
+	Random     = Policy(cache.Random)     // any way, from a generator with a fixed seed
+)
+
+// String names the policy.
+func (p Policy) String() string { return name([]string{"round-robin", "lru", "random"}, p) }
+
 // Options are the choices that are not parameters of the hardware.
 type Options struct {
-	// Policy is how the IOTLB picks the entry to replace.
 	Policy Policy
 	// OnEntry, if set, is told each table entry that Translate uses.
-	OnEntry func(Entry)
+	OnEntry func(tables.Entry)
 	// OnStale, if set, turns the stale-entry check on and takes its reports.
 	OnStale func(Stale)
 }
@@ -40,67 +56,61 @@ type Unit struct {
 	params  spec.Params
 	options Options
 	bus     Bus
-	walker  walker
-	survey  *survey // of the stale-entry check, if it is on
-	// unwatched says that a hit has no effect but on the counters.
-	unwatched bool
-	state
-}
+	walker  *tables.Walker
 
-// state is everything that changes. Its fields, and those of the types in it,
-// are exported so that encoding/gob can save them.
-type state struct {
-	Regs      registers
-	Faults    faultLog
-	Queue     queue
-	Extension bool // AA_CTL.EN
+	// Scratch space, so that nothing is allocated.
+	path       tables.Path // of the latest miss
+	descriptor [2]uint64
 
-	Contexts contextCache
-	Small    cache // 4K leaves
-	Large    cache // 2M and 1G leaves
-	Upper    cache // level-2 entries that point to a table
-	Counts   Counters
-	Shadow   shadow
+	regs   registers
+	root   tables.Root
+	faults faultLog
+	queue  queue
+	counts Counters
+
+	contexts cache.Contexts
+	small    cache.Pages   // 4K leaves
+	large    cache.Pages   // 2M and 1G leaves
+	upper    cache.Pages   // level-2 entries that point to a table
+	shadow   *stale.Shadow // nil unless the stale-entry check is on
 }
 
 // New returns a unit as it is after reset. The parameters must be valid.
 func New(p spec.Params, bus Bus, options Options) *Unit {
-	u := &Unit{params: p, options: options, bus: bus}
-	u.walker = walker{bus: bus, beyond: ^uint64(0) << p.HAW, maxAW: uint64(p.MaxAW()), onEntry: options.OnEntry}
-	if options.OnStale != nil {
-		u.survey = newSurvey(u.walker)
+	u := &Unit{
+		params: p, options: options, bus: bus, walker: tables.NewWalker(p, bus),
+		faults:   faultLog{Records: make([][2]uint64, p.FaultRecords), Event: event{Masked: true}},
+		queue:    queue{Event: event{Masked: true}},
+		contexts: cache.NewContexts(p.ContextEntries),
+		small:    cache.NewPages(p.IOTLBSets, p.IOTLBWays, cache.Policy(options.Policy)),
+		large:    cache.NewPages(1, p.LargeEntries, cache.Policy(options.Policy)),
+		upper:    cache.NewPages(p.WalkEntries, 1, cache.RoundRobin),
 	}
-	u.unwatched = options.OnEntry == nil && options.OnStale == nil && options.Policy != LRU
-	u.state = state{
-		Faults:   faultLog{Records: make([][2]uint64, p.FaultRecords), Event: event{Masked: true}},
-		Queue:    queue{Event: event{Masked: true}},
-		Contexts: contextCache{Lines: make([]contextLine, p.ContextEntries)},
-		Small:    newCache(p.IOTLBSets, p.IOTLBWays, options.Policy),
-		Large:    newCache(1, p.LargeEntries, options.Policy),
-		Upper:    newCache(p.WalkEntries, 1, RoundRobin),
+	if options.OnStale != nil {
+		u.shadow = stale.New(u.walker)
 	}
 	return u
 }
 
 // Translating reports whether translation is on.
-func (u *Unit) Translating() bool { return spec.GstsTES.IsSet(u.Regs.Status) }
+func (u *Unit) Translating() bool { return u.regs.Translating }
 
-// ExtensionOn reports whether contexts with AAE are active.
-func (u *Unit) ExtensionOn() bool { return u.Extension }
+// Root returns where the unit's walks start.
+func (u *Unit) Root() tables.Root { return u.root }
 
 // SetExtension follows a write to AA_CTL.EN. A change empties the caches.
 func (u *Unit) SetExtension(on bool) {
-	if on != u.Extension {
-		u.Extension = on
+	if on != u.root.Extension {
+		u.root.Extension = on
 		u.emptyCaches()
 	}
 }
 
 // Counters returns the counts since reset.
-func (u *Unit) Counters() Counters { return u.Counts }
+func (u *Unit) Counters() Counters { return u.counts }
 
 // hostAddr cuts addr to the bits that the memory port has.
-func (u *Unit) hostAddr(addr uint64) uint64 { return addr &^ u.walker.beyond }
+func (u *Unit) hostAddr(addr uint64) uint64 { return addr & (1<<u.params.HAW - 1) }
 
 // deviceAddr cuts addr to the bits that the widest table has.
 func (u *Unit) deviceAddr(addr uint64) uint64 { return addr & (1<<u.params.IOVABits - 1) }

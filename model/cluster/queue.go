@@ -15,11 +15,13 @@ import (
 const MaxMessageBytes = spec.PageSize
 
 // An entry of a queue is a header and the message, padded as a record is.
-const (
-	entryHeaderBytes            = 8
-	entryOrigin      spec.Field = 31 << 8
-	entrySize        spec.Field = 47<<8 | 32
-	entryDomain      spec.Field = 63<<8 | 48
+const entryHeaderBytes = 8
+
+// The fields of that header.
+var (
+	entryOrigin = spec.Bits(31, 0)
+	entrySize   = spec.Bits(47, 32)
+	entryDomain = spec.Bits(63, 48)
 )
 
 func entryBytes(message int) uint32 {

@@ -18,15 +18,15 @@ const (
 // (docs/architecture.md §6). A put on a page with WL and without W is redirected.
 type Rights uint8
 
-// The bits of Rights.
+// The bits of Rights, which lie as in a paging entry.
 const (
-	R   Rights = 1 << (spec.PteR & 63)   // gets reach memory
-	W   Rights = 1 << (spec.PteW & 63)   // puts reach memory
-	WL  Rights = 1 << (spec.PteWL & 63)  // log puts
-	WLD Rights = 1 << (spec.PteWLD & 63) // with their data
-	RL  Rights = 1 << (spec.PteRL & 63)  // log gets
-	RLD Rights = 1 << (spec.PteRLD & 63) // with the data returned
-	FL  Rights = 1 << (spec.PteFL & 63)  // flush page
+	R   Rights = 1 << iota // gets reach memory
+	W                      // puts reach memory
+	WL                     // log puts
+	WLD                    // with their data
+	RL                     // log gets
+	RLD                    // with the data returned
+	FL                     // flush page
 )
 
 // Mapping is a run of pages of one size that are consecutive in both address spaces.

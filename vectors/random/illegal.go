@@ -55,7 +55,7 @@ func (g *generator) alsoRefused(r pcie_tlp.TLP) pcie_tlp.TLP {
 // keeps the size of its header.
 func (g *generator) sendUndefined() {
 	tlp := g.encode(g.anyTLP())
-	const fourDW = 1 << (spec.Tlp4DW & 7)
+	fourDW := byte(1) << (spec.Tlp4DW.Lo() % 8)
 	for legal := tlp[0]; pcie_tlp.TypeOf(tlp[0]) != pcie_tlp.Undefined; {
 		tlp[0] = legal ^ byte(pick(g.dice, g.bit(0, 7), g.bits(8)))&^fourDW
 	}

@@ -64,7 +64,7 @@ func (t *Tally) turn(turn *model.Turn) {
 		return
 	}
 	// A later fault overrules an outcome, and pass-through has none of §6.
-	t.count(outcomeCounter(turn.Access, turn.Outcome), turn.Outcome == vtd.Denied || turn.Fault == spec.FaultNone && turn.Leaf != 0)
+	t.count(outcomeCounter(turn.Access, turn.Outcome), turn.Outcome == vtd.Denied || turn.Fault == spec.FaultNone && turn.Leaf.IsLeaf)
 	t.count(countParked, turn.Parked)
 	t.count(firstFlush+int(turn.FlushStatus), turn.IsFlush && !turn.Parked)
 	r := &turn.Record

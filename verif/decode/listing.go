@@ -8,7 +8,7 @@ import (
 
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // The modes of translation, as the field "mode" spells them.
@@ -36,7 +36,7 @@ var dumpedLine = regexp.MustCompile(strings.Join([]string{
 // Each is its words, low one first, and is nil if the text lacks it.
 type listing struct {
 	root, context, directory, pasid []uint64
-	paging                          []vtd.Entry
+	paging                          []tables.Entry
 }
 
 // readListing reads the first listing in a text.
@@ -58,7 +58,7 @@ func readListing(text string) (l listing) {
 		case parts["directory"] != "":
 			l.directory = words
 		case parts["level"] != "":
-			l.paging = append(l.paging, vtd.Entry{Table: vtd.Table(number(parts["level"])), Value: [2]uint64{words[0]}})
+			l.paging = append(l.paging, tables.Entry{Table: tables.Table(number(parts["level"])), Value: [2]uint64{words[0]}})
 		case parts["word"] == "":
 			l.context = words
 		case number(parts["word"]) == uint64(len(l.pasid)): // words after a gap have no place
@@ -101,25 +101,25 @@ func (l listing) entries(device spec.SID, reason spec.Fault) (all []entry) {
 	case "":
 		return nil
 	}
-	for _, e := range slices.Concat(wideEntry(vtd.RootTable, l.root), wideEntry(vtd.ContextTable, l.context), l.paging) {
+	for _, e := range slices.Concat(wideEntry(tables.RootTable, l.root), wideEntry(tables.ContextTable, l.context), l.paging) {
 		all = append(all, legacyEntry(e, reason == spec.FaultPagingReserved))
 	}
 	return all
 }
 
 // wideEntry is the entry that has these words, if there are any.
-func wideEntry(table vtd.Table, words []uint64) []vtd.Entry {
+func wideEntry(table tables.Table, words []uint64) []tables.Entry {
 	if words == nil {
 		return nil
 	}
-	e := vtd.Entry{Table: table}
+	e := tables.Entry{Table: table}
 	copy(e.Value[:], words)
-	return []vtd.Entry{e}
+	return []tables.Entry{e}
 }
 
 // legacyEntry decodes an entry of any unit. Many have the features that SNP
 // and TM ask for, so these count as reserved only if the fault blames such a bit.
-func legacyEntry(seen vtd.Entry, blamed bool) entry {
+func legacyEntry(seen tables.Entry, blamed bool) entry {
 	e := explain.Entry{Entry: seen, HAW: widestHAW}
 	judged := e
 	if e.IsPaging() && !blamed {

@@ -46,9 +46,9 @@ var messages = map[uint8]struct {
 }
 
 // Fields of header bytes 8 to 15.
-const (
-	messageTarget spec.Field = 63<<8 + 48
-	messageVendor spec.Field = 47<<8 + 32
+var (
+	messageTarget = spec.Bits(63, 48)
+	messageVendor = spec.Bits(47, 32)
 )
 
 func (it *Item) addMessage(t *pcie_tlp.TLP) {

@@ -12,7 +12,7 @@ import (
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
 	"github.com/aakit/aakit/verif/internal/regmap"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // form is a kind of value that has a name.
@@ -23,11 +23,11 @@ type form struct {
 
 var forms = sync.OnceValue(func() map[string]form {
 	all := map[string]form{
-		"root": entryForm(vtd.RootTable), "context": entryForm(vtd.ContextTable), "pte": entryForm(1),
+		"root": entryForm(tables.RootTable), "context": entryForm(tables.ContextTable), "pte": entryForm(1),
 		"descriptor": {128, descriptor}, "fault-record": {128, faultRecord}, "reason": {8, reason},
 		"flush-reply": layoutForm(explain.Layout("FLUSH_REPLY")),
 	}
-	for level := range vtd.Table(5) {
+	for level := range tables.Table(5) {
 		all[fmt.Sprint("pte", int(level+1))] = entryForm(level + 1)
 	}
 	for _, block := range spec.Blocks() {
@@ -107,10 +107,10 @@ func layoutForm(l spec.Layout) form {
 	return form{l.Bits, func(words []uint64, _ int) Item { return layoutItem(l, words) }}
 }
 
-func entryForm(table vtd.Table) form {
-	l := explain.Entry{Entry: vtd.Entry{Table: table}}.Layout()
+func entryForm(table tables.Table) form {
+	l := explain.Entry{Entry: tables.Entry{Table: table}}.Layout()
 	return form{l.Bits, func(words []uint64, haw int) Item {
-		e := explain.Entry{Entry: vtd.Entry{Table: table}, HAW: haw, Active: true}
+		e := explain.Entry{Entry: tables.Entry{Table: table}, HAW: haw, Active: true}
 		copy(e.Value[:], words)
 		it := Item{kind: l.Name, summary: fmt.Sprintf("%v entry %s: %s", table, e.Hex(), e.Describe()), fields: e.Fields(), tabular: true}
 		plain := e

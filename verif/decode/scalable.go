@@ -7,7 +7,7 @@ import (
 
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // format is a kind of entry of VT-d's scalable mode, which the unit lacks and spec does not declare.
@@ -18,10 +18,8 @@ type format struct {
 	reserved []spec.Field
 }
 
-func span(hi, lo int) spec.Field { return spec.Field(hi<<8 + lo) }
-
 func field(name string, hi, lo int) spec.FieldDecl {
-	return spec.FieldDecl{Name: name, Field: span(hi, lo)}
+	return spec.FieldDecl{Name: name, Field: spec.Bits(hi, lo)}
 }
 
 func flag(name string, bit int) spec.FieldDecl { return field(name, bit, bit) }
@@ -30,29 +28,29 @@ func flag(name string, bit int) spec.FieldDecl { return field(name, bit, bit) }
 func rootHalf(device spec.SID) format {
 	const upperDevices = 0x80
 	if device&upperDevices != 0 {
-		return format{"root", []spec.FieldDecl{flag("UP", 64), field("UCTP", 127, 76)}, []spec.Field{span(75, 65), span(127, 64+widestHAW)}}
+		return format{"root", []spec.FieldDecl{flag("UP", 64), field("UCTP", 127, 76)}, []spec.Field{spec.Bits(75, 65), spec.Bits(127, 64+widestHAW)}}
 	}
-	return format{"root", []spec.FieldDecl{flag("LP", 0), field("LCTP", 63, 12)}, []spec.Field{span(11, 1), beyondHAW}}
+	return format{"root", []spec.FieldDecl{flag("LP", 0), field("LCTP", 63, 12)}, []spec.Field{spec.Bits(11, 1), beyondHAW}}
 }
 
 var (
-	beyondHAW = span(63, widestHAW)
+	beyondHAW = spec.Bits(63, widestHAW)
 	pgtt      = field("PGTT", 8, 6)
 
 	scalableContext = format{"context", []spec.FieldDecl{
 		flag("P", 0), flag("FPD", 1), flag("DTE", 2), flag("PASIDE", 3), flag("PRE", 4), field("PDTS", 11, 9),
 		field("PASIDDIRPTR", 63, 12), field("RID_PASID", 83, 64), flag("RID_PRIV", 84),
-	}, []spec.Field{span(8, 7), beyondHAW, span(127, 85)}}
+	}, []spec.Field{spec.Bits(8, 7), beyondHAW, spec.Bits(127, 85)}}
 
 	pasidDirectory = format{"pasid-directory", []spec.FieldDecl{
 		flag("P", 0), flag("FPD", 1), field("SMPTBLPTR", 63, 12),
-	}, []spec.Field{span(11, 2), beyondHAW}}
+	}, []spec.Field{spec.Bits(11, 2), beyondHAW}}
 
 	pasidEntry = format{"pasid", []spec.FieldDecl{
 		flag("P", 0), flag("FPD", 1), field("AW", 4, 2), pgtt, flag("SSADE", 9), field("SSPTPTR", 63, 12),
 		field("DID", 79, 64), flag("PWSNP", 87), flag("PGSNP", 88), flag("CD", 89), flag("EMTE", 90), field("PAT", 127, 96),
 		flag("SRE", 128), field("FSPM", 131, 130), flag("WPE", 132), flag("EAFE", 135), field("FSPTPTR", 191, 140),
-	}, []spec.Field{span(11, 10), beyondHAW, span(86, 80), span(139, 136), span(191, 128+widestHAW)}}
+	}, []spec.Field{spec.Bits(11, 10), beyondHAW, spec.Bits(86, 80), spec.Bits(139, 136), spec.Bits(191, 128+widestHAW)}}
 )
 
 // The values of PGTT.
@@ -66,7 +64,7 @@ const (
 var pgttMeanings = map[uint64]string{firstStage: "first stage", secondStage: "second stage", nested: "nested", passThrough: "pass-through"}
 
 // firstStageFormat is that of a paging entry which is as an x86-64 processor's.
-func firstStageFormat(e vtd.Entry) format {
+func firstStageFormat(e tables.Entry) format {
 	level, lowest := int(e.Table), spec.PageShift
 	f := format{table: e.Table.String(), fields: []spec.FieldDecl{flag("P", 0), flag("RW", 1), flag("US", 2), flag("A", 5), flag("D", 6)}}
 	if level > 1 {
@@ -76,7 +74,7 @@ func firstStageFormat(e vtd.Entry) format {
 		f.reserved = []spec.Field{spec.PtePS}
 	} else if level > 1 && spec.PtePS.IsSet(e.Value[0]) { // bit 12 is then part of the memory type
 		lowest += spec.LevelBits * (level - 1)
-		f.reserved = []spec.Field{span(lowest-1, spec.PageShift+1)}
+		f.reserved = []spec.Field{spec.Bits(lowest-1, spec.PageShift+1)}
 	}
 	f.fields = append(f.fields, field("ADDR", widestHAW-1, lowest))
 	return f

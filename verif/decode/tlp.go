@@ -96,11 +96,13 @@ func newTLPItem(t *pcie_tlp.TLP, fields explain.Fields, excused pcie_tlp.Flaws) 
 const (
 	prefixTPH   = 0x90
 	prefixPASID = 0x91
+)
 
-	steeringTagHigh spec.Field = 23<<8 + 16
-	pasidValue      spec.Field = 19<<8 + 0
-	pasidExecute    spec.Field = 22<<8 + 22
-	pasidPrivileged spec.Field = 23<<8 + 23
+var (
+	steeringTagHigh = spec.Bits(23, 16)
+	pasidValue      = spec.Bits(19, 0)
+	pasidExecute    = spec.Bits(22, 22)
+	pasidPrivileged = spec.Bits(23, 23)
 )
 
 func (it *Item) addPrefixes(prefixes []byte) {

@@ -12,7 +12,7 @@ import (
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // account is all that one request did.
@@ -146,7 +146,7 @@ func (m *machine) finish(a *account) {
 	if t.TimedOut {
 		a.Notes = append(a.Notes, "it waited on a full log until WAIT_LIMIT ran out, which set LOST (§8)")
 	}
-	switch unreadable := slices.ContainsFunc(t.Entries, func(e vtd.Entry) bool { return e.Unreadable }); {
+	switch unreadable := slices.ContainsFunc(t.Entries, func(e tables.Entry) bool { return e.Unreadable }); {
 	case m.script == nil && (t.MemoryFailed || t.Record.WriteFailed || unreadable):
 		a.Notes = append(a.Notes, "an address that the dump does not hold counts as failing memory")
 	case m.script == nil && t.Fault == spec.FaultLogDisabled:
@@ -159,9 +159,9 @@ func (m *machine) addWalk(a *account) {
 	for _, e := range a.turn.Entries {
 		s := step{Table: e.Table.String(), Address: explain.Hex(e.Addr), Cached: e.Cached, Unreadable: e.Unreadable}
 		switch e.Table {
-		case vtd.RootTable:
+		case tables.RootTable:
 			s.Index = uint64(request.Requester.Bus())
-		case vtd.ContextTable:
+		case tables.ContextTable:
 			s.Index, active = uint64(request.Requester.DevFn()), spec.CtxAAE.IsSet(e.Value[1]) && m.extensionOn()
 		default:
 			s.Index = request.Addr / explain.Span(int(e.Table)) % (1 << spec.LevelBits)

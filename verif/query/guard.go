@@ -1,6 +1,7 @@
 package query
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // guarded is memory of one kind that no device should be able to write.
@@ -28,34 +30,34 @@ type warning struct {
 // findGuarded finds the tables of every device, since any of them is a way to
 // all of memory, and what the registers point to.
 func (s *survey) findGuarded(spaces []*space) []guarded {
-	contexts, paging, seen := map[uint64]bool{}, map[uint64]bool{}, map[table]bool{}
-	var gather func(device spec.SID, t table, iova uint64)
-	gather = func(device spec.SID, t table, iova uint64) {
-		t.above = 0 // rights do not change which tables there are
-		if paging[t.addr] = true; t.level == 1 || seen[t] {
+	contexts, paging, seen := map[uint64]bool{}, map[uint64]bool{}, map[tables.Node]bool{}
+	var gather func(ctx tables.Context, table tables.Node, iova uint64)
+	gather = func(ctx tables.Context, table tables.Node, iova uint64) {
+		place := tables.Node{Addr: table.Addr, Level: table.Level} // rights do not change which tables there are
+		if paging[table.Addr] = true; table.Level == 2 || seen[place] {
 			return
 		}
-		seen[t] = true
-		s.slots(device, t, iova, func(at slot) {
-			if at.lower.level > 0 {
-				gather(device, at.lower, at.iova)
+		seen[place] = true
+		s.slots(ctx, table, iova, func(at slot) {
+			if at.node.IsTable() {
+				gather(ctx, at.node, at.iova)
 			}
 		})
 	}
 	for _, sp := range spaces {
-		if sp.reason == spec.FaultNone && !sp.passesThrough() {
-			s.forget()
-			gather(sp.Devices[0], topTable(sp.entry.Entry), 0)
+		if sp.reason == spec.FaultNone && !sp.context.PassThrough {
+			gather(sp.context, sp.context.Top(), 0)
 		}
 	}
-	for entry := s.root; entry < s.root+spec.PageSize; entry += spec.RootBytes {
-		if word, _ := s.Load(entry); spec.RootP.IsSet(word) {
+	root := s.root.Table()
+	for entry := range slices.Chunk(s.page(root)[:], spec.RootBytes) {
+		if word := binary.LittleEndian.Uint64(entry); spec.RootP.IsSet(word) {
 			contexts[word&spec.RootCTP.Mask()] = true
 		}
 	}
 
 	all := []guarded{
-		{"root_table", "the root table", []region{{s.root, spec.PageSize}}},
+		{"root_table", "the root table", []region{{root, spec.PageSize}}},
 		{"context_table", "a context table", wholePages(contexts)},
 		{"paging_table", "a paging table", wholePages(paging)},
 	}

@@ -152,7 +152,7 @@ var needs = map[vtd.Access]struct {
 func whyRights(a *account) string {
 	t := &a.turn
 	need := needs[t.Access]
-	leaf := fmt.Sprintf("the %s page has %s", explain.Size(t.Leaf.Size()), rightsText(leafRights(t.Leaf)))
+	leaf := fmt.Sprintf("the %s page has %s", explain.Size(t.Leaf.Size()), rightsText(uint64(t.Leaf.Rights)))
 	for _, bit := range need.bits {
 		if !t.Leaf.Above(bit) {
 			return fmt.Sprintf("%s, but %s lacks %s", leaf, withholder(a.Walk, bit), rightsText(bit.Mask()))

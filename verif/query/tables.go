@@ -9,7 +9,7 @@ import (
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // Tables lists what a device can reach once the source has been played up to
@@ -29,8 +29,11 @@ func Tables(ctx context.Context, source Source, device string, limit int) ([]Rep
 		return nil, m.fail("translation is off here, so there are no tables and every device can write all of memory")
 	}
 	s := newSurvey(ctx, m)
-	if s.page(s.root) == nil {
-		return nil, m.fail("the dump does not hold the root table at %#x", s.root)
+	switch {
+	case !s.root.Taken || !s.root.Legacy():
+		return nil, m.fail("no GCMD.SRTP has taken a root table in legacy mode here, so every request faults")
+	case s.page(s.root.Table()) == nil:
+		return nil, m.fail("the dump does not hold the root table at %#x", s.root.Table())
 	}
 	spaces := s.findSpaces()
 	guarded := s.findGuarded(spaces)
@@ -41,7 +44,7 @@ func Tables(ctx context.Context, source Source, device string, limit int) ([]Rep
 		}
 		spaces = []*space{s.spaceOf(sid)}
 	} else if spaces == nil {
-		return nil, m.fail("no device has a context entry below the root table at %#x", s.root)
+		return nil, m.fail("no device has a context entry below the root table at %#x", s.root.Table())
 	}
 	if limit <= 0 {
 		limit = math.MaxInt
@@ -65,37 +68,34 @@ type space struct {
 	Warnings []warning      `json:"warnings"`
 	Notes    []string       `json:"notes,omitempty"`
 
-	entry  explain.Entry // the last that step 1 read
-	reason spec.Fault
-	names  []string // of the first few devices
+	entry   explain.Entry // the last that step 1 read
+	context tables.Context
+	reason  spec.Fault
+	names   []string // of the first few devices
 }
 
-func (sp *space) passesThrough() bool { return spec.CtxTT.Get(sp.entry.Value[0]) == spec.TTPassThrough }
-
 func (s *survey) spaceOf(device spec.SID) *space {
-	t, _ := s.lookup(device, 0)
-	sp := &space{Devices: []spec.SID{device}, Ranges: []mapped{}, Warnings: []warning{}, entry: explain.Entry{HAW: s.Params.HAW}}
-	for _, e := range s.entries {
-		if e.Table >= vtd.ContextTable {
-			sp.entry.Entry = e
-		}
+	s.walker.FindContext(s.root, device, &s.path)
+	sp := &space{
+		Devices: []spec.SID{device}, Ranges: []mapped{}, Warnings: []warning{},
+		entry: explain.Entry{Entry: s.path.Entries[len(s.path.Entries)-1], HAW: s.Params.HAW}, context: s.path.Context, reason: s.path.Fault,
 	}
-	if t.Step == vtd.StepContext {
-		sp.reason, sp.Fault = t.Fault, explain.Code(t.Fault)
+	if sp.reason != spec.FaultNone {
+		sp.Fault = explain.Code(sp.reason)
 	}
 	return sp
 }
 
 // findSpaces groups the devices that have a context entry, or whose way to one is broken.
 func (s *survey) findSpaces() (spaces []*space) {
-	byEntry := map[vtd.Entry]*space{}
+	byEntry := map[tables.Entry]*space{}
 	for id := range 1 << 16 {
 		device := spec.SID(id)
-		if t, _ := s.lookup(device, 0); t.Fault == spec.FaultRootAbsent || t.Fault == spec.FaultContextAbsent {
+		sp := s.spaceOf(device)
+		if sp.reason == spec.FaultRootAbsent || sp.reason == spec.FaultContextAbsent {
 			continue
 		}
-		sp := s.spaceOf(device)
-		key := vtd.Entry{Table: sp.entry.Table, Value: sp.entry.Value, Unreadable: sp.entry.Unreadable}
+		key := tables.Entry{Table: sp.entry.Table, Value: sp.entry.Value, Unreadable: sp.entry.Unreadable}
 		if same := byEntry[key]; same != nil {
 			same.Devices = append(same.Devices, device)
 		} else {
@@ -112,8 +112,8 @@ type lister struct {
 	space   *space
 	guarded []guarded
 	limit   int
-	seen    map[table]visit
-	path    []uint64 // the tables being gone through
+	seen    map[tables.Node]visit
+	trail   []uint64 // the tables being gone through
 	open    mapped   // the range that the next may join
 }
 
@@ -127,27 +127,26 @@ func (s *survey) list(sp *space, guarded []guarded, limit int) {
 	for _, device := range sp.Devices[:min(len(sp.Devices), namedDevices)] {
 		sp.names = append(sp.names, s.deviceName(device))
 	}
-	if sp.Notes = s.notes; sp.entry.Table == vtd.ContextTable && !sp.entry.Unreadable {
+	if sp.Notes = s.notes; sp.entry.Table == tables.ContextTable && !sp.entry.Unreadable {
 		sp.Context = sp.entry.Fields()
 	}
-	l := lister{survey: s, space: sp, guarded: guarded, limit: limit, seen: map[table]visit{}}
+	l := lister{survey: s, space: sp, guarded: guarded, limit: limit, seen: map[tables.Node]visit{}}
 	switch {
 	case sp.reason != spec.FaultNone:
-	case sp.passesThrough():
-		sp.Bytes = 1 << s.Params.HAW
+	case sp.context.PassThrough:
+		sp.Bytes = 1 << min(uint(s.Params.HAW), tables.Shift(int(sp.context.Levels)+1))
 		l.add(mapped{size: uint64(sp.Bytes), rights: readWrite})
 	default:
-		s.forget()
-		sp.Bytes = explain.Hex(l.descend(topTable(sp.entry.Entry), 0).bytes)
+		sp.Bytes = explain.Hex(l.descend(sp.context.Top(), 0).bytes)
 	}
 	l.close()
 }
 
-func (l *lister) descend(t table, iova uint64) visit {
-	span := explain.Span(t.level)
-	if slices.Contains(l.path, t.addr) {
-		l.space.warn(warning{Kind: "cycle", IOVA: explain.Hex(iova), Host: explain.Hex(t.addr),
-			Text: fmt.Sprintf("the tables have a cycle: the walk for %#x comes back to the table at %#x", iova, t.addr)})
+func (l *lister) descend(t tables.Node, iova uint64) visit {
+	span := explain.Span(int(t.Level) - 1)
+	if slices.Contains(l.trail, t.Addr) {
+		l.space.warn(warning{Kind: "cycle", IOVA: explain.Hex(iova), Host: explain.Hex(t.Addr),
+			Text: fmt.Sprintf("the tables have a cycle: the walk for %#x comes back to the table at %#x", iova, t.Addr)})
 	}
 	if first, met := l.seen[t]; met {
 		if !first.empty {
@@ -157,27 +156,27 @@ func (l *lister) descend(t table, iova uint64) visit {
 	}
 
 	v := visit{iova: iova, empty: true}
-	l.path = append(l.path, t.addr)
-	l.slots(l.space.Devices[0], t, iova, func(at slot) {
+	l.trail = append(l.trail, t.Addr)
+	l.slots(l.space.context, t, iova, func(at slot) {
 		found := visit{}
-		switch usable := usableRights(at.leaf); {
-		case at.lower.level > 0:
-			found = l.descend(at.lower, at.iova)
+		switch usable := usableRights(at.node); {
+		case at.node.IsTable():
+			found = l.descend(at.node, at.iova)
 		case at.fault != spec.FaultNone:
 			l.add(mapped{iova: at.iova, size: span, fault: at.fault})
 		case usable == 0:
 			return
 		default:
-			r := mapped{iova: at.iova, size: span, step: span, target: at.host, rights: usable}
+			r := mapped{iova: at.iova, size: span, step: span, target: at.node.Addr, rights: usable}
 			if usable&^readWrite != 0 {
-				r.log = at.leaf.Log()
+				r.log = at.node.Log()
 			}
 			l.add(r)
 			found.bytes = span
 		}
 		v.bytes, v.empty = v.bytes+found.bytes, v.empty && found.empty
 	})
-	l.path = l.path[:len(l.path)-1]
+	l.trail = l.trail[:len(l.trail)-1]
 	l.seen[t] = v
 	return v
 }

@@ -22,13 +22,13 @@ const (
 	MaxBytes = AddrBytes / cellBytes * cellData
 )
 
-const (
-	headerFrom spec.Field = 19 << 8 // holds cluster.MaxNodes
-	headerSize spec.Field = 35<<8 | 20
-	headerSeq  spec.Field = 63<<8 | 36
-
-	seqs = 1 << 28 // a sender's count runs modulo this
+var (
+	headerFrom = spec.Bits(19, 0) // holds cluster.MaxNodes
+	headerSize = spec.Bits(35, 20)
+	headerSeq  = spec.Bits(63, 36)
 )
+
+const seqs = 1 << 28 // a sender's count runs modulo this
 
 func after(seq uint64) uint64 { return (seq + 1) % seqs }
 

@@ -18,11 +18,7 @@ type Controller struct {
 	slots     int
 	onRelease func(*Flush, spec.FlushStatus)
 	record    []byte // scratch
-	State
-}
 
-// State is everything in a Controller that changes.
-type State struct {
 	Logs    []Log
 	Parked  []Flush // oldest first
 	Records uint64  // that claimed space
@@ -48,7 +44,7 @@ type Log struct {
 func New(p spec.Params, wiring *ports.Ports, onRelease func(*Flush, spec.FlushStatus)) *Controller {
 	return &Controller{
 		ports: wiring, hostMask: 1<<p.HAW - 1, slots: p.FlushSlots, onRelease: onRelease,
-		State: State{Logs: make([]Log, p.Logs)},
+		Logs: make([]Log, p.Logs),
 	}
 }
 
@@ -70,11 +66,6 @@ func (c *Controller) Check(n int, domain uint16) spec.Fault {
 		return spec.FaultLogOwned
 	}
 	return spec.FaultNone
-}
-
-// Takes reports whether log n passes Check and has room for size bytes.
-func (c *Controller) Takes(n int, domain uint16, size int) bool {
-	return c.Check(n, domain) == spec.FaultNone && c.Logs[n].fits(size)
 }
 
 // Blocks reports whether a request with a record of size bytes must wait on log n.

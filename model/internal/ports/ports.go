@@ -29,9 +29,9 @@ type Ports struct {
 	Failures dut.Failures
 	Out      dut.Output
 
-	tlps    []byte  // holds the TLPs of Out.Completions
-	word    [8]byte // on the heap already, so that handing it to Backing does not allocate
-	trouble error   // the first error of Backing that TakeError has not returned
+	tlps    []byte   // holds the TLPs of Out.Completions
+	word    [16]byte // on the heap already, so that handing it to Backing does not allocate
+	trouble error    // the first error of Backing that TakeError has not returned
 }
 
 // HostRead reads as the host does, past any failure.
@@ -118,15 +118,22 @@ func (p *Ports) TakeError() error {
 	return err
 }
 
-// Load reads an aligned 64-bit word.
-func (p *Ports) Load(addr uint64) (uint64, bool) {
+// Load reads an aligned entry of one or two 64-bit words.
+func (p *Ports) Load(addr uint64, words []uint64) bool {
 	if p.direct() {
-		return p.Own.Word(addr), true
+		for i := range words {
+			words[i] = p.Own.Word(addr + 8*uint64(i))
+		}
+		return true
 	}
-	if p.Read(addr, p.word[:]) != spec.StatusSC {
-		return 0, false
+	entry := p.word[:8*len(words)]
+	if p.Read(addr, entry) != spec.StatusSC {
+		return false
 	}
-	return binary.LittleEndian.Uint64(p.word[:]), true
+	for i := range words {
+		words[i] = binary.LittleEndian.Uint64(entry[8*i:])
+	}
+	return true
 }
 
 // Store writes an aligned 32-bit word, and ignores a failure.

@@ -30,7 +30,7 @@ func (p *pair) check(err error) {
 
 // compared selects the bits of a register that QEMU can be trusted with.
 func (p *pair) compared(offset uint32) uint64 {
-	const pasid spec.Field = 59<<8 | 40
+	var pasid = spec.Bits(59, 40)
 	switch offset {
 	case spec.RegCAP:
 		return ^spec.CapZLR.Mask()

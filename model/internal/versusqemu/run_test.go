@@ -146,7 +146,7 @@ func (r *run) dma(device spec.SID, page uint64) {
 			r.clearFaults() // QEMU collapses faults of one source
 		}
 	}
-	if forecast.Outcome == vtd.Denied && forecast.Leaf != 0 {
+	if forecast.Outcome == vtd.Denied && forecast.Leaf.IsLeaf {
 		r.check(r.host.Invalidate(host.DomainPages(forecast.Domain))) // QEMU records no fault on a hit
 	}
 	if request.Access == vtd.Put {

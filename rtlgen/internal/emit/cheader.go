@@ -123,7 +123,7 @@ func (c *cHeader) recordStruct(l spec.Layout) {
 		if f.Field.Width()%8 == 0 {
 			member(f.Field.Width(), strings.ToLower(f.Name), plain(f.Doc))
 		} else {
-			inBytes.Fields = append(inBytes.Fields, spec.FieldDecl{Name: f.Name, Field: f.Field & 0x0707, Doc: f.Doc})
+			inBytes.Fields = append(inBytes.Fields, spec.FieldDecl{Name: f.Name, Field: spec.Bits(f.Field.Hi()%8, f.Field.Lo()%8), Doc: f.Doc})
 		}
 		end = f.Field.Hi()/8 + 1
 	}

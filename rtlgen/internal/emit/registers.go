@@ -31,10 +31,10 @@ func resetValue(p spec.Params, r spec.Register) uint64 {
 // into memory has no bits from haw up, and a fault's page none from iova_bits up.
 func keptBits(p spec.Params, r spec.Register, f spec.Field) spec.Field {
 	if r.Name == "FRCD_LO" {
-		return spec.Field((p.IOVABits-1)<<8 | f.Lo())
+		return spec.Bits(p.IOVABits-1, f.Lo())
 	}
 	if f.Hi() >= p.HAW && slices.Contains([]string{"RTADDR", "IQA", "LOG_BASE", "LOG_NOTIFY_ADDR"}, r.Name) {
-		return spec.Field((p.HAW-1)<<8 | f.Lo())
+		return spec.Bits(p.HAW-1, f.Lo())
 	}
 	return f
 }

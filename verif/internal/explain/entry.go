@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // Entry is a table entry, with what is needed to read it.
 type Entry struct {
-	vtd.Entry
+	tables.Entry
 	HAW    int
 	Active bool // the entry's context is active
 }
@@ -19,7 +19,7 @@ type Entry struct {
 func Span(level int) uint64 { return spec.PageSize << (spec.LevelBits * (level - 1)) }
 
 // IsPaging reports whether the entry is neither a root nor a context entry.
-func (e Entry) IsPaging() bool { return e.Table < vtd.ContextTable }
+func (e Entry) IsPaging() bool { return e.Table < tables.ContextTable }
 
 // IsLeaf reports whether the entry maps a page, if it is present.
 func (e Entry) IsLeaf() bool { return e.Table == 1 || e.Table <= 3 && spec.PtePS.IsSet(e.Value[0]) }
@@ -27,9 +27,9 @@ func (e Entry) IsLeaf() bool { return e.Table == 1 || e.Table <= 3 && spec.PtePS
 // Layout is the entry's declaration.
 func (e Entry) Layout() spec.Layout {
 	switch e.Table {
-	case vtd.RootTable:
+	case tables.RootTable:
 		return Layout("ROOT")
-	case vtd.ContextTable:
+	case tables.ContextTable:
 		return Layout("CTX")
 	}
 	return Layout("PTE")
@@ -74,7 +74,7 @@ func (e Entry) Reserved() string {
 	}
 	word, beyond := e.Value[0], ^uint64(0)<<e.HAW
 	set := Undeclared(e.Layout(), e.Value[:]...)
-	if e.Table != vtd.ContextTable || spec.CtxTT.Get(word) != spec.TTPassThrough {
+	if e.Table != tables.ContextTable || spec.CtxTT.Get(word) != spec.TTPassThrough {
 		set[0] |= word & beyond
 	}
 	if e.IsPaging() {

@@ -141,12 +141,12 @@ func (j *Judge) followQueue() {
 	}
 }
 
-func (t *tables) pending(m means) bool {
+func (t *history) pending(m means) bool {
 	return slices.ContainsFunc(t.invalidations, func(i *invalidation) bool { return i.means == m && i.done == never })
 }
 
 // complete ends every invalidation that was asked for by one means.
-func (t *tables) complete(m means, cycle uint64) { finish(t.invalidations, m, cycle) }
+func (t *history) complete(m means, cycle uint64) { finish(t.invalidations, m, cycle) }
 
 func finish(invalidations []*invalidation, m means, cycle uint64) {
 	for _, i := range invalidations {
@@ -158,7 +158,7 @@ func finish(invalidations []*invalidation, m means, cycle uint64) {
 
 // statusWritten reports whether a write by the unit is that of a wait
 // descriptor, and if so ends the descriptors up to that one.
-func (t *tables) statusWritten(addr, cycle uint64) bool {
+func (t *history) statusWritten(addr, cycle uint64) bool {
 	n := slices.IndexFunc(t.invalidations, func(i *invalidation) bool {
 		return i.kind == spec.DescIsWait && i.done == never && i.addr == addr
 	})

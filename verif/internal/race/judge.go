@@ -36,7 +36,7 @@ type Judge struct {
 type epoch struct {
 	written  map[uint32]uint32 // the last value given to each register
 	watch    *regmap.Watch
-	tables   *tables
+	tables   *history
 	logs     []*session // every time that a log was enabled, oldest first
 	messages map[message]*wakeUps
 	limit    uint64 // the lowest WAIT_LIMIT other than 0 that a request may have met, or never
@@ -56,7 +56,7 @@ func New(u Unit) *Judge {
 
 func (j *Judge) beginEpoch() {
 	j.epoch = epoch{
-		written: map[uint32]uint32{}, watch: regmap.NewWatch(j.params), tables: newTables(j.params, &j.memory.shadow),
+		written: map[uint32]uint32{}, watch: regmap.NewWatch(j.params), tables: newHistory(j.params, &j.memory.shadow),
 		messages: map[message]*wakeUps{}, limit: limitOf(uint32(j.params.WaitLimit)), ports: newPorts(), round: newRound(),
 	}
 }

@@ -46,7 +46,10 @@ func (j *Judge) beginWrite(offset, value uint32) {
 		if offset == spec.RegRTADDR && spec.RtaddrTTM.Get(uint64(value)) != spec.TTMLegacy {
 			j.refuse("a race keeps to legacy mode")
 		}
-		j.tables.control(offset, value)
+		if offset == spec.RegGCMD {
+			j.tables.command(uint64(value), j.hostAddr(uint64(j.written[spec.RegRTADDR+upper])<<32|uint64(j.written[spec.RegRTADDR])))
+		}
+		j.tables.root.Extension = spec.AACtlEN.IsSet(uint64(j.written[spec.RegAACtl]))
 	case spec.RegLinkCtl:
 		j.refuse("a race keeps LINK_CTL as it is after reset")
 	case spec.RegWaitLimit:

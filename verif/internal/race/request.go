@@ -118,7 +118,7 @@ func (j *Judge) admit(r *request) {
 	switch {
 	case r.Type.Kind() == 0 || r.Check(j.params.MaxPayload) != 0 || r.EP || r.AT != spec.ATUntranslated || stray:
 		j.refuse("a race sends only interrupts, fences and well-formed puts, gets and atomics to memory, and this is: %v", r.TLP)
-	case !j.tables.walker.Translating() && r.Addr != j.hostAddr(r.Addr):
+	case !j.tables.translating && r.Addr != j.hostAddr(r.Addr):
 		j.refuse("translation is off, and address %#x is beyond haw", r.Addr)
 	case len(j.requests) == maxRound:
 		j.refuse("a race needs a log.drain after at most %d requests", maxRound)

@@ -97,7 +97,7 @@ func (j *Judge) judge(r *request) {
 	for _, via := range j.routes(r) {
 		if via.open(r.arrived, r.ended) {
 			open = append(open, j.accounts(r, via)...)
-		} else if via.Leaf != 0 && via.lapses <= r.arrived && via.dies > r.ended {
+		} else if via.Leaf.IsLeaf && via.lapses <= r.arrived && via.dies > r.ended {
 			mended = 1
 		}
 	}

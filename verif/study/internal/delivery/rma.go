@@ -19,10 +19,10 @@ const (
 
 // A stamp starts each TLP of a message. The receiver waits for them all, so even
 // on several paths a message is one put, and needs no acknowledgement.
-const (
-	stampCount spec.Field = 31 << 8 // of the ring's messages, with this one
-	stampSize  spec.Field = 47<<8 | 32
-	stampFrom  spec.Field = 63<<8 | 48
+var (
+	stampCount = spec.Bits(31, 0) // of the ring's messages, with this one
+	stampSize  = spec.Bits(47, 32)
+	stampFrom  = spec.Bits(63, 48)
 )
 
 // ring is slots in the receiver's plain memory.

@@ -17,11 +17,11 @@ const (
 )
 
 // A request is two words: an entry, and these fields.
-const (
-	reqOp     spec.Field = 1 << 8
-	reqAnswer spec.Field = 2<<8 | 2 // the origin waits for an answer
-	reqThread spec.Field = 31<<8 | 16
-	reqOrigin spec.Field = 63<<8 | 32
+var (
+	reqOp     = spec.Bits(1, 0)
+	reqAnswer = spec.Bits(2, 2) // the origin waits for an answer
+	reqThread = spec.Bits(31, 16)
+	reqOrigin = spec.Bits(63, 32)
 )
 
 const (

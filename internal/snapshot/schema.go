@@ -1,0 +1,225 @@
+// Package snapshot is the format of the model's saved state: its schema, its
+// encoding, and the upgrade of older versions.
+//
+// The schema is apart from the model's own types so that those can change. A
+// change here that an older file would not satisfy needs a new version.
+package snapshot
+
+// State is a whole unit. Its pages of memory follow it in the file.
+type State struct {
+	Params    string // key=value words; the rest are as in release 0.1
+	Remap     Remap
+	Logs      Logs
+	Regs      Registers
+	Link      Link
+	Backlog   []byte // TLPs, each after its length as 4 little-endian bytes
+	Failures  []Failure
+	Output    Output
+	OwnMemory bool
+	Pages     []uint64 // their addresses
+}
+
+// Registers are the extension's unit-wide ones.
+type Registers struct {
+	WaitLimit                                            uint32
+	LinkCtl                                              uint64
+	Malformed, Unsupported, Poisoned, Ignored, MemErrors uint32
+}
+
+// Link counts the TLPs, and describes the one that is next to take its turn.
+type Link struct {
+	Sent, Taken      uint64
+	Waiting          bool
+	Log, Size        int
+	Waited, TimedOut bool
+}
+
+// Failure is a range in which memory fails.
+type Failure struct {
+	Addr, Size uint64
+	ReadsOnly  bool
+}
+
+// Output is what the unit has put out and nobody has taken.
+type Output struct {
+	Completions []struct{ TLP []byte }
+	Interrupts  []Interrupt
+	Writes      []Write
+}
+
+// Interrupt is a message.
+type Interrupt struct {
+	Addr uint64
+	Data uint32
+}
+
+// Write is a range of memory that the unit wrote.
+type Write struct {
+	Addr uint64
+	Size int
+}
+
+// Logs is the access-log controller.
+type Logs struct {
+	Logs    []Log
+	Parked  []Flush // oldest first
+	Records uint64
+}
+
+// Log is one log's registers and counters.
+type Log struct {
+	Ctl, Status, Base, NotifyAddr, IrqAddr                uint64
+	IrqData, Threshold, Head, Tail, Claimed, Seq, Dropped uint32
+	Armed                                                 bool
+	Flushes                                               int
+}
+
+// Flush is a parked flush.
+type Flush struct {
+	Request       Get
+	Index         uint64
+	Log           int
+	Mark, Dropped uint32
+}
+
+// Get is what a completion needs of its request.
+type Get struct {
+	Requester, Tag uint16
+	TC, Attr       uint8
+	Addr           uint64
+}
+
+// Remap is VT-d's half of the unit.
+type Remap struct {
+	Registers           VTdRegisters
+	Root                Root
+	Faults              Faults
+	Queue               Queue
+	Counters            Counters
+	Contexts            ContextCache
+	Small, Large, Upper PageCache
+	Shadow              Shadow
+}
+
+// VTdRegisters are those that belong to neither the faults nor the queue.
+type VTdRegisters struct {
+	Translating, QueueOn     bool
+	RTADDR, CCMD, IVA, IOTLB uint64
+}
+
+// Root is where walks start.
+type Root struct {
+	Taken     bool
+	RTADDR    uint64
+	Extension bool
+}
+
+// Faults are the fault records, FSTS and the fault event.
+type Faults struct {
+	Records              [][2]uint64
+	Pending              uint64
+	Next, First          uint8
+	Overflow, QueueError bool
+	Event                Event
+}
+
+// Queue is the invalidation queue's registers and event.
+type Queue struct {
+	Head, Tail, Place uint64
+	WaitDone          bool
+	Event             Event
+}
+
+// Event is the registers of an event.
+type Event struct {
+	Masked, Pending       bool
+	Data, Addr, UpperAddr uint32
+}
+
+// Counters are the translation's performance counters.
+type Counters struct {
+	ContextHits, ContextMisses, IOTLBHits, IOTLBMisses, WalkReads uint64
+}
+
+// ContextCache is the valid lines of the context cache, and the next to be replaced.
+type ContextCache struct {
+	Lines []ContextLine
+	Next  uint8
+}
+
+// ContextLine is a cached context, with the address and value of its entry.
+type ContextLine struct {
+	Slot      int
+	Requester uint16
+	Context   Context
+	Addr      uint64
+	Value     [2]uint64
+}
+
+// Context is what counts of a context entry.
+type Context struct {
+	Table                    uint64
+	Domain                   uint16
+	Levels                   uint8
+	PassThrough, FPD, Active bool
+}
+
+// PageCache is the valid lines of a cache of paging entries, and the state of its policy.
+type PageCache struct {
+	Ways   int
+	Policy uint8
+	Next   []uint8 // one for each set
+	Clock  uint64
+	Lines  []PageLine
+}
+
+// PageLine is a cached paging entry.
+type PageLine struct {
+	Slot               int
+	Key                Key
+	Node               Node
+	Addr, Value, Stamp uint64
+}
+
+// Key names the addresses that a paging entry governs in a domain.
+type Key struct {
+	Region uint64
+	Domain uint16
+	Level  uint8
+}
+
+// Node is what counts of a paging entry and those above it.
+type Node struct {
+	Addr            uint64
+	IUID            uint16
+	Level           uint8
+	IsLeaf          bool
+	Rights, Granted uint8
+}
+
+// Shadow is all that the stale-entry check says a cache might hold.
+type Shadow struct {
+	Contexts []HeldContext
+	Nodes    []HeldNode
+}
+
+// HeldContext is a context, with the entries that led to it.
+type HeldContext struct {
+	Requester uint16
+	Context   Context
+	Path      []Entry
+}
+
+// HeldNode is a paging entry, with the entries that led to it.
+type HeldNode struct {
+	Key  Key
+	Node Node
+	Path []Entry
+}
+
+// Entry is a table entry as it was read.
+type Entry struct {
+	Table uint8
+	Addr  uint64
+	Value [2]uint64
+}

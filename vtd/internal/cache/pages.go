@@ -1,0 +1,132 @@
+package cache
+
+import (
+	"slices"
+
+	"github.com/aakit/aakit/vtd/tables"
+)
+
+// Policy is how a cache picks the way to replace.
+type Policy uint8
+
+// The policies, which package vtd describes.
+const (
+	RoundRobin Policy = iota
+	LRU
+	Random
+)
+
+// Line is a cached paging entry. Its address and value serve only the trace.
+type Line struct {
+	Node        tables.Node
+	Addr, Value uint64
+}
+
+// Entry returns the entry as a trace shows it.
+func (l *Line) Entry() tables.Entry {
+	return tables.Entry{Table: tables.Table(l.Node.Level), Addr: l.Addr, Value: [2]uint64{l.Value}, Cached: true}
+}
+
+// Pages is a set-associative cache of paging entries. Its slots are numbered
+// set after set, and take memory only from the first fill.
+type Pages struct {
+	ways   int
+	policy Policy
+	used   bool // it has been filled since it was last emptied
+
+	keys   []Key // of each slot; zero if it is empty
+	lines  []Line
+	stamps []uint64 // of each slot, the clock at its last use under LRU
+	next   []uint8  // of each set, the way that RoundRobin replaces next
+	clock  uint64   // LRU's time, or the state of Random's generator
+}
+
+// NewPages returns an empty cache. Both sizes are powers of two.
+func NewPages(sets, ways int, policy Policy) Pages {
+	return Pages{ways: ways, policy: policy, next: make([]uint8, sets)}
+}
+
+// set is the region XOR the domain, modulo the number of sets.
+func (c *Pages) set(k Key) int { return int(k.Region^uint64(k.Domain)) & (len(c.next) - 1) }
+
+// Find returns the line of k, or nil.
+func (c *Pages) Find(k Key) *Line {
+	if !c.used {
+		return nil
+	}
+	// Which way hits is hard to predict, so this compares them all without branching.
+	first, hit := c.set(k)*c.ways, -1
+	keys := c.keys[first : first+c.ways]
+	for way := range keys {
+		if held := &keys[way]; (held.Region^k.Region)|uint64(held.Domain^k.Domain)|uint64(held.Level^k.Level) == 0 {
+			hit = way
+		}
+	}
+	if hit < 0 {
+		return nil
+	}
+	c.touch(first + hit)
+	return &c.lines[first+hit]
+}
+
+func (c *Pages) touch(slot int) {
+	if c.policy == LRU {
+		c.clock++
+		c.stamps[slot] = c.clock
+	}
+}
+
+// Fill keeps the node that an entry gave, in place of one that the policy picks.
+func (c *Pages) Fill(k Key, n tables.Node, e *tables.Entry) {
+	c.allocate()
+	set := c.set(k)
+	slot := set*c.ways + c.victim(set)
+	c.keys[slot], c.lines[slot], c.used = k, Line{n, e.Addr, e.Value[0]}, true
+	c.touch(slot)
+}
+
+func (c *Pages) allocate() {
+	if slots := len(c.next) * c.ways; c.keys == nil {
+		c.keys, c.lines, c.stamps = make([]Key, slots), make([]Line, slots), make([]uint64, slots)
+	}
+}
+
+func (c *Pages) victim(set int) int {
+	switch c.policy {
+	case LRU:
+		stamps := c.stamps[set*c.ways:][:c.ways]
+		return slices.Index(stamps, slices.Min(stamps))
+	case Random:
+		c.clock = c.clock*6364136223846793005 + 1442695040888963407 // Knuth's MMIX generator
+		return int(c.clock>>48) & (c.ways - 1)
+	}
+	way := int(c.next[set]) & (c.ways - 1)
+	c.next[set]++
+	return way
+}
+
+// Invalidate drops what overlaps s. In a cache of several sets, all entries are
+// of the given level, and a few pages need only their own sets searched.
+func (c *Pages) Invalidate(s PageScope, level uint8) {
+	if !c.used {
+		return
+	}
+	shift := tables.Shift(int(level))
+	if regions := s.Last>>shift - s.First>>shift + 1; regions < uint64(len(c.next)) {
+		for i := range regions {
+			first := c.set(KeyOf(s.Domain, level, s.First+i<<shift)) * c.ways
+			c.drop(s, first, first+c.ways)
+		}
+	} else {
+		c.drop(s, 0, len(c.keys))
+		c.used = !s.AllDomains
+	}
+}
+
+func (c *Pages) drop(s PageScope, from, to int) {
+	for slot := from; slot < to; slot++ {
+		if k := c.keys[slot]; k != (Key{}) && s.overlaps(k) {
+			c.keys[slot], c.stamps[slot] = Key{}, 0
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package stale
+
+import (
+	"errors"
+
+	"github.com/aakit/aakit/internal/snapshot"
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/internal/cache"
+	"github.com/aakit/aakit/vtd/tables"
+)
+
+// Save returns what the shadow holds.
+func (s *Shadow) Save() (saved snapshot.Shadow) {
+	for requester, held := range s.contexts {
+		for _, v := range held {
+			saved.Contexts = append(saved.Contexts, snapshot.HeldContext{Requester: uint16(requester), Context: snapshot.Context(v.value), Path: savePath(v.path)})
+		}
+	}
+	for key, held := range s.nodes {
+		for _, v := range held {
+			saved.Nodes = append(saved.Nodes, snapshot.HeldNode{Key: snapshot.Key(key), Node: snapshot.Node(v.value), Path: savePath(v.path)})
+		}
+	}
+	return saved
+}
+
+var errShortPath = errors.New("the state has a held entry without the path that led to it")
+
+// Restore fills a new shadow.
+func (s *Shadow) Restore(saved snapshot.Shadow) error {
+	for _, h := range saved.Contexts {
+		if len(h.Path) != tables.PagingIndex {
+			return errShortPath
+		}
+		s.contexts.remember(spec.SID(h.Requester), tables.Context(h.Context), restorePath(h.Path))
+	}
+	for _, h := range saved.Nodes {
+		if len(h.Path) <= tables.PagingIndex {
+			return errShortPath
+		}
+		s.nodes.remember(cache.Key(h.Key), tables.Node(h.Node), restorePath(h.Path))
+	}
+	return nil
+}
+
+func savePath(path []tables.Entry) (saved []snapshot.Entry) {
+	for _, e := range path {
+		saved = append(saved, snapshot.Entry{Table: uint8(e.Table), Addr: e.Addr, Value: e.Value})
+	}
+	return saved
+}
+
+func restorePath(saved []snapshot.Entry) (path []tables.Entry) {
+	for _, e := range saved {
+		path = append(path, tables.Entry{Table: tables.Table(e.Table), Addr: e.Addr, Value: e.Value})
+	}
+	return path
+}

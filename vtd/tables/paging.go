@@ -1,0 +1,100 @@
+package tables
+
+import "github.com/aakit/aakit/spec"
+
+// The levels of paging tables. Level 1 holds the leaves of 4K pages.
+const (
+	HighestLeafLevel = 3 // its leaves are 1G pages
+	MostLevels       = 5
+)
+
+// Shift is how many address bits one entry of the level spans.
+func Shift(level int) uint { return uint(spec.PageShift+spec.LevelBits*(level-1)) % 64 }
+
+// Index is the number of the entry for addr in a table of the level.
+func Index(level int, addr uint64) uint64 { return addr >> Shift(level) % (1 << spec.LevelBits) }
+
+// The rights of a paging entry are its lowest bits.
+var (
+	readWrite = uint8(spec.Mask(spec.PteR, spec.PteW))
+	allRights = readWrite | uint8(spec.Mask(spec.PteWL, spec.PteWLD, spec.PteRL, spec.PteRLD, spec.PteFL))
+)
+
+// Node is what counts of a good paging entry and of the entries above it. The
+// zero Node stands for an entry that is absent or faulty.
+type Node struct {
+	Addr    uint64 // of the page, or of the next table
+	IUID    uint16 // the log of an active page
+	Level   uint8  // of the table that holds the entry
+	IsLeaf  bool
+	Rights  uint8 // a leaf's bits R to FL; otherwise the R and W that all levels down to this one grant
+	Granted uint8 // of a leaf: the R and W that all levels above it grant
+}
+
+// Present reports whether there is an entry.
+func (n Node) Present() bool { return n.Level != 0 }
+
+// IsTable reports whether a walk goes on below n.
+func (n Node) IsTable() bool { return n.Present() && !n.IsLeaf }
+
+// Has reports whether a leaf has one of spec.PteR to spec.PteFL. Only in an
+// active context does a leaf have more than R and W.
+func (n Node) Has(right spec.Field) bool { return right.IsSet(uint64(n.Rights)) }
+
+// Above reports whether every level above a leaf grants spec.PteR or spec.PteW.
+func (n Node) Above(right spec.Field) bool { return right.IsSet(uint64(n.Granted)) }
+
+// Log is the number of a leaf's log.
+func (n Node) Log() int { return int(n.IUID) }
+
+// Size is the size of a leaf's page in bytes, and 0 if there is no leaf.
+func (n Node) Size() uint64 {
+	if !n.IsLeaf {
+		return 0
+	}
+	return 1 << Shift(int(n.Level))
+}
+
+// decodePaging judges an entry of the table that above points to.
+func (w *Walker) decodePaging(e *Entry, ctx *Context, above Node) (Node, spec.Fault) {
+	word, level := e.Value[0], uint8(e.Table)
+	if e.Unreadable && level == ctx.Levels {
+		return Node{}, spec.FaultContextInvalid // VT-d blames the pointer to the top table
+	}
+	if e.Unreadable {
+		return Node{}, spec.FaultTableAccess
+	}
+
+	n := Node{Addr: word & spec.PteAddr.Mask(), Level: level, Rights: uint8(word) & readWrite}
+	n.IsLeaf = level == 1 || level <= HighestLeafLevel && spec.PtePS.IsSet(word)
+	if n.IsLeaf && ctx.Active {
+		n.Rights, n.IUID = uint8(word)&allRights, uint16(spec.PteIUID.Get(word))
+	}
+	switch {
+	case n.Rights == 0:
+		return Node{}, spec.FaultNone
+	case word&w.pagingReserved(n) != 0 || n.rightsConflict():
+		return Node{}, spec.FaultPagingReserved
+	case n.IsLeaf:
+		n.Granted = above.Rights
+	default:
+		n.Rights &= above.Rights
+	}
+	return n, spec.FaultNone
+}
+
+// pagingReserved returns the bits that VT-d reserves in the entry of n.
+func (w *Walker) pagingReserved(n Node) uint64 {
+	reserved := spec.PteSNP.Mask() | spec.PteTM.Mask() | spec.PteAddr.Mask()&w.beyondHAW
+	if n.IsLeaf {
+		return reserved | spec.PteAddr.Mask()&(n.Size()-1)
+	}
+	return reserved | spec.PtePS.Mask()
+}
+
+// rightsConflict finds the mixes of Active Access's bits that count as reserved (§6).
+func (n Node) rightsConflict() bool {
+	return n.Has(spec.PteWLD) && !n.Has(spec.PteWL) ||
+		n.Has(spec.PteRLD) && !n.Has(spec.PteRL) ||
+		n.Has(spec.PteFL) && uint64(n.Rights) != spec.PteFL.Mask()
+}
