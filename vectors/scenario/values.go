@@ -157,10 +157,12 @@ func (c codes) word(value uint64) string {
 	return fmt.Sprintf("%#x", value)
 }
 
-var (
-	rightsWords = []string{"R", "W", "RW", "WL", "WLD", "RL", "RLD", "FL", "none"}
-	rightsBits  = []host.Rights{host.R, host.W, host.R | host.W, host.WL, host.WLD, host.RL, host.RLD, host.FL, 0}
-)
+var rightsWords, rightsBits = func() (words []string, bits []host.Rights) {
+	for _, r := range spec.Rights() {
+		words, bits = append(words, r.Name), append(bits, host.Rights(r.Field.Mask()))
+	}
+	return append(words, "RW", "none"), append(bits, host.R|host.W, 0)
+}()
 
 // parseRights reads a leaf's bits by name: "R WL WLD".
 func parseRights(v any) (rights host.Rights, err error) {

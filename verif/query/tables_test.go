@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -181,5 +182,24 @@ func TestADumpFromQEMU(t *testing.T) {
 	}
 	if outcomes[""] == 0 || outcomes["0x06"] == 0 || outcomes["0x07"] == 0 || !slices.ContainsFunc(sp.Ranges, func(r mapped) bool { return r.alias }) {
 		t.Errorf("the tables lack a success, a denial, an unreadable table or an alias: %v\n%v", outcomes, sp)
+	}
+}
+
+func TestPassThroughEndsAtItsWidth(t *testing.T) {
+	const image = `{"rtaddr": "0x1000", "mem": {"0x1000": "0x2001", "0x2000": "0x9", "0x2008": "0x1"}}`
+	if got := spaceOf(t, saved(t, "narrow.json", []byte(image)), "00:00.0", 0).Bytes; got != 1<<39 {
+		t.Errorf("a context of 39 bits passes %v bytes through", got)
+	}
+}
+
+func TestTablesAreThoseThatSRTPTook(t *testing.T) {
+	for name, steps := range map[string]string{
+		"no SRTP":      "reg.write 0x20 8 0x1000\nreg.write 0x18 4 0x80000000\n",
+		"another mode": "reg.write 0x20 8 0x1400\nreg.write 0x18 4 0xC0000000\n",
+	} {
+		source := saved(t, "root.vec", []byte("aakit-vector 3\nmem.write 0x1000 0120\nmem.write 0x2000 0900000000000000 01\n"+steps))
+		if _, err := Tables(t.Context(), source, "", 0); err == nil || !strings.Contains(err.Error(), "every request faults") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
