@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/explain"
 )
 
 // This file finds out whether the sides differ, as cheaply as it can.

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/regmap"
 	"github.com/aakit/aakit/verif/internal/span"
 )
 

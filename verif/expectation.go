@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/explain"
 )
 
 // expectation reports an expectation that the model, the RTL or both did not meet.

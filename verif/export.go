@@ -12,9 +12,9 @@ import (
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/output"
+	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/parallel"
 	"github.com/aakit/aakit/verif/testbench"
 )
 

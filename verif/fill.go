@@ -8,11 +8,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/regmap"
 	"github.com/aakit/aakit/verif/internal/span"
 )
 

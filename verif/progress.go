@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/regmap"
 	"github.com/aakit/aakit/verif/internal/safety"
 )
 

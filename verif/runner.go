@@ -12,12 +12,12 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/aakit/aakit/internal/output"
+	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
-	"github.com/aakit/aakit/verif/internal/parallel"
 	"github.com/aakit/aakit/verif/internal/probe"
 	"github.com/aakit/aakit/verif/internal/safety"
 )

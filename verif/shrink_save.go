@@ -16,12 +16,12 @@ import (
 	"github.com/aakit/aakit/internal/doctor"
 	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/internal/paramfile"
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/internal/version"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/regmap"
 	"github.com/aakit/aakit/verif/internal/shrink"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 // audience follows a run on one side.

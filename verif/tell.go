@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/aakit/aakit/internal/explain"
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/verif/internal/regmap"
 	"github.com/aakit/aakit/verif/internal/span"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aakit/aakit/internal/output"
-	"github.com/aakit/aakit/verif/bench"
+	"github.com/aakit/aakit/measure/bench"
 )
 
 func init() { commands = append(commands, benchCommand) }

@@ -12,8 +12,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/explore/decode"
 	"github.com/aakit/aakit/internal/input"
-	"github.com/aakit/aakit/verif/decode"
 )
 
 func init() { commands = append(commands, decodeCommand) }

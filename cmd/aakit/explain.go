@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aakit/aakit/verif/query"
+	"github.com/aakit/aakit/explore/query"
 )
 
 func init() { commands = append(commands, explainCommand) }

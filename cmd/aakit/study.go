@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/explore/study"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/sim_wrap"
-	"github.com/aakit/aakit/verif/study"
 )
 
 func init() { commands = append(commands, studyCommand) }

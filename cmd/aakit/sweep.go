@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/explore/sweep"
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/sim_wrap"
-	"github.com/aakit/aakit/verif/sweep"
 )
 
 func init() { commands = append(commands, sweepCommand) }

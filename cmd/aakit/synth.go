@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aakit/aakit/verif/synth"
+	"github.com/aakit/aakit/measure/synth"
 )
 
 func init() { commands = append(commands, synthCommand) }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/aakit/aakit/verif/query"
+	"github.com/aakit/aakit/explore/query"
 )
 
 func init() { commands = append(commands, tablesCommand) }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aakit/aakit/explore/translate"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif"
-	"github.com/aakit/aakit/verif/translate"
 )
 
 func init() { commands = append(commands, translateCommand) }

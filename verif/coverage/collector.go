@@ -9,13 +9,13 @@ import (
 	"os"
 	"slices"
 
+	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage/internal/code"
 	"github.com/aakit/aakit/verif/coverage/internal/functional"
 	"github.com/aakit/aakit/verif/internal/origin"
-	"github.com/aakit/aakit/verif/internal/parallel"
 )
 
 // Collector cross-checks cases on builds that measure coverage, and merges

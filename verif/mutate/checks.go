@@ -10,10 +10,10 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/measure/bench"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
-	"github.com/aakit/aakit/verif/bench"
 )
 
 // A check is one run that may kill a mutant.

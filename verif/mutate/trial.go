@@ -10,8 +10,8 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/verif"
-	"github.com/aakit/aakit/verif/internal/parallel"
 )
 
 // ErrControl is wrapped by the error of a draw whose build fails with no mutant selected.

@@ -14,9 +14,9 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/aakit/aakit/internal/output"
+	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/verif/internal/origin"
-	"github.com/aakit/aakit/verif/internal/parallel"
 )
 
 // The defaults of Options.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif"
-	"github.com/aakit/aakit/verif/internal/parallel"
 )
 
 // Selection narrows a regression. Its zero value is every case.

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 var resetProbes = []Probe{

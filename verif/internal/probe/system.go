@@ -3,11 +3,11 @@ package probe
 import (
 	"encoding/binary"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 const nic spec.SID = 0x0309

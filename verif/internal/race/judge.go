@@ -10,11 +10,11 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/aakit/aakit/internal/explain"
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
-	"github.com/aakit/aakit/verif/internal/explain"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 // Judge plays one race. Its errors are a *Violation, an *Unsound or the unit's own.

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/pcie_tlp"
-	"github.com/aakit/aakit/verif/internal/explain"
 )
 
 // memory follows the host memory that requests reach.

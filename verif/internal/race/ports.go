@@ -3,11 +3,11 @@ package race
 import (
 	"cmp"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/explain"
 )
 
 // This file takes in what the unit does at its ports.

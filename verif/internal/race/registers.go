@@ -3,8 +3,8 @@ package race
 import (
 	"cmp"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 // This file follows the host's register accesses, 4 bytes at a time as the unit does.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/explain"
 	"github.com/aakit/aakit/vtd"
 )
 

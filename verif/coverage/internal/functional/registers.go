@@ -3,8 +3,8 @@ package functional
 import (
 	"fmt"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif/internal/regmap"
 )
 
 // The groups of this file are sampled from the host's register accesses.

@@ -1,0 +1,120 @@
+// Package decode reads what people paste: TLPs in hex, kernel, Xen and lspci
+// output, and the values of registers, table entries and records.
+// docs/querying.md lists the spellings.
+package decode
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/aakit/aakit/internal/explain"
+	"github.com/aakit/aakit/internal/input"
+)
+
+// MaxBytes is the most that should be given to Text, Named or Ring.
+const MaxBytes = 64 << 20
+
+// Item is one thing decoded. It prints as text for people, and marshals as an
+// object with a type and fields.
+type Item struct {
+	line    int // of the input; 0 for a value given by name
+	kind    string
+	summary string
+	fields  explain.Fields
+	tabular bool // one field to a line, with its bits and documentation
+	entries []entry
+	illegal []string
+	notes   []string
+}
+
+// Found is what a text holds.
+type Found struct {
+	Items []Item
+	// Skipped tells of what was recognised but holds nothing to decode, such as
+	// a header log of zeros.
+	Skipped []string
+}
+
+// Text finds every TLP and DMAR fault in a text, in order, and passes over
+// lines that hold neither. It fails if it recognises nothing, or if the text is
+// all hex and some of it is no TLP. Messages call the text name.
+func Text(name string, text []byte) (Found, error) {
+	p := newPaste(name, text)
+	p.findFaults()
+	p.findHeaderLogs()
+	if err := p.findHex(); err != nil {
+		return Found{}, err
+	}
+	if len(p.Items)+len(p.Skipped) == 0 {
+		return Found{}, input.Errorf(name, 0, "found no TLP in hex, no AER header log and no DMAR fault")
+	}
+	slices.SortStableFunc(p.Items, func(a, b Item) int { return cmp.Compare(a.line, b.line) })
+	return p.Found, nil
+}
+
+// MarshalJSON implements json.Marshaler.
+func (it Item) MarshalJSON() ([]byte, error) {
+	var entries []explain.Fields
+	for _, e := range it.entries {
+		entries = append(entries, explain.Fields{
+			{Name: "table", Value: e.table}, {Name: "value", Value: e.value}, {Name: "fields", Value: e.fields},
+		})
+	}
+	return json.Marshal(struct {
+		Type    string           `json:"type"`
+		Fields  explain.Fields   `json:"fields"`
+		Line    int              `json:"line,omitempty"`
+		Entries []explain.Fields `json:"entries,omitempty"`
+		Illegal []string         `json:"illegal,omitempty"`
+		Notes   []string         `json:"notes,omitempty"`
+	}{it.kind, it.fields, it.line, entries, it.illegal, it.notes})
+}
+
+// String is a heading and some indented lines.
+func (it Item) String() string {
+	var text strings.Builder
+	if it.line > 0 {
+		fmt.Fprintf(&text, "line %d: ", it.line)
+	}
+	fmt.Fprintln(&text, it.summary)
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	if it.tabular {
+		for _, f := range it.fields {
+			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Bits, f.Name, f.Text(), f.Doc)
+		}
+	} else {
+		text.WriteString(flow(it.fields))
+	}
+	for _, e := range it.entries {
+		fmt.Fprintf(table, "  %v entry\t%s\t%s\n", e.table, e.value, e.meaning)
+	}
+	table.Flush()
+	for _, flaw := range it.illegal {
+		fmt.Fprintln(&text, "  illegal:", flaw)
+	}
+	for _, note := range it.notes {
+		fmt.Fprintln(&text, "  note:", note)
+	}
+	return text.String()
+}
+
+// flow fills lines with name=value pairs.
+func flow(fields explain.Fields) string {
+	const width = 96
+	text, line := "", " "
+	for _, f := range fields {
+		if f.Value == "" {
+			continue
+		}
+		pair := fmt.Sprintf(" %s=%v", strings.ToLower(f.Name), f.Value)
+		if len(line) > 1 && len(line+pair) > width {
+			text, line = text+line+"\n", " "
+		}
+		line += pair
+	}
+	return text + line + "\n"
+}

@@ -1,0 +1,226 @@
+package query
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"github.com/aakit/aakit/internal/explain"
+	"github.com/aakit/aakit/model"
+	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/model/host"
+	"github.com/aakit/aakit/pcie_tlp"
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
+)
+
+// account is all that one request did.
+type account struct {
+	Line        int          `json:"line,omitempty"`
+	Request     packet       `json:"request"`
+	Walk        []step       `json:"walk"`
+	Rule        *rule        `json:"rule"`
+	Outcome     string       `json:"outcome"`
+	PA          *explain.Hex `json:"pa,omitempty"`
+	Fault       string       `json:"fault,omitempty"`
+	Recorded    *bool        `json:"recorded,omitempty"`
+	Writes      []write      `json:"writes"`
+	Record      *record      `json:"record,omitempty"`
+	Flush       *flush       `json:"flush,omitempty"`
+	Completions []packet     `json:"completions"`
+	Interrupts  []interrupt  `json:"interrupts"`
+	Notes       []string     `json:"notes,omitempty"`
+
+	heading   string
+	faultPage uint64     // as a fault record keeps it
+	turn      model.Turn // without its Output
+	waits     bool       // on a full log, as opposed to behind a request that does
+}
+
+type packet struct {
+	Type   string         `json:"type"`
+	Fields explain.Fields `json:"fields"`
+	tlp    pcie_tlp.TLP
+}
+
+type step struct {
+	Table      string         `json:"table"`
+	Index      uint64         `json:"index"`
+	Address    explain.Hex    `json:"address"`
+	Value      string         `json:"value,omitempty"`
+	Fields     explain.Fields `json:"fields,omitempty"`
+	Cached     bool           `json:"cached,omitempty"`
+	Unreadable bool           `json:"unreadable,omitempty"`
+	entry      explain.Entry
+}
+
+type write struct {
+	Address explain.Hex `json:"address"`
+	Data    hexData     `json:"data"`
+	What    string      `json:"what"` // data, record or notify
+}
+
+type record struct {
+	Log     int            `json:"log"`
+	Seq     uint32         `json:"seq"`
+	Address explain.Hex    `json:"address,omitempty"`
+	State   string         `json:"state"` // published, unpublished, failed or dropped
+	Fields  explain.Fields `json:"fields,omitempty"`
+	summary string
+}
+
+type flush struct {
+	Status string `json:"status,omitempty"` // none while it is parked
+	Parked bool   `json:"parked"`
+	Line   int    `json:"line,omitempty"` // that released it
+}
+
+type interrupt struct {
+	Address explain.Hex `json:"address"`
+	Data    explain.Hex `json:"data"`
+}
+
+type hexData []byte
+
+func (d hexData) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d), nil }
+
+func newPacket(tlp []byte) (p packet) {
+	_ = p.tlp.DecodePort(slices.Clone(tlp)) // dut.CheckTLP has passed it, or the unit made it
+	p.Type, p.Fields = p.tlp.Type.String(), explain.TLP(&p.tlp)
+	return p
+}
+
+func (m *machine) newAccount(tlp []byte, line int) (*account, error) {
+	if err := dut.CheckTLP(tlp); err != nil {
+		return nil, err
+	}
+	a := &account{Line: line, Request: newPacket(tlp), Walk: []step{}, Writes: []write{}, Completions: []packet{}, Interrupts: []interrupt{}}
+	t := &a.Request.tlp
+	if a.heading = t.String(); t.Type.Kind() != 0 {
+		addr, size := t.Span()
+		if t.Type.IsAtomic() {
+			size = t.OperandBytes()
+		}
+		a.heading = fmt.Sprintf("%v of %s at %#x by %s", t.Type.Kind(), explain.Size(uint64(size)), addr, m.deviceName(t.Requester))
+	}
+	return a, nil
+}
+
+// take copies a turn, and what it wrote before a later one can overwrite that.
+func (a *account) take(t *model.Turn, memory model.Memory) {
+	a.turn = *t
+	a.turn.TLP, a.turn.Entries, a.turn.Output = a.Request.tlp, slices.Clone(t.Entries), dut.Output{}
+	for _, w := range t.Output.Writes {
+		data := make([]byte, w.Size)
+		_ = memory.Read(w.Addr, data) // an image holds whatever was written to it
+		a.Writes = append(a.Writes, write{explain.Hex(w.Addr), data, "data"})
+	}
+	for _, c := range t.Output.Completions {
+		a.Completions = append(a.Completions, newPacket(c.TLP))
+	}
+	for _, irq := range t.Output.Interrupts {
+		a.Interrupts = append(a.Interrupts, interrupt{explain.Hex(irq.Addr), explain.Hex(irq.Data)})
+	}
+	if t.Parked {
+		a.Flush = &flush{Parked: true}
+	} else if t.IsFlush {
+		a.Flush = &flush{Status: t.FlushStatus.String()}
+	}
+}
+
+// finish puts a turn into words.
+func (m *machine) finish(a *account) {
+	t := &a.turn
+	m.addWalk(a)
+	a.Rule, a.Outcome = m.ruleOf(a), outcomeOf(t)
+	if t.Fault != spec.FaultNone {
+		a.Fault, a.Recorded = explain.Code(t.Fault), &t.FaultRecorded
+		a.faultPage = t.TLP.Addr & spec.FrcdPage.Mask() & (1<<m.Params.IOVABits - 1)
+	} else if t.Outcome.ReachesMemory() && t.Row != model.RowInterruptRange {
+		a.PA = (*explain.Hex)(&t.Addr)
+	}
+	if t.Record.Size > 0 {
+		m.addRecord(a)
+	}
+	if t.TimedOut {
+		a.Notes = append(a.Notes, "it waited on a full log until WAIT_LIMIT ran out, which set LOST (§8)")
+	}
+	switch unreadable := slices.ContainsFunc(t.Entries, func(e tables.Entry) bool { return e.Unreadable }); {
+	case m.script == nil && (t.MemoryFailed || t.Record.WriteFailed || unreadable):
+		a.Notes = append(a.Notes, "an address that the dump does not hold counts as failing memory")
+	case m.script == nil && t.Fault == spec.FaultLogDisabled:
+		a.Notes = append(a.Notes, fmt.Sprintf("an image holds no registers: give the log a ring with --ring %d=BASE:SIZE", t.Leaf.Log()))
+	}
+}
+
+func (m *machine) addWalk(a *account) {
+	request, active := &a.Request.tlp, false
+	for _, e := range a.turn.Entries {
+		s := step{Table: e.Table.String(), Address: explain.Hex(e.Addr), Cached: e.Cached, Unreadable: e.Unreadable}
+		switch e.Table {
+		case tables.RootTable:
+			s.Index = uint64(request.Requester.Bus())
+		case tables.ContextTable:
+			s.Index, active = uint64(request.Requester.DevFn()), spec.CtxAAE.IsSet(e.Value[1]) && m.extensionOn()
+		default:
+			s.Index = request.Addr / explain.Span(int(e.Table)) % (1 << spec.LevelBits)
+		}
+		if s.entry = (explain.Entry{Entry: e, HAW: m.Params.HAW, Active: active}); !e.Unreadable {
+			s.Value, s.Fields = s.entry.Hex(), s.entry.Fields()
+		}
+		a.Walk = append(a.Walk, s)
+	}
+}
+
+// addRecord sorts the writes, and decodes the record from the bytes that reached the ring.
+func (m *machine) addRecord(a *account) {
+	place, log := a.turn.Record, a.turn.Leaf.Log()
+	a.Record = &record{Log: log, Seq: place.Seq, Address: explain.Hex(place.Addr), State: "unpublished"}
+	switch {
+	case place.Dropped:
+		a.Record.State, a.Record.Address = "dropped", 0
+	case place.WriteFailed:
+		a.Record.State = "failed"
+	case place.Published:
+		a.Record.State = "published"
+	}
+
+	ring, notify, written := m.ring(log), m.notifyWord(log), make([]byte, place.Size)
+	for i, w := range a.Writes {
+		addr := uint64(w.Address)
+		if offset := (addr - place.Addr) & (ring.size - 1); ring.holds(addr) && offset < uint64(place.Size) {
+			a.Writes[i].What = "record"
+			copy(written[offset:], w.Data)
+		} else if notify.holds(addr) {
+			a.Writes[i].What = "notify"
+		}
+	}
+	if r := new(host.Record); r.Parse(written) == nil && !place.WriteFailed {
+		a.Record.Fields, a.Record.summary = explain.RecordFields(r), explain.RecordedRequest(r)+withData(r.Data)
+	}
+}
+
+// finishWaiting closes the account of a request that never had its turn.
+func (m *machine) finishWaiting(a *account) {
+	log, _ := m.unit.Waiting()
+	a.Outcome = "waiting"
+	a.Rule = &rule{Section: 8, Name: "a full log", Why: fmt.Sprintf("a request ahead of it waits for room in log %d", log)}
+	if a.waits {
+		a.Rule.Why = fmt.Sprintf("its record does not fit in log %d, so it waits until the handler advances HEAD", log)
+	}
+}
+
+func withData(data []byte) string {
+	if len(data) == 0 {
+		return ""
+	}
+	return ": " + explain.Bytes(data)
+}
+
+func (w write) String() string {
+	if w.What == "notify" {
+		return fmt.Sprintf("notify word at %v: TAIL is %#x", w.Address, binary.LittleEndian.Uint32(w.Data))
+	}
+	return fmt.Sprintf("%s of %s at %v%s", explain.Size(uint64(len(w.Data))), w.What, w.Address, withData(w.Data))
+}

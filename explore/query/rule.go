@@ -1,0 +1,182 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/aakit/aakit/internal/explain"
+	"github.com/aakit/aakit/model"
+	"github.com/aakit/aakit/pcie_tlp"
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd"
+)
+
+// rule is the place in docs/architecture.md that decided, and how it applies.
+type rule struct {
+	Section int    `json:"section"`
+	Row     int    `json:"row,omitempty"`
+	Step    int    `json:"step,omitempty"`
+	Name    string `json:"name"`
+	Why     string `json:"why"`
+}
+
+func (r *rule) String() string {
+	place := fmt.Sprintf("§%d", r.Section)
+	if r.Row != 0 {
+		place += fmt.Sprintf(" row %d", r.Row)
+	} else if r.Step != 0 {
+		place += fmt.Sprintf(" step %d", r.Step)
+	}
+	return fmt.Sprintf("%s, %s: %s", place, r.Name, r.Why)
+}
+
+var rowOutcomes = map[model.Row]string{model.RowMalformed: "malformed", model.RowIgnored: "ignored", model.RowPoisoned: "poisoned", model.RowInterrupt: "interrupt"}
+
+// outcomeOf is one word for what happened.
+func outcomeOf(t *model.Turn) string {
+	switch {
+	case t.Fault != spec.FaultNone:
+		return "fault"
+	case t.Row < model.RowUntranslated && t.Outcome != vtd.Allowed:
+		return cmp.Or(rowOutcomes[t.Row], "unsupported")
+	case t.Outcome == vtd.Flush && !t.IsFlush:
+		return "aborted"
+	case t.Outcome == vtd.Refused:
+		return "refused"
+	}
+	return t.Outcome.String()
+}
+
+// ruleOf words the model's verdict. It decides nothing.
+func (m *machine) ruleOf(a *account) *rule {
+	switch t := &a.turn; {
+	case t.Row != model.RowTranslate:
+		return &rule{Section: 4, Row: int(t.Row), Name: t.Row.String(), Why: m.whyRow(t)}
+	case t.Fault != spec.FaultNone || t.Step == vtd.StepPassThrough:
+		return &rule{Section: 5, Step: int(t.Step), Name: t.Step.String(), Why: m.whyStep(a)}
+	case t.IsFlush:
+		return &rule{Section: 9, Name: "active flush", Why: fmt.Sprintf("the leaf has FL, so this get asks whether log %d has been consumed", t.Leaf.Log())}
+	case t.Outcome == vtd.Flush:
+		return &rule{Section: 9, Name: "active flush", Why: "the leaf has FL, and only a get of exactly 8 aligned, enabled bytes is a flush"}
+	default:
+		return &rule{Section: 5, Step: int(t.Step), Name: t.Step.String(), Why: whyRights(a)}
+	}
+}
+
+func (m *machine) whyRow(t *model.Turn) string {
+	mps := spec.MinPayload << spec.LinkCtlMPS.Get(m.register(spec.RegLinkCtl, 4))
+	switch t.Row {
+	case model.RowMalformed:
+		flaws := t.TLP.Check(mps) &^ pcie_tlp.NeedlessFourDW
+		if flaws&pcie_tlp.OverMPS != 0 {
+			return fmt.Sprintf("%v (LINK_CTL.MPS allows %d bytes)", flaws, mps)
+		}
+		if flaws == 0 {
+			return "a translation request must ask for whole, enabled entries of 8 bytes, and no more than LINK_CTL.RCB holds"
+		}
+		return flaws.String()
+	case model.RowIgnored:
+		return "the unit takes only requests"
+	case model.RowUnsupported:
+		if t.TLP.Type.Kind() == 0 {
+			return fmt.Sprintf("%v is not a put, get or atomic", t.TLP.Type)
+		}
+		return fmt.Sprintf("AT is %d", t.TLP.AT)
+	case model.RowPoisoned:
+		return "EP is set"
+	case model.RowInterrupt:
+		return "a put of one whole DW to 0xFEEx_xxxx is never translated"
+	case model.RowInterruptRange:
+		return "0xFEEx_xxxx takes only a put of one whole DW, and a zero-length get as a fence"
+	case model.RowBeyondMemory:
+		return fmt.Sprintf("translation is off, and host addresses have %d bits", m.Params.HAW)
+	}
+	return "GSTS.TES is 0"
+}
+
+func (m *machine) whyStep(a *account) string {
+	t := &a.turn
+	switch {
+	case t.Fault == spec.FaultTableMode:
+		return "the last GCMD.SRTP took a TTM other than 0, and the unit has only legacy mode"
+	case len(a.Walk) == 0:
+		return "there is no root table until the first GCMD.SRTP"
+	}
+	last := a.Walk[len(a.Walk)-1].entry
+	aw := spec.CtxAW.Get(last.Value[1]) // where the context entry is the last
+	width := int(spec.PageShift + spec.LevelBits*(aw+spec.LevelsAboveAW))
+	switch {
+	case last.Unreadable:
+		return fmt.Sprintf("memory fails the read of the %v entry", last.Table)
+	case !last.Present():
+		return fmt.Sprintf("the %v entry is absent", last.Table)
+	case last.Reserved() != "":
+		return fmt.Sprintf("the %v entry has %s", last.Table, last.Reserved())
+	}
+	switch t.Step {
+	case vtd.StepContext:
+		return fmt.Sprintf("the context has TT %d and AW %d, and the unit takes TT 0 or 2 and AW 1 to %d", spec.CtxTT.Get(last.Value[0]), aw, m.Params.MaxAW())
+	case vtd.StepAddressType:
+		return fmt.Sprintf("AT is %d, and the unit takes only untranslated requests", t.TLP.AT)
+	case vtd.StepPassThrough:
+		return fmt.Sprintf("the context has TT 2, so the address is used as it is if it fits in %d bits", min(width, m.Params.HAW))
+	case vtd.StepWidth:
+		return fmt.Sprintf("the context has AW %d, so its addresses have %d bits", aw, width)
+	case vtd.StepInterruptRange:
+		return fmt.Sprintf("the address translates to %#x, and no mapping may lead into 0xFEEx_xxxx", t.Addr)
+	case vtd.StepLog:
+		switch t.Fault {
+		case spec.FaultLogDisabled:
+			return fmt.Sprintf("the leaf names log %d, which is not enabled", t.Leaf.Log())
+		case spec.FaultLogFull:
+			return fmt.Sprintf("the record does not fit in log %d, which has no DROP, and has LOST or WRITE_FAILED and so makes nothing wait (§8)", t.Leaf.Log())
+		}
+		owner := spec.LogCtlOwner.Get(m.register(spec.LogReg(t.Leaf.Log(), spec.LogCtl), 4))
+		return fmt.Sprintf("log %d is owned by domain %d, and the request is from domain %d", t.Leaf.Log(), owner, t.Domain)
+	}
+	return whyRights(a)
+}
+
+// needs gives the rights that let each kind of access reach memory, and those that log it.
+var needs = map[vtd.Access]struct {
+	bits          []spec.Field
+	reach, logged string
+}{
+	vtd.Put:    {[]spec.Field{spec.PteW}, "W", "WL"},
+	vtd.Get:    {[]spec.Field{spec.PteR}, "R", "RL"},
+	vtd.Atomic: {[]spec.Field{spec.PteW, spec.PteR}, "R and W", "WL or RL"},
+	vtd.Fence:  {nil, "R or W", ""},
+}
+
+func whyRights(a *account) string {
+	t := &a.turn
+	need := needs[t.Access]
+	leaf := fmt.Sprintf("the %s page has %s", explain.Size(t.Leaf.Size()), rightsText(uint64(t.Leaf.Rights)))
+	for _, bit := range need.bits {
+		if !t.Leaf.Above(bit) {
+			return fmt.Sprintf("%s, but %s lacks %s", leaf, withholder(a.Walk, bit), rightsText(bit.Mask()))
+		}
+	}
+	switch t.Outcome {
+	case vtd.Allowed:
+		return fmt.Sprintf("%s, and every level above grants %s", leaf, need.reach)
+	case vtd.Logged:
+		return fmt.Sprintf("%s: with %s the %v reaches memory, and with %s it goes into log %d (§6)", leaf, need.reach, t.Access, need.logged, t.Leaf.Log())
+	case vtd.Redirected, vtd.Refused:
+		return fmt.Sprintf("%s: without %s the %v does not reach memory, but with %s it goes into log %d (§6)", leaf, need.reach, t.Access, need.logged, t.Leaf.Log())
+	}
+	if t.Leaf.Has(spec.PteFL) {
+		return leaf + ", and takes nothing but flushes"
+	}
+	return fmt.Sprintf("%s, and the %v needs %s at every level", leaf, t.Access, need.reach)
+}
+
+// withholder names the first entry above the leaf that lacks a right.
+func withholder(walk []step, right spec.Field) string {
+	above := walk[:len(walk)-1]
+	if i := slices.IndexFunc(above, func(s step) bool { return s.entry.IsPaging() && !right.IsSet(s.entry.Value[0]) }); i >= 0 {
+		return fmt.Sprintf("the %s entry", above[i].Table)
+	}
+	return "a level above it"
+}

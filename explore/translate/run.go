@@ -1,0 +1,193 @@
+package translate
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/aakit/aakit/internal/parallel"
+	"github.com/aakit/aakit/model"
+	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/pcie_tlp"
+	"github.com/aakit/aakit/sim_wrap"
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/verif"
+	"github.com/aakit/aakit/vtd"
+)
+
+// Outcome is what became of an access.
+type Outcome string
+
+// The outcomes. The last two are for addresses in the interrupt range, which is never translated.
+const (
+	Translated  Outcome = "translated"
+	Faulted     Outcome = "fault"
+	Interrupt   Outcome = "interrupt"
+	Unsupported Outcome = "unsupported"
+)
+
+// Result is the answer to a Case.
+type Result struct {
+	Name     string
+	Outcome  Outcome
+	Addr     uint64     // in host memory, if Translated
+	Fault    spec.Fault // FaultNone if FPD hid it on the RTL, whose ports then give no code
+	Recorded bool
+}
+
+// String gives the answer without the name.
+func (r Result) String() string {
+	switch {
+	case r.Outcome == Translated:
+		return fmt.Sprintf("%#x", r.Addr)
+	case r.Outcome != Faulted:
+		return fmt.Sprintf("not translated: %s", r.Outcome)
+	case r.Recorded:
+		return fmt.Sprintf("fault 0x%02x (%v)", uint8(r.Fault), r.Fault)
+	case r.Fault == spec.FaultNone:
+		return "fault, not recorded"
+	}
+	return fmt.Sprintf("fault 0x%02x (%v), not recorded", uint8(r.Fault), r.Fault)
+}
+
+// MarshalJSON gives name, and then pa, or fault and recorded, or untranslated.
+func (r Result) MarshalJSON() ([]byte, error) {
+	type fault struct {
+		Code     *string `json:"fault"`
+		Recorded bool    `json:"recorded"`
+	}
+	row := struct {
+		Name         string  `json:"name"`
+		Addr         string  `json:"pa,omitempty"`
+		Untranslated Outcome `json:"untranslated,omitempty"`
+		*fault
+	}{Name: r.Name}
+	switch r.Outcome {
+	case Translated:
+		row.Addr = fmt.Sprintf("%#x", r.Addr)
+	case Faulted:
+		if row.fault = (&fault{Recorded: r.Recorded}); r.Fault != spec.FaultNone {
+			row.Code = new(fmt.Sprintf("0x%02x", uint8(r.Fault)))
+		}
+	default:
+		row.Untranslated = r.Outcome
+	}
+	return json.Marshal(row)
+}
+
+// Run answers each case on a unit of its own: of rtl, or of the model if rtl
+// is nil. An error that wraps a *sim_wrap.Failure is the RTL's fault.
+func Run(ctx context.Context, cases []Case, rtl *verif.RTL) ([]Result, error) {
+	results := make([]Result, 0, len(cases))
+	for r, err := range parallel.Map(ctx, 0, slices.Values(cases), func(ctx context.Context, c Case) (r Result, err error) {
+		if rtl == nil {
+			r, err = c.onModel()
+		} else {
+			r, err = c.onRTL(ctx, rtl)
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", c.Name, err)
+		}
+		return r, err
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, r)
+	}
+	return results, nil
+}
+
+func (c Case) onModel() (Result, error) {
+	var decided vtd.Translation
+	unit, err := model.New(c.Params, model.WithTrace(model.Trace{Turn: func(t *model.Turn) { decided = t.Translation }}))
+	if err != nil {
+		return Result{}, err
+	}
+	r, err := c.ask(unit, func() uint64 { return decided.Addr })
+	r.Fault = decided.Fault // which is known here even if FPD hides it
+	return r, err
+}
+
+// onRTL sees nothing but the ports. The last burst that a get reads is its data.
+func (c Case) onRTL(ctx context.Context, rtl *verif.RTL) (Result, error) {
+	p, err := rtl.ParamsFor(&vectors.Case{Config: vectors.Config{"haw": c.Params.HAW, "iova_bits": c.Params.IOVABits}})
+	if err != nil {
+		return Result{}, err
+	}
+	var lastRead uint64
+	unit, err := rtl.Start(ctx, p, sim_wrap.Options{Trace: func(e sim_wrap.Event) {
+		if e.Channel == "ar" {
+			lastRead = e.Addr
+		}
+	}})
+	if err != nil {
+		return Result{}, err
+	}
+	beat := uint64(p.DataWidth / 8) // a burst may start at the beat that holds the DW
+	r, err := c.ask(unit, func() uint64 { return lastRead&^(beat-1) | c.IOVA&(beat-1) })
+	return r, cmp.Or(err, unit.Close())
+}
+
+// ask sets a unit up and sends it the access, as one whole DW. If that is a get
+// and succeeds, readFrom says where in host memory its data came from.
+func (c Case) ask(unit dut.Unit, readFrom func() uint64) (Result, error) {
+	out, err := c.send(unit)
+	if err != nil {
+		return Result{}, err
+	}
+	r := Result{Name: c.Name, Outcome: Translated}
+	var answer pcie_tlp.TLP
+	switch {
+	case len(out.Interrupts) > 0:
+		r.Outcome = Interrupt
+	case c.Write && len(out.Writes) > 0:
+		r.Addr = out.Writes[0].Addr | c.IOVA%pcie_tlp.DW
+	case !c.Write && len(out.Completions) != 1:
+		return r, &sim_wrap.Failure{Rule: "answer", Cycle: out.Cycle, Detail: fmt.Sprintf("a get of one DW had %d completions", len(out.Completions))}
+	case !c.Write && answer.DecodePort(out.Completions[0].TLP) == nil && answer.Status == spec.StatusSC:
+		r.Addr = readFrom() | c.IOVA%pcie_tlp.DW
+	default:
+		err = r.readRefusal(unit)
+	}
+	return r, err
+}
+
+func (c Case) send(unit dut.Unit) (*dut.Output, error) {
+	dw := c.IOVA &^ (pcie_tlp.DW - 1)
+	request := pcie_tlp.NewGet(c.Device, 0, dw, pcie_tlp.DW)
+	if c.Write {
+		request = pcie_tlp.NewPut(c.Device, dw, make([]byte, pcie_tlp.DW))
+	}
+	var err error
+	for _, addr := range slices.Sorted(maps.Keys(c.Memory)) {
+		err = cmp.Or(err, unit.WriteMem(addr, binary.LittleEndian.AppendUint64(nil, c.Memory[addr])))
+	}
+	err = cmp.Or(err,
+		unit.WriteReg(spec.RegRTADDR, 8, c.Root),
+		unit.WriteReg(spec.RegGCMD, 4, spec.GcmdSRTP.Mask()),
+		unit.WriteReg(spec.RegGCMD, 4, spec.GcmdTE.Mask()),
+		unit.Send(request.Bytes()))
+	if err != nil {
+		return nil, err
+	}
+	return unit.Settle()
+}
+
+// readRefusal finds in the registers why an access did not reach memory.
+func (r *Result) readRefusal(unit dut.Unit) error {
+	record, errRecord := unit.ReadReg(spec.FaultReg(0, spec.FrcdHi), 8)
+	unsupported, errCounter := unit.ReadReg(spec.RegUnsupported, 4)
+	r.Outcome = Faulted
+	if r.Recorded = spec.FrcdF.IsSet(record); r.Recorded {
+		r.Fault = spec.Fault(spec.FrcdReason.Get(record))
+	} else if unsupported != 0 {
+		r.Outcome = Unsupported
+	}
+	return cmp.Or(errRecord, errCounter)
+}
