@@ -1,10 +1,8 @@
 package rtlgen
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/aakit/aakit/internal/hdl"
@@ -21,17 +19,19 @@ func (d *design) attachCheckers() {
 		if d.checkers[checker] == nil {
 			continue
 		}
-		instance := regexp.MustCompile(`(?ms)^  ` + name + ` (\w+) (\($.*?^  \);)`)
 		for _, parent := range d.names() {
 			text := d.modules[parent]
-			m := instance.FindSubmatch(text)
-			if m == nil || d.blocks[parent] != nil || d.skeletons[parent] != nil {
+			if d.blocks[parent] != nil || d.skeletons[parent] != nil {
+				continue
+			}
+			m := hdl.Outlines(text)[0]
+			i := slices.IndexFunc(m.Instances, func(i hdl.Instance) bool { return i.Module == name })
+			if i < 0 {
 				continue
 			}
 			// At the end, it leaves line numbers as they are in the kit's sources.
-			end := bytes.LastIndex(text, []byte("endmodule"))
-			d.modules[parent] = fmt.Appendf(nil, "%s`ifndef SYNTHESIS\n  %s %s%s %s\n`endif\n\n%s",
-				text[:end], checker, m[1], checkerSuffix, m[2], text[end:])
+			d.modules[parent] = fmt.Appendf(nil, "%s`ifndef SYNTHESIS\n  %s %s%s %s;\n`endif\n\n%s",
+				text[:m.Body.End], checker, m.Instances[i].Name, checkerSuffix, m.Instances[i].Ports, text[m.Body.End:])
 			d.addChecker(checker)
 		}
 	}

@@ -57,10 +57,7 @@ func readEmbedded(pattern string) (map[string][]byte, error) {
 	return files, nil
 }
 
-var (
-	kitName    = regexp.MustCompile(`\b(?:aa|AA)_\w+`)
-	definition = regexp.MustCompile("`define\\s+(\\w+)")
-)
+var kitName = regexp.MustCompile(`\b(?:aa|AA)_\w+`)
 
 // rename prefixes the names that are global in a design: modules, files and
 // macros. Signals, and registers named in comments, stay as they are.
@@ -69,8 +66,8 @@ func (l *library) rename(prefix string) {
 	for _, files := range []map[string][]byte{l.modules, l.includes, l.checkers} {
 		for name, text := range files {
 			prefixes[kitName.FindString(name)] = prefix
-			for _, m := range definition.FindAllSubmatch(text, -1) {
-				prefixes[string(m[1])] = strings.ToUpper(prefix)
+			for _, m := range hdl.Macros(text) {
+				prefixes[m.Name] = strings.ToUpper(prefix)
 			}
 		}
 	}

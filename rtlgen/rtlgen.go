@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/aakit/aakit/internal/paramfile"
 	"github.com/aakit/aakit/internal/source"
 	"github.com/aakit/aakit/internal/version"
@@ -177,16 +179,7 @@ func (d *design) command() string {
 		words = append(words, "--skeleton")
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.blocks)) {
-		words = append(words, "--use", shellQuote(name+"="+filepath.ToSlash(d.blocks[name].listed)))
+		words = append(words, "--use", shellescape.Quote(name+"="+filepath.ToSlash(d.blocks[name].listed)))
 	}
 	return strings.Join(words, " ")
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./=+-]+$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -8,20 +8,17 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aakit/aakit/internal/cache"
+	"github.com/aakit/aakit/internal/hdl"
 	"github.com/aakit/aakit/internal/tool"
 )
 
-// macroInclude finds an include whose file only a preprocessor can tell.
-var macroInclude = regexp.MustCompile("`include\\s*[^\"\\s]|`define(?:.*\\\\\\r?\\n)*.*`include")
-
 // IncludesByMacro reports whether Read may have missed a file that a compiler reads.
 func (s *Set) IncludesByMacro() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(s.contents)), macroInclude.Match)
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.contents)), hdl.IncludesByMacro)
 }
 
 // Ask adds to the set every file that the compiler says it reads. An answer is

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aakit/aakit/internal/hdl"
 	"github.com/aakit/aakit/internal/input"
 )
 
@@ -92,10 +93,7 @@ func (s *Set) addFile(name string) (err error) {
 	return err
 }
 
-var (
-	includePattern = regexp.MustCompile("`include\\s*\"([^\"\n]+)\"")
-	verilogPattern = regexp.MustCompile(`\.(s?vh?|svi|inc)$`)
-)
+var verilogPattern = regexp.MustCompile(`\.(s?vh?|svi|inc)$`)
 
 // gather adds to the listed files all that they include, and the Verilog in the
 // include folders, where a compiler looks for modules that were not listed.
@@ -113,8 +111,8 @@ func (s *Set) gather() {
 }
 
 func (s *Set) follow(name string) {
-	for _, m := range includePattern.FindAllSubmatch(s.contents[name], -1) {
-		for _, candidate := range s.candidates(name, string(m[1])) {
+	for _, included := range hdl.Includes(s.contents[name]) {
+		for _, candidate := range s.candidates(name, included) {
 			s.include(candidate)
 		}
 	}

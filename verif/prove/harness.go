@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/aakit/aakit/internal/hdl"
 )
 
 // A proof's harness is harness/NAME.sv, with the files that it includes. What
@@ -20,14 +22,7 @@ var harnesses embed.FS
 // helperPrefix starts the label of an assertion that only serves the induction.
 const helperPrefix = "inv_"
 
-var (
-	includePattern   = regexp.MustCompile("(?m)^ *`include \"(\\w+\\.svh)\"\n")
-	parameterPattern = regexp.MustCompile("(?m)^`undef AA_(\\w+)\n`define AA_\\w+ +(\\d+)")
-	instancePattern  = regexp.MustCompile(`(?m)^ +(aa_\w+) `)
-	statementPattern = regexp.MustCompile(`(?m)((?:^ *//.*\n)*)^ *(\w+): (assert|assume|cover) `)
-	probePattern     = regexp.MustCompile(`\(\* probe = "(.+)" \*\) +wire +(?:\[.+\] +)?(\w+);`)
-	rangePattern     = regexp.MustCompile(`\{(\d+)\.\.0\}`)
-)
+var rangePattern = regexp.MustCompile(`\{(\d+)\.\.0\}`)
 
 // harness returns the text of a harness file, with its own includes in place.
 func harness(file string) string {
@@ -35,29 +30,37 @@ func harness(file string) string {
 	if err != nil {
 		panic(err) // the files are embedded, and the tests read them all
 	}
-	return includePattern.ReplaceAllStringFunc(string(text), func(line string) string {
-		return harness(includePattern.FindStringSubmatch(line)[1])
-	})
+	whole := string(text)
+	for _, name := range hdl.Includes(text) {
+		if strings.HasSuffix(name, ".svh") {
+			whole = strings.Replace(whole, "`include \""+name+"\"\n", harness(name), 1)
+		}
+	}
+	return whole
 }
 
 func (p *Proof) harness() string { return harness(p.Name + ".sv") }
 
 // describe fills in what the harness and the planted bugs say of themselves.
 func (p *Proof) describe() {
-	text := p.harness()
+	text := []byte(p.harness())
 	p.Parameters = []string{}
-	for _, m := range parameterPattern.FindAllStringSubmatch(text, -1) {
-		p.Parameters = append(p.Parameters, strings.ToLower(m[1])+"="+m[2])
-	}
-	for _, m := range instancePattern.FindAllStringSubmatch(text, -1) {
-		p.Modules = append(p.Modules, m[1])
+	for _, m := range hdl.Macros(text) {
+		if name, found := strings.CutPrefix(m.Name, "AA_"); found {
+			p.Parameters = append(p.Parameters, strings.ToLower(name)+"="+m.Value)
+		}
 	}
 	lists := map[string]*[]Statement{"assert": &p.Properties, "assume": &p.Assumptions, "cover": &p.Covers}
-	for _, m := range statementPattern.FindAllStringSubmatch(text, -1) {
-		comment, label, list := m[1], m[2], lists[m[3]]
-		if !strings.HasPrefix(label, helperPrefix) {
-			words := strings.Fields(strings.ReplaceAll(comment, "//", ""))
-			*list = append(*list, Statement{label, strings.Join(words, " ")})
+	for _, m := range hdl.Outlines(text) {
+		for _, i := range m.Instances {
+			if strings.HasPrefix(i.Module, "aa_") {
+				p.Modules = append(p.Modules, i.Module)
+			}
+		}
+		for _, a := range m.Assertions {
+			if list := lists[a.Kind]; !strings.HasPrefix(a.Label, helperPrefix) {
+				*list = append(*list, Statement{a.Label, a.Comment})
+			}
 		}
 	}
 	for _, b := range p.bugs {
@@ -68,8 +71,12 @@ func (p *Proof) describe() {
 // connections returns the Yosys commands that tie a harness's probes to signals
 // inside the flattened modules. Yosys refuses a missing signal or a wrong width.
 func connections(text string) (commands []string) {
-	for _, m := range probePattern.FindAllStringSubmatch(text, -1) {
-		commands = append(commands, fmt.Sprintf("connect -nomap -nounset -set %s %s", m[2], strings.Join(expand(m[1]), ",")))
+	for _, m := range hdl.Outlines([]byte(text)) {
+		for _, a := range m.Attributes {
+			if a.Name == "probe" {
+				commands = append(commands, fmt.Sprintf("connect -nomap -nounset -set %s %s", a.Signal, strings.Join(expand(a.Value), ",")))
+			}
+		}
 	}
 	return commands
 }

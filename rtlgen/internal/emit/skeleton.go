@@ -10,9 +10,7 @@ import (
 
 var (
 	implementation = regexp.MustCompile(`(?m)^  // Implementation\b`)
-	endOfPorts     = regexp.MustCompile(`(?m)^\);.*\n`)
 	outputReg      = regexp.MustCompile(`(?m)^(\s*output\s+)reg ?( )`)
-	afterModule    = regexp.MustCompile(`(?s)\nendmodule\b.*`)
 )
 
 // HasLogic reports whether a module's source marks an implementation. The
@@ -23,7 +21,8 @@ func HasLogic(source []byte) bool { return implementation.Match(source) }
 // and a body that only keeps the linters content. parts are the modules that
 // the source instantiates.
 func Skeleton(source []byte, parts []string) ([]byte, error) {
-	cut := endOfPorts.FindIndex(source)[1]
+	body := hdl.Outlines(source)[0].Body
+	cut := body.Start
 	if marker := implementation.FindIndex(source); marker != nil {
 		cut = marker[0]
 	}
@@ -50,7 +49,8 @@ func Skeleton(source []byte, parts []string) ([]byte, error) {
 	out.line("\n  // What the logic has yet to use.")
 	out.line("  wire unused = &{\n    %s\n  };", strings.Join(unused, ",\n    "))
 	spareParts(&out, parts)
-	out.Write(afterModule.Find(source))
+	out.WriteString("\n")
+	out.Write(source[body.End:])
 	return out.Bytes(), nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/aakit/aakit/internal/outline"
+	"github.com/aakit/aakit/internal/hdl"
 )
 
 //go:embed shim/toggles.h
@@ -18,7 +18,7 @@ var toggles []byte
 // which it describes as vectors.
 func publicSignals(sources map[string][]byte) []byte {
 	config := []byte("`verilator_config\n")
-	modules := outline.Modules(sources)
+	modules := hdl.MeasuredModules(sources)
 	for _, module := range slices.Sorted(maps.Keys(modules)) {
 		for _, name := range modules[module].Names {
 			config = fmt.Appendf(config, "public_flat_rd -module %q -var %q\n", module, name)

@@ -11,18 +11,18 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aakit/aakit/internal/outline"
+	"github.com/aakit/aakit/internal/hdl"
 )
 
 // Design is the sources of one build.
 type Design struct {
 	top     string
-	modules map[string]outline.Module
+	modules map[string]hdl.Outline
 }
 
 // NewDesign takes the sources by file name.
 func NewDesign(top string, sources map[string][]byte) *Design {
-	return &Design{top, outline.Modules(sources)}
+	return &Design{top, hdl.MeasuredModules(sources)}
 }
 
 // Signal is a scalar or a vector. Its Name includes any generate blocks around it.
@@ -36,8 +36,9 @@ func (d *Design) signalAt(path string) (s Signal, ok bool) {
 	_, path, ok = strings.Cut(path, "."+d.top+".") // the ports appear above the top too
 	s.Module = d.top
 	for part := range strings.SplitSeq(path, ".") {
-		if inner, isInstance := d.modules[s.Module].Instances[part]; isInstance {
-			s = Signal{Module: inner}
+		instances := d.modules[s.Module].Instances
+		if i := slices.IndexFunc(instances, func(i hdl.Instance) bool { return i.Name == part }); i >= 0 {
+			s = Signal{Module: instances[i].Module}
 		} else {
 			s.Name = strings.TrimPrefix(s.Name+"."+part, ".")
 		}

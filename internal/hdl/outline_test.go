@@ -1,4 +1,4 @@
-package outline
+package hdl
 
 import (
 	"slices"
@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestModules(t *testing.T) {
-	modules := Modules(map[string][]byte{"leaf.v": []byte("module leaf(input a); endmodule"), "top.v": []byte(`
+func TestOutlinesNameSignalsAndInstances(t *testing.T) {
+	modules := MeasuredModules(map[string][]byte{"leaf.v": []byte("module leaf(input a); endmodule"), "top.v": []byte(`
 // module ghost; leaf u_ghost (); endmodule
 module top (input wire a, output reg [3:0] b);
   genvar g, h;
@@ -18,7 +18,7 @@ module top (input wire a, output reg [3:0] b);
   leaf #(.W((1))) u_one (.a(f(a)));
   generate for (g = 0; g < 2; g = g + 1) begin : g_two leaf u_two (.a(a)); end endgenerate
 endmodule`)})
-	if diff := cmp.Diff(map[string]string{"u_one": "leaf", "u_two": "leaf"}, modules["top"].Instances); diff != "" || len(modules) != 2 {
+	if diff := cmp.Diff([]Instance{{"leaf", "u_one", "(.a(f(a)))"}, {"leaf", "u_two", "(.a(a))"}}, modules["top"].Instances); diff != "" || len(modules) != 2 {
 		t.Errorf("%d modules; instances: %s", len(modules), diff)
 	}
 	for name, want := range map[string]bool{"a": true, "b": true, "g": false, "h": false, "i": false, "flags": false, "local_in": false} {
@@ -29,12 +29,32 @@ endmodule`)})
 }
 
 func TestAModuleWithCoverageOffIsLeftOut(t *testing.T) {
-	modules := Modules(map[string][]byte{"a.v": []byte(`
+	modules := MeasuredModules(map[string][]byte{"a.v": []byte(`
 /* verilator coverage_off */
 module watcher (input wire a); endmodule
 /* verilator coverage_on */
 module top (input wire a); watcher u_watcher (.a(a)); endmodule`)})
 	if top, ok := modules["top"]; !ok || len(modules) != 1 || len(top.Instances) != 0 {
 		t.Errorf("found %v", modules)
+	}
+}
+
+func TestOutlinesKeepCommentsAndAttributes(t *testing.T) {
+	m := Outlines([]byte(`module top;
+  (* probe = "u.g[{1..0}].q" *) wire [1:0] seen;
+  wire w; // of w alone
+  // It holds,
+  // always.
+  holds: assert property (w);
+  // Too far above.
+
+  reached: cover property (w);
+  // gone: assume property (w);
+endmodule`))[0]
+	if diff := cmp.Diff([]Assertion{{"holds", "assert", "It holds, always."}, {"reached", "cover", ""}}, m.Assertions); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]Attribute{{"probe", "u.g[{1..0}].q", "seen"}}, m.Attributes); diff != "" {
+		t.Error(diff)
 	}
 }
