@@ -79,7 +79,7 @@ func TestABlockListsOnlyThePartsThatItUses(t *testing.T) {
 	if list := string(must(o.Files())(t)[listFile]); strings.Contains(list, "aa_large_cache.v") {
 		t.Errorf("a part that is only in a comment is listed:\n%s", list)
 	}
-	o.Use["large_cache"] = "verilog/aa_large_cache.v"
+	o.Use["large_cache"] = "verilog/translate/aa_large_cache.v"
 	refused(t, o, t.TempDir(), "nothing instantiates aa_large_cache")
 }
 

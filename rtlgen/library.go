@@ -28,13 +28,14 @@ type library struct {
 }
 
 func newLibrary(p spec.Params, prefix string) (*library, error) {
-	modules, err1 := readEmbedded("verilog/*.v")
+	modules, err1 := readEmbedded("verilog/*.v", "verilog/*/*.v")
 	includes, err2 := readEmbedded("verilog/*.vh")
 	checkers, err3 := readEmbedded("checkers/*.v")
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return nil, err
 	}
 	includes["aa_params.vh"], includes["aa_defs.vh"] = emit.ParamsInclude(p), emit.DefsInclude()
+	includes["aa_types.vh"] = emit.TypesInclude()
 	l := &library{modules, includes, checkers}
 	if prefix != "" {
 		l.rename(prefix)
@@ -42,16 +43,18 @@ func newLibrary(p spec.Params, prefix string) (*library, error) {
 	return l, nil
 }
 
-// readEmbedded returns the files that match pattern, by name without any ".v".
-func readEmbedded(pattern string) (map[string][]byte, error) {
-	names, err := fs.Glob(embedded, pattern)
-	if err != nil {
-		return nil, err
-	}
+// readEmbedded returns the files that match the patterns, by name without their folder or any ".v".
+func readEmbedded(patterns ...string) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for _, name := range names {
-		if files[strings.TrimSuffix(path.Base(name), ".v")], err = embedded.ReadFile(name); err != nil {
+	for _, pattern := range patterns {
+		names, err := fs.Glob(embedded, pattern)
+		if err != nil {
 			return nil, err
+		}
+		for _, name := range names {
+			if files[strings.TrimSuffix(path.Base(name), ".v")], err = embedded.ReadFile(name); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return files, nil

@@ -8,14 +8,10 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// The RTL's structure, from docs/rtl.md, and its latencies in cycles, from `aakit study unit`.
-const (
-	bufferBytes      = 8 << 10 // of the payload buffer, and of the get buffer
-	retireDepth      = 128
-	writerJobs       = 2
-	notifiesInFlight = 4
-	contextReads     = 2
+const contextReads = 2 // the root entry and the context entry
 
+// The RTL's latencies in cycles, from `aakit study unit`.
+const (
 	stageCycles   = 2   // from taken to looked up, from there to the turn, and from there to memory's port
 	walkCycles    = 4.7 // besides memory's latency, for each entry read
 	publishCycles = 10
@@ -120,8 +116,8 @@ func newPipeline(p *point, ring int) *pipeline {
 		point: p, latency: float64(p.memoryCycles()), beatShift: bits.TrailingZeros(uint(beatBytes)),
 		link: newLink(p), log: newHandler(p, ring),
 		queue: newWindow(p.params.QueueDepth), walks: newWindow(p.params.Walkers), gets: newWindow(p.params.GetDepth),
-		payload: newWindow(bufferBytes / beatBytes), getData: newWindow(bufferBytes / beatBytes), retiring: newWindow(retireDepth),
-		jobs: newWindow(writerJobs), writes: newWindow(p.memoryBursts), reads: newWindow(p.memoryBursts),
+		payload: newWindow(spec.BufferBytes / beatBytes), getData: newWindow(spec.BufferBytes / beatBytes), retiring: newWindow(spec.RetireDepth),
+		jobs: newWindow(spec.WriterJobs), writes: newWindow(p.memoryBursts), reads: newWindow(p.memoryBursts),
 	}
 }
 
@@ -148,7 +144,7 @@ func (p *pipeline) request(e event, l lookup) {
 	}
 	p.queue.hold(1, turn+1)
 	p.retiring.hold(1, p.retired+stageCycles)
-	p.demand[retireQueue] += p.latency / retireDepth
+	p.demand[retireQueue] += p.latency / spec.RetireDepth
 }
 
 // receive returns when a request has been taken whole.
@@ -241,7 +237,7 @@ func (p *pipeline) get(e event, ready, wire float64) (turn, done float64) {
 	if p.putsDone > turn { // it waits for memory twice, and what follows cannot retire
 		if held += p.latency; p.requests >= p.nextSlowGet {
 			p.demand[retireQueue] += p.latency
-			p.nextSlowGet = p.requests + retireDepth
+			p.nextSlowGet = p.requests + spec.RetireDepth
 		}
 	}
 	p.demand[readPort] += float64(beats)
@@ -282,7 +278,7 @@ func (p *pipeline) record(turn, data float64, size int) (done float64) {
 	done = later(p.write(turn, p.beats(0, size)), data+p.latency)
 	if p.written >= p.notified {
 		p.write(turn, 1)
-		p.notified = p.written + p.latency/notifiesInFlight
+		p.notified = p.written + p.latency/spec.NotifyWrites
 	}
 	p.log.publish(later(done, p.retired)+publishCycles+p.latency, size)
 	return done

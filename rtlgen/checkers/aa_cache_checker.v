@@ -1,4 +1,5 @@
 `include "aa_include.vh"
+`default_nettype none
 
 // For simulation only: the rules that the contracts of both caches share. Every
 // hit must give what was filled and has not been invalidated since, and no
@@ -128,3 +129,5 @@ module aa_cache_checker #(
 endmodule
 /* verilator coverage_on */
 `endif
+
+`default_nettype wire

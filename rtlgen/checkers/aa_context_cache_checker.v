@@ -1,4 +1,5 @@
 `include "aa_include.vh"
+`default_nettype none
 
 // For simulation only: watches the ports of an aa_context_cache, and stops the
 // run when it breaks its contract.
@@ -50,3 +51,5 @@ module aa_context_cache_checker (
 endmodule
 /* verilator coverage_on */
 `endif
+
+`default_nettype wire

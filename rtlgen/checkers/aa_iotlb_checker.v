@@ -1,4 +1,5 @@
 `include "aa_include.vh"
+`default_nettype none
 
 // For simulation only: watches the ports of an aa_iotlb, and stops the run when
 // it breaks its contract.
@@ -91,3 +92,5 @@ module aa_iotlb_checker (
 endmodule
 /* verilator coverage_on */
 `endif
+
+`default_nettype wire

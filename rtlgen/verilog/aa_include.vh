@@ -1,4 +1,15 @@
-// The includes that every module of the unit starts with.
+// What every module of the unit starts with. The three includes are generated from the package spec.
+`ifndef AA_INCLUDE_VH
+`define AA_INCLUDE_VH
 `include "aa_params.vh"
 `include "aa_defs.vh"
 `include "aa_types.vh"
+
+// Registers are accessed a DW at a time. These read one half of an 8-byte
+// register, and give its value after a write to one half.
+`define AA_HALF(value, high)        ((high) ? value[63:32] : value[31:0])
+`define AA_MERGE(value, data, high) ((high) ? {data, value[31:0]} : {value[63:32], data})
+
+// The bits that a host address has.
+`define AA_HAW_MASK ({64{1'b1}} >> (64 - `AA_HAW))
+`endif

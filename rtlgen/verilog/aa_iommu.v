@@ -1,4 +1,5 @@
 `include "aa_include.vh"
+`default_nettype none
 
 // The Active Access IOMMU. docs/architecture.md says what it does and describes
 // these ports; docs/rtl.md says how.
@@ -566,10 +567,10 @@ module aa_iommu (
     .get_ar_burst_o    (ar_burst[`AA_READ_ID_GET*BURST +: BURST]),
     .get_ar_ready_i    (ar_ready[`AA_READ_ID_GET]),
     .get_r_valid_i     (r_valid[`AA_READ_ID_GET]),
-    .atomic_ar_valid_o (ar_valid[`AA_ID_ATOMIC]),
-    .atomic_ar_burst_o (ar_burst[`AA_ID_ATOMIC*BURST +: BURST]),
-    .atomic_ar_ready_i (ar_ready[`AA_ID_ATOMIC]),
-    .atomic_r_valid_i  (r_valid[`AA_ID_ATOMIC]),
+    .atomic_ar_valid_o (ar_valid[`AA_READ_ID_ATOMIC]),
+    .atomic_ar_burst_o (ar_burst[`AA_READ_ID_ATOMIC*BURST +: BURST]),
+    .atomic_ar_ready_i (ar_ready[`AA_READ_ID_ATOMIC]),
+    .atomic_r_valid_i  (r_valid[`AA_READ_ID_ATOMIC]),
     .r_data_i          (r_data),
     .r_resp_i          (r_resp),
     .r_failed_i        (r_failed),
@@ -583,15 +584,15 @@ module aa_iommu (
     .record_w_last_o   (w_last[`AA_WRITE_ID_RECORD]),
     .record_w_ready_i  (w_ready[`AA_WRITE_ID_RECORD]),
     .record_b_valid_i  (b_valid[`AA_WRITE_ID_RECORD]),
-    .atomic_aw_valid_o (aw_valid[`AA_ID_ATOMIC]),
-    .atomic_aw_burst_o (aw_burst[`AA_ID_ATOMIC*BURST +: BURST]),
-    .atomic_aw_ready_i (aw_ready[`AA_ID_ATOMIC]),
-    .atomic_w_valid_o  (w_valid[`AA_ID_ATOMIC]),
-    .atomic_w_data_o   (w_data[`AA_ID_ATOMIC*DATA +: DATA]),
-    .atomic_w_strb_o   (w_strb[`AA_ID_ATOMIC*STRB +: STRB]),
-    .atomic_w_last_o   (w_last[`AA_ID_ATOMIC]),
-    .atomic_w_ready_i  (w_ready[`AA_ID_ATOMIC]),
-    .atomic_b_valid_i  (b_valid[`AA_ID_ATOMIC]),
+    .atomic_aw_valid_o (aw_valid[`AA_WRITE_ID_ATOMIC]),
+    .atomic_aw_burst_o (aw_burst[`AA_WRITE_ID_ATOMIC*BURST +: BURST]),
+    .atomic_aw_ready_i (aw_ready[`AA_WRITE_ID_ATOMIC]),
+    .atomic_w_valid_o  (w_valid[`AA_WRITE_ID_ATOMIC]),
+    .atomic_w_data_o   (w_data[`AA_WRITE_ID_ATOMIC*DATA +: DATA]),
+    .atomic_w_strb_o   (w_strb[`AA_WRITE_ID_ATOMIC*STRB +: STRB]),
+    .atomic_w_last_o   (w_last[`AA_WRITE_ID_ATOMIC]),
+    .atomic_w_ready_i  (w_ready[`AA_WRITE_ID_ATOMIC]),
+    .atomic_b_valid_i  (b_valid[`AA_WRITE_ID_ATOMIC]),
     .b_resp_i          (b_resp),
     .b_failed_i        (b_failed),
     .tlp_hdr_o         (tx_cpl_tlp_hdr),
@@ -772,22 +773,22 @@ module aa_iommu (
     .event_messages_o       (messages[2*MESSAGE +: 2*MESSAGE]),
     .event_ready_i          (message_ready[3:2]),
     .event_left_i           (message_left[3:2]),
-    .ar_valid_o             (ar_valid[`AA_ID_QUEUE]),
-    .ar_burst_o             (ar_burst[`AA_ID_QUEUE*BURST +: BURST]),
-    .ar_ready_i             (ar_ready[`AA_ID_QUEUE]),
-    .r_valid_i              (r_valid[`AA_ID_QUEUE]),
+    .ar_valid_o             (ar_valid[`AA_READ_ID_QUEUE]),
+    .ar_burst_o             (ar_burst[`AA_READ_ID_QUEUE*BURST +: BURST]),
+    .ar_ready_i             (ar_ready[`AA_READ_ID_QUEUE]),
+    .r_valid_i              (r_valid[`AA_READ_ID_QUEUE]),
     .r_data_i               (r_data),
     .r_resp_i               (r_resp),
     .r_last_i               (r_last),
-    .aw_valid_o             (aw_valid[`AA_ID_QUEUE]),
-    .aw_burst_o             (aw_burst[`AA_ID_QUEUE*BURST +: BURST]),
-    .aw_ready_i             (aw_ready[`AA_ID_QUEUE]),
-    .w_valid_o              (w_valid[`AA_ID_QUEUE]),
-    .w_data_o               (w_data[`AA_ID_QUEUE*DATA +: DATA]),
-    .w_strb_o               (w_strb[`AA_ID_QUEUE*STRB +: STRB]),
-    .w_last_o               (w_last[`AA_ID_QUEUE]),
-    .w_ready_i              (w_ready[`AA_ID_QUEUE]),
-    .b_valid_i              (b_valid[`AA_ID_QUEUE])
+    .aw_valid_o             (aw_valid[`AA_WRITE_ID_QUEUE]),
+    .aw_burst_o             (aw_burst[`AA_WRITE_ID_QUEUE*BURST +: BURST]),
+    .aw_ready_i             (aw_ready[`AA_WRITE_ID_QUEUE]),
+    .w_valid_o              (w_valid[`AA_WRITE_ID_QUEUE]),
+    .w_data_o               (w_data[`AA_WRITE_ID_QUEUE*DATA +: DATA]),
+    .w_strb_o               (w_strb[`AA_WRITE_ID_QUEUE*STRB +: STRB]),
+    .w_last_o               (w_last[`AA_WRITE_ID_QUEUE]),
+    .w_ready_i              (w_ready[`AA_WRITE_ID_QUEUE]),
+    .b_valid_i              (b_valid[`AA_WRITE_ID_QUEUE])
   );
 
   aa_axi_read u_axi_read (
@@ -859,3 +860,5 @@ module aa_iommu (
     .irq_ready_i (irq_ready)
   );
 endmodule
+
+`default_nettype wire

@@ -59,12 +59,7 @@ func DefsInclude() []byte {
 		}
 	}
 	v.heading("Codes")
-	for _, e := range spec.Enums() {
-		v.comment(e.Doc)
-		for _, c := range e.Codes {
-			v.macro(e.Name+"_"+c.Name, c.Doc, "%d'h%x", e.Bits, c.Value)
-		}
-	}
+	v.codes(spec.Enums())
 	v.heading("Structures in memory and on the link")
 	for _, l := range spec.Layouts() {
 		v.comment(l.Doc)
@@ -75,6 +70,19 @@ func DefsInclude() []byte {
 	}
 	v.line("\n`endif")
 	return v.Bytes()
+}
+
+func (v *verilog) codes(enums []spec.Enum) {
+	for _, e := range enums {
+		v.comment(e.Doc)
+		for _, c := range e.Codes {
+			if e.Bits == 0 {
+				v.macro(e.Name+"_"+c.Name, c.Doc, "%d", c.Value)
+			} else {
+				v.macro(e.Name+"_"+c.Name, c.Doc, "%d'h%x", e.Bits, c.Value)
+			}
+		}
+	}
 }
 
 func (v *verilog) block(b spec.Block) {

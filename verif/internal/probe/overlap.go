@@ -6,13 +6,6 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// The sizes in docs/rtl.md that no parameter sets.
-const (
-	retireDepth  = 128
-	bufferBytes  = 8 << 10
-	notifyWrites = 4
-)
-
 // backUp is long enough for any queue of the unit to fill.
 const backUp = 1500
 
@@ -24,7 +17,7 @@ var overlapProbes = []Probe{
 	{Name: "puts-overlap", Doc: "puts overlap until 128 are unanswered, or the request queue or the buffer is full", Stock: true, Steady: true, run: putsOverlap},
 	{Name: "overtaking", Doc: "a request waits only for what it needs", Stock: true, Steady: true, run: overtaking},
 	{Name: "fence-after-notify", Doc: "a fence or a device's interrupt waits for the notify words of earlier records", Logs: 1, Stock: true, Steady: true, run: fenceAfterNotify},
-	{Name: "notify-writes-overlap", Doc: "four notify words are written at a time", Logs: notifyWrites + 1, Stock: true, Steady: true, run: notifyWritesOverlap},
+	{Name: "notify-writes-overlap", Doc: "four notify words are written at a time", Logs: spec.NotifyWrites + 1, Stock: true, Steady: true, run: notifyWritesOverlap},
 }
 
 // whileHeld stalls a channel, sends n requests and waits for the unit to back up.
@@ -88,26 +81,26 @@ func largePageFilledOnce(r *rig) {
 func getsOverlap(r *rig) {
 	const pipeline = 4 // completions that are already on their way out
 	lanes := r.p.DataWidth / 8
-	r.whileHeld("r", 2*retireDepth, func(int) { r.get(operand, 4) })
-	want := min(r.p.GetDepth, bufferBytes/lanes)
+	r.whileHeld("r", 2*spec.RetireDepth, func(int) { r.get(operand, 4) })
+	want := min(r.p.GetDepth, spec.BufferBytes/lanes)
 	r.expect(r.count("ar") == want, "%d gets overlap, not %d", r.count("ar"), want)
 
-	const long = bufferBytes / 4
+	const long = spec.BufferBytes / 4
 	r.whileHeld("r", 5, func(int) { r.get(operand, long) })
 	r.expect(r.count("ar") == 4, "%d gets of %d bytes overlap, not 4", r.count("ar"), long)
 
-	r.whileHeld("tx_cpl", 2*retireDepth, func(int) { r.get(operand, 4) })
+	r.whileHeld("tx_cpl", 2*spec.RetireDepth, func(int) { r.get(operand, 4) })
 	r.expect(r.count("ar") >= want && r.count("ar") <= want+pipeline, "%d gets were read while none could be answered; there is room for %d", r.count("ar"), want)
 	r.release()
 }
 
 func putsOverlap(r *rig) {
-	r.whileHeld("b", 2*retireDepth, func(int) { r.put(operand, 4) })
-	r.expect(r.count("aw") == retireDepth, "%d puts overlap, not %d", r.count("aw"), retireDepth)
+	r.whileHeld("b", 2*spec.RetireDepth, func(int) { r.put(operand, 4) })
+	r.expect(r.count("aw") == spec.RetireDepth, "%d puts overlap, not %d", r.count("aw"), spec.RetireDepth)
 
 	const writer = 4 // puts that have had their turn, and whose payload may have left the buffer
-	r.whileHeld("aw", 2*retireDepth, func(int) { r.put(operand, r.p.MaxPayload) })
-	want := min(r.p.QueueDepth, bufferBytes/r.p.MaxPayload)
+	r.whileHeld("aw", 2*spec.RetireDepth, func(int) { r.put(operand, r.p.MaxPayload) })
+	want := min(r.p.QueueDepth, spec.BufferBytes/r.p.MaxPayload)
 	r.expect(r.begun() >= want && r.begun() <= want+writer, "the unit took %d puts while none could leave; there is room for %d", r.begun(), want)
 	r.release()
 }
@@ -133,10 +126,9 @@ func overtaking(r *rig) {
 	r.expect(r.count("aw") == 1, "a put waited for room among the gets")
 
 	// A request that needs no memory passes puts, until they are more than the writer can take.
-	const writerJobs = 2
 	var refused pcie_tlp.TLP
 	r.whileHeld("w", 1, func(int) {
-		for range writerJobs {
+		for range spec.WriterJobs {
 			r.put(operand, spec.MinPayload)
 		}
 		refused = r.get(1<<r.p.HAW, 4)
@@ -180,7 +172,7 @@ func fenceAfterNotify(r *rig) {
 }
 
 func notifyWritesOverlap(r *rig) {
-	const logs = notifyWrites + 1
+	const logs = spec.NotifyWrites + 1
 	r.start(host.Options{})
 	var mailboxes []page
 	for n := range logs {
@@ -192,6 +184,6 @@ func notifyWritesOverlap(r *rig) {
 	r.wait(logs) // for the records' answers, which come one a cycle
 	r.hold("b")
 	r.wait(backUp)
-	r.expect(r.count("b") == logs && r.count("aw") == logs+notifyWrites, "%d records were answered, and %d notify words overlap", r.count("b"), r.count("aw")-logs)
+	r.expect(r.count("b") == logs && r.count("aw") == logs+spec.NotifyWrites, "%d records were answered, and %d notify words overlap", r.count("b"), r.count("aw")-logs)
 	r.release()
 }

@@ -1,0 +1,23 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Times one wait or parked flush. It expires at the third tick of aa_timer
+// after clear_i falls: after at least WAIT_LIMIT cycles, and about half as many
+// again at most.
+module aa_age (
+  input  wire clk,
+  input  wire clear_i,
+  input  wire tick_i,
+  output wire expired_o
+);
+  reg [1:0] ticks_q;
+
+  assign expired_o = &ticks_q;
+
+  always @(posedge clk) begin
+    if (clear_i) ticks_q <= 2'd0;
+    else if (tick_i && !expired_o) ticks_q <= ticks_q + 2'd1;
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,77 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Holds what gets and atomics have read. A request reserves its space at its
+// turn, so memory is never kept waiting. The beats arrive in the same order.
+// Two readers, the completer and the writer of records, follow at their own
+// pace, and space is free once both have passed it.
+module aa_get_buffer #(
+  parameter READERS = 2
+) (
+  input  wire                                clk,
+  input  wire                                rst,
+
+  input  wire [10:0]                         span_i,     // DWs, in whole beats
+  output wire                                room_o,     // for span_i
+  input  wire                                reserve_i,  // only while room_o
+  output reg  [`AA_POINTER_BITS-1:0]         start_o,    // of the next reservation
+
+  input  wire                                fill_i,
+  input  wire [`AA_DATA_WIDTH-1:0]           fill_data_i,
+  output reg  [`AA_POINTER_BITS-1:0]         filled_o,   // the end of the beats so far
+
+  // A reader that is busy needs nothing before its oldest pointer, and one
+  // that is idle needs nothing at all. One that is neither keeps what it had.
+  input  wire [READERS-1:0]                  idle_i,
+  input  wire [READERS-1:0]                  busy_i,
+  input  wire [READERS*`AA_POINTER_BITS-1:0] oldest_i,
+  input  wire [READERS-1:0]                  read_i,     // see aa_buffer
+  input  wire [READERS*`AA_POINTER_BITS-1:0] pointer_i,
+  output wire [READERS*`AA_DATA_WIDTH-1:0]   data_o
+);
+  // Implementation
+  localparam POINTER_BITS = `AA_POINTER_BITS;
+  localparam [POINTER_BITS-1:0] BEAT = 1 << `AA_LANE_BITS;
+
+  aa_buffer #(.READERS(READERS)) u_buffer (
+    .clk             (clk),
+    .write_i         (fill_i),
+    .write_pointer_i (filled_o),
+    .write_data_i    (fill_data_i),
+    .read_i          (read_i),
+    .read_pointer_i  (pointer_i),
+    .data_o          (data_o)
+  );
+
+  wire [POINTER_BITS-1:0] span_end = start_o + {1'b0, span_i};
+  wire [READERS-1:0]      passed;
+
+  genvar r;
+  generate
+    for (r = 0; r < READERS; r = r + 1) begin : g_reader
+      reg  [POINTER_BITS-1:0] oldest_q;
+      wire [POINTER_BITS-1:0] needed = span_end - oldest_q;
+
+      assign passed[r] = needed <= `AA_BUFFER_DWS;
+
+      always @(posedge clk) begin
+        if (rst) oldest_q <= 0;
+        else if (idle_i[r]) oldest_q <= start_o;
+        else if (busy_i[r]) oldest_q <= oldest_i[r*POINTER_BITS +: POINTER_BITS];
+      end
+    end
+  endgenerate
+
+  assign room_o = &passed;
+
+  always @(posedge clk) begin
+    if (reserve_i) start_o <= span_end;
+    if (fill_i) filled_o <= filled_o + BEAT;
+    if (rst) begin
+      start_o  <= 0;
+      filled_o <= 0;
+    end
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,77 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Finishes posted requests in order. Once one has retired, its message is sent
+// if it is a device interrupt, and then done_o pulses. It holds one interrupt,
+// from its turn until its message has left.
+module aa_posted (
+  input  wire                        clk,
+  input  wire                        rst,
+  output wire                        idle_o,
+
+  input  wire                        push_i,           // at its turn; only while ready_o
+  input  wire                        is_interrupt_i,
+  input  wire [31:0]                 addr_i,           // of an interrupt
+  input  wire [31:0]                 data_i,
+  output wire                        ready_o,
+  output reg                         interrupting_o,   // it holds one
+  input  wire                        retired_i,
+
+  output wire                        message_valid_o,  // see aa_irq
+  output reg  [`AA_MESSAGE_BITS-1:0] message_o,
+  input  wire                        message_ready_i,
+  input  wire                        message_left_i,
+
+  output reg                         done_o
+);
+  // Implementation
+  localparam DEPTH = `AA_RETIRE_DEPTH;
+  localparam [31:0] BASE = `AA_INTERRUPT_BASE;
+
+  reg [$clog2(DEPTH):0]         retired_q;  // and not yet done
+  reg                           offered_q;  // the message is on its way out
+  reg [`AA_INTERRUPT_SHIFT-1:0] offset_q;
+  reg [31:0]                    data_q;
+
+  wire queued;
+  wire is_interrupt;
+  wire requests_ready;
+  wire unused_addr = &addr_i[31:`AA_INTERRUPT_SHIFT];
+  wire due    = retired_q != 0;
+  wire finish = due && (!is_interrupt || message_left_i);
+
+  aa_fifo #(.WIDTH(1), .DEPTH(DEPTH)) u_requests (
+    .clk     (clk),
+    .rst     (rst),
+    .push_i  (push_i),
+    .data_i  (is_interrupt_i),
+    .ready_o (requests_ready),
+    .pop_i   (finish),
+    .data_o  (is_interrupt),
+    .valid_o (queued)
+  );
+
+  assign ready_o         = requests_ready && !(interrupting_o && is_interrupt_i);
+  assign idle_o          = !queued && !done_o;
+  assign message_valid_o = due && is_interrupt && !offered_q;
+
+  always @* begin
+    message_o[`AA_MESSAGE_ADDR] = {32'd0, BASE[31:`AA_INTERRUPT_SHIFT], offset_q};
+    message_o[`AA_MESSAGE_DATA] = data_q;
+  end
+
+  always @(posedge clk) begin
+    done_o    <= finish;
+    offered_q <= (message_valid_o && message_ready_i) || (offered_q && !message_left_i);
+    if (retired_i != finish) retired_q <= finish ? retired_q - 1'b1 : retired_q + 1'b1;
+    if (!interrupting_o) {offset_q, data_q} <= {addr_i[`AA_INTERRUPT_SHIFT-1:0], data_i};
+    interrupting_o <= !rst && ((push_i && is_interrupt_i) || (interrupting_o && !message_left_i));
+    if (rst) begin
+      done_o    <= 1'b0;
+      offered_q <= 1'b0;
+      retired_q <= 0;
+    end
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,117 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Decodes a request's header, and makes those checks of architecture.md
+// section 4 that depend on the header alone. Combinational.
+module aa_decode (
+  input  wire [127:0]                hdr_i,
+  output reg  [`AA_REQUEST_BITS-1:0] request_o,      // FIRST_DW and PAYLOAD_END are 0
+  output wire [10:0]                 payload_dws_o,  // what the header promises
+  output wire                        keep_o          // the payload may be needed, and fits the buffer
+);
+  // Implementation
+  wire       prefix   = hdr_i[`AA_TLP_FMT_PREFIX];
+  wire       has_data = hdr_i[`AA_TLP_FMT_DATA];
+  wire       is_4dw   = hdr_i[`AA_TLP_FMT_4DW];
+  wire [4:0] tlp_type = hdr_i[`AA_TLP_TYPE];
+  wire [1:0] at       = hdr_i[`AA_TLP_AT];
+  wire       unused_hdr = &(hdr_i & ~(`AA_TLP_FIELDS | `AA_REQ_FIELDS));
+
+  wire [63:0] wide_addr = {hdr_i[`AA_REQ_ADDR], 2'b00};
+  wire [63:0] addr      = is_4dw ? wide_addr : {32'd0, wide_addr[63:34], 2'b00};
+  wire [10:0] length    = {hdr_i[`AA_TLP_LENGTH] == 10'd0, hdr_i[`AA_TLP_LENGTH]};
+  wire        single    = length == 11'd1;
+
+  // Fmt and Type.
+  wire get       = !prefix && !has_data && tlp_type == `AA_TYPE_MEM;
+  wire put       = !prefix && has_data && tlp_type == `AA_TYPE_MEM;
+  wire locked    = !prefix && !has_data && tlp_type == `AA_TYPE_MEM_LOCKED;
+  wire dmwr      = !prefix && has_data && tlp_type == `AA_TYPE_DMWR;
+  wire fetch_add = !prefix && has_data && tlp_type == `AA_TYPE_FETCH_ADD;
+  wire swap      = !prefix && has_data && tlp_type == `AA_TYPE_SWAP;
+  wire cas       = !prefix && has_data && tlp_type == `AA_TYPE_CAS;
+  wire message   = !prefix && is_4dw && {tlp_type[4:3], 3'd0} == `AA_TYPE_MSG;
+  wire reply     = !prefix && !is_4dw && (tlp_type == `AA_TYPE_CPL || tlp_type == `AA_TYPE_CPL_LOCKED);
+  wire io_config = !prefix && !is_4dw
+                && (tlp_type == `AA_TYPE_IO || tlp_type == `AA_TYPE_CONFIG0 || tlp_type == `AA_TYPE_CONFIG1);
+  wire atomic     = fetch_add || swap || cas;
+  wire posted     = put || message;
+  wire non_posted = get || locked || dmwr || atomic || io_config;
+  wire translation = get && at == `AA_AT_TRANSLATION_REQUEST;
+
+  // The byte enables in force. With TH, a get's field holds a steering tag.
+  wire       all_bytes = atomic || (get && hdr_i[`AA_TLP_TH]);
+  wire [3:0] first_be  = all_bytes ? 4'hf : hdr_i[`AA_REQ_FIRST_BE];
+  wire [3:0] last_be   = all_bytes ? {4{!single}} : hdr_i[`AA_REQ_LAST_BE];
+
+  wire first_be_joins = first_be == 4'b1111 || first_be == 4'b1110 || first_be == 4'b1100 || first_be == 4'b1000;
+  wire last_be_joins  = last_be == 4'b1111 || last_be == 4'b0111 || last_be == 4'b0011 || last_be == 4'b0001;
+  wire legal_be = single                      ? last_be == 4'd0
+                : length == 11'd2 && !addr[2] ? first_be != 4'd0 && last_be != 4'd0
+                :                               first_be_joins && last_be_joins;
+
+  // An aligned operand cannot cross a page, so atomics need no check for that.
+  wire legal_atomic = length == (cas ? 11'd2 : 11'd1)
+                   || (length == (cas ? 11'd4 : 11'd2) && !addr[2])
+                   || (cas && length == 11'd8 && addr[3:2] == 2'd0);
+  wire legal_translation = !length[0] && length <= 11'd32 && first_be == 4'hf && last_be == 4'hf;
+  wire crosses_page = {1'b0, addr[11:2]} + length > 11'd1024;
+
+  wire malformed = !(posted || non_posted || reply)
+                || ((get || put || locked || dmwr) && !translation && crosses_page)
+                || ((get || put) && !legal_be)
+                || (translation && !legal_translation)
+                || (atomic && !legal_atomic);
+  wire unsupported = io_config || locked || dmwr || at == `AA_AT_RESERVED
+                  || (has_data && at == `AA_AT_TRANSLATION_REQUEST);
+  wire interrupt_range = at == `AA_AT_UNTRANSLATED
+                      && addr >> `AA_INTERRUPT_SHIFT == {32'd0, `AA_INTERRUPT_BASE} >> `AA_INTERRUPT_SHIFT;
+
+  wire fence = get && first_be == 4'd0;
+
+  reg [2:0] route;
+  always @* begin
+    if (malformed) route = `AA_ROUTE_MALFORMED;
+    else if (message || reply) route = `AA_ROUTE_IGNORED;
+    else if (unsupported) route = `AA_ROUTE_UNSUPPORTED;
+    else if (has_data && hdr_i[`AA_TLP_EP]) route = `AA_ROUTE_POISONED;
+    else if (!interrupt_range) route = `AA_ROUTE_TRANSLATE;
+    else if (put && single && first_be == 4'hf) route = `AA_ROUTE_INTERRUPT;
+    else route = fence ? `AA_ROUTE_DIRECT : `AA_ROUTE_STRAY;
+  end
+
+  assign payload_dws_o = has_data ? length : 11'd0;
+  wire [2:0] least_mps = payload_dws_o > 11'd512 ? 3'd5
+                       : payload_dws_o > 11'd256 ? 3'd4
+                       : payload_dws_o > 11'd128 ? 3'd3
+                       : payload_dws_o > 11'd64  ? 3'd2
+                       : payload_dws_o > 11'd32  ? 3'd1 : 3'd0;
+  assign keep_o = (put || atomic) && least_mps <= `AA_MAX_MPS;
+
+  always @* begin
+    request_o                         = 0;
+    request_o[`AA_REQUEST_ADDR]       = addr;
+    request_o[`AA_REQUEST_SID]        = hdr_i[`AA_REQ_REQUESTER];
+    request_o[`AA_REQUEST_TAG]        = {hdr_i[`AA_TLP_TAG9], hdr_i[`AA_TLP_TAG8], hdr_i[`AA_REQ_TAG]};
+    request_o[`AA_REQUEST_TC]         = hdr_i[`AA_TLP_TC];
+    request_o[`AA_REQUEST_ATTR]       = {hdr_i[`AA_TLP_IDO], hdr_i[`AA_TLP_RO], hdr_i[`AA_TLP_NS]};
+    request_o[`AA_REQUEST_LENGTH]     = length;
+    request_o[`AA_REQUEST_FIRST_BE]   = first_be;
+    request_o[`AA_REQUEST_LAST_BE]    = last_be;
+    request_o[`AA_REQUEST_KIND]       = put ? `AA_KIND_PUT : get ? `AA_KIND_GET : fetch_add ? `AA_KIND_FETCH_ADD
+                                      : swap ? `AA_KIND_SWAP : cas ? `AA_KIND_CAS : 8'd0;
+    request_o[`AA_REQUEST_ROUTE]      = route;
+    request_o[`AA_REQUEST_MPS]        = least_mps;
+    request_o[`AA_REQUEST_HAS_AT]     = at != `AA_AT_UNTRANSLATED;
+    request_o[`AA_REQUEST_LOCKED]     = locked;
+    request_o[`AA_REQUEST_POSTED]     = posted;
+    request_o[`AA_REQUEST_NON_POSTED] = non_posted;
+    request_o[`AA_REQUEST_ACCESS]     = put ? `AA_ACCESS_PUT : fence ? `AA_ACCESS_FENCE
+                                      : get ? `AA_ACCESS_GET : `AA_ACCESS_ATOMIC;
+    request_o[`AA_REQUEST_ASKS]       = translation;
+    request_o[`AA_REQUEST_RCB]        = translation && length > 11'd16;
+    request_o[`AA_REQUEST_RELAXED]    = put && hdr_i[`AA_TLP_RO];
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,133 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Arms logs and fires their interrupts (architecture.md section 8). A log's
+// condition can become true only through an operation of aa_log_port, so it is
+// tested in the cycle after each one, and logs are never scanned.
+//
+// A log that has fired waits in a queue for the port. If it is armed again
+// meanwhile, it stays armed until that message has been fetched, and is then
+// tested again. So no wake-up is lost, and no register write waits for the port.
+module aa_log_irq #(
+  parameter LOG_BITS = `AA_LOG_BITS
+) (
+  input  wire                        clk,
+  input  wire                        rst,
+  output wire                        idle_o,
+
+  output wire                        fetch_valid_o,  // asks aa_log_port for an operation
+  output wire [LOG_BITS-1:0]         fetch_log_o,
+  input  wire                        fetch_ready_i,
+
+  input  wire [LOG_BITS-1:0]         log_i,          // see aa_log_port
+  input  wire                        clear_i,
+  input  wire                        read_i,
+  input  wire                        write_i,
+  input  wire [22:0]                 offset_i,
+  input  wire                        wdata_armed_i,  // that bit of the value written
+  input  wire                        retired_i,      // a record or a parked flush
+  input  wire                        fetched_i,
+  input  wire [`AA_MESSAGE_BITS-1:0] message_i,
+
+  // The log as that operation leaves it. One that it enables counts as disabled.
+  input  wire                        enabled_i,
+  input  wire [4:0]                  size_i,
+  input  wire [31:0]                 threshold_i,
+  input  wire [`AA_COUNT_BITS-1:0]   head_i,
+  input  wire [`AA_COUNT_BITS-1:0]   tail_i,
+  input  wire                        failed_i,
+
+  // A cycle later.
+  output reg  [LOG_BITS-1:0]         tested_log_o,
+  input  wire                        has_parked_i,   // a flush is parked on it
+  output reg  [31:0]                 rdata_o,        // 0 for other modules' registers
+
+  output reg                         message_valid_o,
+  output reg  [`AA_MESSAGE_BITS-1:0] message_o,
+  input  wire                        message_ready_i
+);
+  // Implementation
+  localparam LOGS = 1 << LOG_BITS;
+
+  reg arms   [0:LOGS-1];
+  reg queued [0:LOGS-1];
+
+  reg                      testing_q;
+  reg                      clear_q;
+  reg                      read_q;
+  reg                      arming_q;
+  reg                      fetched_q;
+  reg                      enabled_q;
+  reg [`AA_COUNT_BITS-1:0] needed_q;    // units that must be unconsumed,
+  reg                      one_more_q;  // or one more than that
+  reg [`AA_COUNT_BITS-1:0] head_q;
+  reg [`AA_COUNT_BITS-1:0] tail_q;
+  reg                      failed_q;
+
+  // THRESHOLD counts as at least 1 and at most half the ring.
+  wire [31:0] half      = 32'd1 << size_i >> 1;
+  wire        too_large = |(threshold_i & (32'hffffffff << size_i >> 1 | 32'h80000000));
+  wire [31:0] threshold = too_large ? half : threshold_i;
+
+  wire [`AA_COUNT_BITS-1:0] surplus = tail_q - head_q - needed_q - {{(`AA_COUNT_BITS-1){1'b0}}, one_more_q};
+  wire                      enough  = !surplus[`AA_COUNT_BITS-1];
+  wire                      unused_surplus = &surplus;
+
+  wire was_armed = arms[tested_log_o];
+  wire armed     = !clear_q && enabled_q && (was_armed || arming_q);
+  wire in_queue  = !clear_q && !fetched_q && queued[tested_log_o];
+  wire fire      = testing_q && armed && !in_queue && (enough || has_parked_i || failed_q);
+
+  wire any_queued;
+  wire unused_ready;
+
+  aa_fifo #(.WIDTH(LOG_BITS), .DEPTH(LOGS)) u_queue (
+    .clk     (clk),
+    .rst     (rst),
+    .push_i  (fire),
+    .data_i  (tested_log_o),
+    .ready_o (unused_ready),
+    .pop_i   (fetch_valid_o && fetch_ready_i),
+    .data_o  (fetch_log_o),
+    .valid_o (any_queued)
+  );
+
+  assign fetch_valid_o = any_queued && !fetched_i && !message_valid_o;
+  assign idle_o        = !retired_i && !fetched_i && !testing_q && !any_queued && !message_valid_o;
+
+  always @* begin
+    rdata_o                = 32'd0;
+    rdata_o[`AA_ARM_ARMED] = read_q && was_armed;
+  end
+
+  wire at_arm = offset_i == `AA_DOORBELL_BASE + `AA_REG_ARM;
+
+  always @(posedge clk) begin
+    testing_q    <= clear_i || write_i || retired_i || fetched_i;
+    tested_log_o <= log_i;
+    clear_q      <= clear_i;
+    read_q       <= read_i && at_arm;
+    arming_q     <= write_i && at_arm && wdata_armed_i;
+    fetched_q    <= fetched_i;
+    enabled_q    <= enabled_i;
+    needed_q     <= threshold[31:`AA_UNIT_SHIFT];
+    one_more_q   <= |threshold[`AA_UNIT_SHIFT-1:0] || threshold_i == 32'd0;
+    head_q       <= head_i;
+    tail_q       <= tail_i;
+    failed_q     <= failed_i;
+
+    if (testing_q) begin
+      arms[tested_log_o]   <= armed && !fire;
+      queued[tested_log_o] <= in_queue || fire;
+    end
+
+    message_valid_o <= fetched_i || (message_valid_o && !message_ready_i);
+    if (fetched_i) message_o <= message_i;
+    if (rst) begin
+      testing_q       <= 1'b0;
+      message_valid_o <= 1'b0;
+    end
+  end
+endmodule
+
+`default_nettype wire

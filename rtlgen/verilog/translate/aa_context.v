@@ -1,0 +1,110 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// The first step of translation. Finishes the checks of architecture.md
+// section 4, which depend on registers, and finds the context of a request
+// that needs one: in the cache, or else in memory while later requests wait.
+// A fault that comes before the root entry is read needs none.
+//
+// A request stays at the input until it leaves with valid_o and ready_i, in
+// the same cycle if its context is cached. While hold_i is high no request
+// is begun, but one that was begun is finished.
+module aa_context (
+  input  wire                        clk,
+  input  wire                        rst,
+  input  wire                        translate_i,  // GSTS.TES
+  input  wire                        legacy_i,     // the tables' mode is 0
+  input  wire                        has_root_i,   // GSTS.RTPS
+  input  wire [2:0]                  mps_i,
+  input  wire                        rcb_i,
+  input  wire                        hold_i,
+  output wire                        idle_o,       // no request has been begun
+
+  input  wire                        request_valid_i,
+  input  wire [`AA_REQUEST_BITS-1:0] request_i,
+
+  output wire                        valid_o,
+  output reg  [2:0]                  route_o,      // never STRAY
+  output wire [7:0]                  fault_o,      // these two count if the route is TRANSLATE
+  output reg  [`AA_DEVICE_BITS-1:0]  device_o,     // with a fault, only its FPD does
+  input  wire                        ready_i,
+
+  output wire                        cache_valid_o,  // see aa_context_cache
+  input  wire                        cache_done_i,
+  input  wire                        cache_hit_i,
+  input  wire [`AA_DEVICE_BITS-1:0]  cache_device_i,
+  output wire                        cache_fill_o,   // with fetch_device_i
+  output wire                        cache_in_use_o, // by a request that was begun in an earlier cycle
+
+  output wire                        fetch_start_o,  // see aa_context_fetch
+  input  wire                        fetch_done_i,
+  input  wire [7:0]                  fetch_fault_i,
+  input  wire [`AA_DEVICE_BITS-1:0]  fetch_device_i,
+
+  output wire                        hit_o           // for the counters; a miss is fetch_start_o
+);
+  // Implementation
+  localparam [1:0] IDLE = 2'd0, ASKING = 2'd1, FETCHING = 2'd2, HOLDING = 2'd3;
+
+  reg [1:0]                 state_q;
+  reg [7:0]                 fault_q;
+  reg [`AA_DEVICE_BITS-1:0] device_q;
+
+  wire [2:0]  route = request_i[`AA_REQUEST_ROUTE];
+  wire [63:0] addr  = request_i[`AA_REQUEST_ADDR];
+  wire        too_long = request_i[`AA_REQUEST_MPS] > mps_i || (request_i[`AA_REQUEST_RCB] && !rcb_i);
+  wire        stray    = route == `AA_ROUTE_STRAY;
+  wire        unused_request = &request_i;
+
+  always @* begin
+    if (too_long) route_o = `AA_ROUTE_MALFORMED;
+    else if (stray) route_o = translate_i ? `AA_ROUTE_TRANSLATE : `AA_ROUTE_UNSUPPORTED;
+    else if (translate_i || route == `AA_ROUTE_MALFORMED || route == `AA_ROUTE_IGNORED) route_o = route;
+    else if (request_i[`AA_REQUEST_HAS_AT]) route_o = `AA_ROUTE_UNSUPPORTED;
+    else if (route != `AA_ROUTE_TRANSLATE) route_o = route;
+    else if (|(addr & ~`AA_HAW_MASK)) route_o = `AA_ROUTE_UNSUPPORTED;
+    else route_o = `AA_ROUTE_DIRECT;
+  end
+
+  wire [7:0] early_fault = stray       ? `AA_FAULT_NOT_INTERRUPT
+                         : !legacy_i   ? `AA_FAULT_TABLE_MODE
+                         : !has_root_i ? `AA_FAULT_ROOT_ACCESS : `AA_FAULT_NONE;
+
+  wire needs_context = translate_i && legacy_i && has_root_i && !too_long && route == `AA_ROUTE_TRANSLATE;
+  wire begins        = idle_o && request_valid_i && !hold_i;
+  wire holding       = state_q == HOLDING;
+
+  assign idle_o        = state_q == IDLE;
+  assign cache_valid_o = (begins && needs_context) || state_q == ASKING;
+  assign hit_o         = cache_valid_o && cache_done_i && cache_hit_i;
+  assign fetch_start_o = cache_valid_o && cache_done_i && !cache_hit_i;
+  assign cache_fill_o  = fetch_done_i && fetch_fault_i == `AA_FAULT_NONE;
+
+  assign cache_in_use_o = state_q == ASKING || state_q == FETCHING;
+
+  assign valid_o = (begins && !needs_context) || hit_o || holding;
+  assign fault_o = holding ? fault_q : early_fault;
+
+  always @* begin
+    device_o = holding ? device_q : cache_device_i;
+    if (!needs_context) device_o[`AA_DEVICE_FPD] = 1'b0;
+  end
+
+  always @(posedge clk) begin
+    if (rst) state_q <= IDLE;
+    else if (hit_o || holding) state_q <= ready_i ? IDLE : HOLDING;
+    else if (fetch_start_o) state_q <= FETCHING;
+    else if (fetch_done_i) state_q <= HOLDING;
+    else if (state_q != FETCHING) state_q <= cache_valid_o ? ASKING : IDLE;
+
+    if (fetch_done_i) begin
+      fault_q  <= fetch_fault_i;
+      device_q <= fetch_device_i;
+    end else if (!holding) begin
+      fault_q  <= `AA_FAULT_NONE;
+      device_q <= cache_device_i;
+    end
+  end
+endmodule
+
+`default_nettype wire

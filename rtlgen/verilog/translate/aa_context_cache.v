@@ -1,0 +1,97 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// The context cache: maps a requester to its DEVICE bundle. This one is fully
+// associative, replaces its entries in turn and answers in the cycle it is
+// asked. Any size, policy and latency will do that keeps this contract.
+//
+// Lookup. lookup_valid_i stays high, and lookup_sid_i steady, up to and
+// including the cycle in which the cache raises lookup_done_o; that may be the
+// first. lookup_hit_o counts in that cycle, and lookup_device_o if it is a hit.
+// If lookup_valid_i is high in the next cycle, that is a new lookup. A hit must
+// give what was filled for that requester; a miss is always allowed.
+//
+// Fill. fill_valid_i is a pulse, with no ready: a cache may ignore it. It comes
+// only after a miss for that requester, and before the next lookup.
+//
+// Invalidate. inval_valid_i and the other inval inputs stay steady up to and
+// including the cycle in which the cache raises inval_done_o. No lookup or fill
+// is under way meanwhile. No later lookup may hit an entry that was covered:
+//
+//   (inval_any_domain_i || its AA_DEVICE_DOMAIN == inval_domain_i)
+//     && ((its requester ^ inval_sid_i) & ~inval_mask_i) == 0
+//
+// Dropping more is allowed. The first thing after reset is an invalidation
+// that covers everything, so entries need no reset of their own. Besides those
+// that software asks for, one comes between two lookups for each requester
+// that gets fault 0x03.
+module aa_context_cache #(
+  parameter ENTRIES = `AA_CONTEXT_ENTRIES
+) (
+  input  wire                       clk,
+  input  wire                       rst,
+
+  input  wire                       lookup_valid_i,
+  input  wire [15:0]                lookup_sid_i,
+  output wire                       lookup_done_o,
+  output wire                       lookup_hit_o,
+  output wire [`AA_DEVICE_BITS-1:0] lookup_device_o,
+
+  input  wire                       fill_valid_i,
+  input  wire [15:0]                fill_sid_i,
+  input  wire [`AA_DEVICE_BITS-1:0] fill_device_i,
+
+  input  wire                       inval_valid_i,
+  input  wire                       inval_any_domain_i,
+  input  wire [15:0]                inval_domain_i,
+  input  wire [15:0]                inval_sid_i,
+  input  wire [15:0]                inval_mask_i,
+  output wire                       inval_done_o
+);
+  // Implementation
+  localparam INDEX_BITS = $clog2(ENTRIES);
+
+  reg  [`AA_DEVICE_BITS-1:0] devices [0:ENTRIES-1];
+  reg  [INDEX_BITS-1:0]      victim_q;
+  wire [ENTRIES-1:0]         hits;
+  wire [INDEX_BITS-1:0]      hit_index;
+
+  genvar e;
+  generate
+    for (e = 0; e < ENTRIES; e = e + 1) begin : g_entry
+      reg        valid_q;
+      reg [15:0] sid_q;
+      reg [15:0] domain_q;
+
+      assign hits[e] = valid_q && sid_q == lookup_sid_i;
+
+      always @(posedge clk) begin
+        if (inval_valid_i) begin
+          if ((inval_any_domain_i || domain_q == inval_domain_i) && ((sid_q ^ inval_sid_i) & ~inval_mask_i) == 16'd0)
+            valid_q <= 1'b0;
+        end else if (fill_valid_i && victim_q == e) begin
+          valid_q  <= 1'b1;
+          sid_q    <= fill_sid_i;
+          domain_q <= fill_device_i[`AA_DEVICE_DOMAIN];
+        end
+      end
+    end
+  endgenerate
+
+  aa_one_hot #(.WIDTH(ENTRIES)) u_hit (.bits_i(hits), .index_o(hit_index));
+
+  assign lookup_done_o   = lookup_valid_i;
+  assign lookup_hit_o    = |hits;
+  assign lookup_device_o = devices[hit_index];
+  assign inval_done_o    = inval_valid_i;
+
+  always @(posedge clk) begin
+    if (fill_valid_i) begin
+      devices[victim_q] <= fill_device_i;
+      victim_q          <= victim_q + 1'b1;
+    end
+    if (rst) victim_q <= 0;
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,47 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Drops one requester's entry from the context cache without a pause, when its
+// top table has proved unreadable (architecture.md section 5). It shares the
+// cache's invalidation port with aa_invalidate, which gives no command while
+// busy_o is high.
+//
+// busy_o is high from the cycle after forget_i until the entry is gone. No
+// lookup may begin meanwhile, and one that has begun ends first, with its fill.
+module aa_context_forget (
+  input  wire        clk,
+  input  wire        rst,
+
+  input  wire        forget_i,              // never while busy_o
+  input  wire [15:0] sid_i,
+  output reg         busy_o,
+  input  wire        cache_in_use_i,        // see aa_context
+
+  input  wire        command_valid_i,       // see aa_invalidate
+  input  wire        command_any_domain_i,
+  input  wire [15:0] command_sid_i,
+  input  wire [15:0] command_mask_i,
+
+  output wire        inval_valid_o,         // see aa_context_cache
+  output wire        inval_any_domain_o,
+  output wire [15:0] inval_sid_o,
+  output wire [15:0] inval_mask_o,
+  input  wire        inval_done_i
+);
+  // Implementation
+  reg [15:0] sid_q;
+
+  wire dropping = busy_o && !cache_in_use_i;
+
+  assign inval_valid_o      = dropping || command_valid_i;
+  assign inval_any_domain_o = busy_o || command_any_domain_i;
+  assign inval_sid_o        = busy_o ? sid_q : command_sid_i;
+  assign inval_mask_o       = busy_o ? 16'd0 : command_mask_i;
+
+  always @(posedge clk) begin
+    busy_o <= !rst && (forget_i || (busy_o && !(dropping && inval_done_i)));
+    if (!busy_o) sid_q <= sid_i;
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,136 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Makes a plan for a request from its translation and what aa_rights says of
+// that, and holds the plan for the request's turn.
+//
+// A request and its translation are taken with next_o. rewind_i withdraws
+// valid_o but leaves request_o and plan_o as they are, so that a waiting
+// request can still be held against its log.
+module aa_decide (
+  input  wire                        clk,
+  input  wire                        rst,
+  input  wire                        rewind_i,
+
+  input  wire                        valid_i,
+  input  wire [`AA_REQUEST_BITS-1:0] request_i,
+  input  wire [`AA_XLAT_BITS-1:0]    xlat_i,
+  output wire                        next_o,
+
+  output reg                         valid_o,
+  output reg  [`AA_REQUEST_BITS-1:0] request_o,
+  output reg  [`AA_PLAN_BITS-1:0]    plan_o,
+  input  wire                        turn_i     // the plan has been carried out
+);
+  // Implementation
+  localparam PAGE_BITS = `AA_HOST_PAGE_BITS;
+  localparam LANE_BITS = `AA_LANE_BITS;
+
+  wire [63:0] addr     = request_i[`AA_REQUEST_ADDR];
+  wire [10:0] length   = request_i[`AA_REQUEST_LENGTH];
+  wire [7:0]  kind     = request_i[`AA_REQUEST_KIND];
+  wire [3:0]  first_be = request_i[`AA_REQUEST_FIRST_BE];
+  wire [1:0]  access   = request_i[`AA_REQUEST_ACCESS];
+  wire        put      = access == `AA_ACCESS_PUT;
+  wire        get      = access == `AA_ACCESS_GET;
+  wire        atomic   = access == `AA_ACCESS_ATOMIC;
+  wire        fence    = access == `AA_ACCESS_FENCE;
+  wire        flush_shaped = length == `AA_FLUSH_BYTES / 4 && !addr[2]
+                          && first_be == 4'hf && request_i[`AA_REQUEST_LAST_BE] == 4'hf;
+  wire        unused_addr = &addr;
+
+  wire direct = xlat_i[`AA_XLAT_ROUTE] == `AA_ROUTE_DIRECT;
+  wire paged  = xlat_i[`AA_XLAT_ROUTE] == `AA_ROUTE_TRANSLATE && xlat_i[`AA_XLAT_FAULT] == `AA_FAULT_NONE;
+
+  wire [`AA_LEAF_BITS-1:0] leaf     = xlat_i[`AA_XLAT_LEAF];
+  wire [6:0]               rights   = leaf[`AA_LEAF_RIGHTS];
+  wire [PAGE_BITS-1:0]     own_page = addr[`AA_PAGE_SHIFT +: PAGE_BITS];
+  wire                     unused_rights = &rights;
+
+  wire [PAGE_BITS-1:0] leaf_page;
+  wire                 granted;
+  wire                 logged;
+  wire                 flushing;
+  wire                 denied;
+  wire                 write_denied;
+  wire                 hits_interrupts;
+
+  aa_rights u_rights (
+    .access_i          (access),
+    .page_i            (own_page[2*`AA_LEVEL_BITS-1:0]),
+    .leaf_i            (leaf),
+    .host_page_o       (leaf_page),
+    .granted_o         (granted),
+    .logged_o          (logged),
+    .flushing_o        (flushing),
+    .denied_o          (denied),
+    .write_denied_o    (write_denied),
+    .hits_interrupts_o (hits_interrupts)
+  );
+
+  wire [PAGE_BITS-1:0] page      = direct ? own_page : leaf_page;
+  wire [47:0]          wide_page = {{(48-PAGE_BITS){1'b0}}, page};
+
+  wire [7:0] earlier_fault = xlat_i[`AA_XLAT_FAULT];
+  wire [7:0] fault = !paged          ? earlier_fault
+                   : denied          ? (write_denied ? `AA_FAULT_WRITE_DENIED : `AA_FAULT_READ_DENIED)
+                   : hits_interrupts ? `AA_FAULT_INTERRUPT_RANGE : `AA_FAULT_NONE;
+  wire allowed = direct || (paged && granted && !hits_interrupts);
+
+  // A translation request never reaches a leaf. Most of its faults give CA.
+  wire aborts_translation = request_i[`AA_REQUEST_ASKS] && earlier_fault != `AA_FAULT_NONE
+    && earlier_fault != `AA_FAULT_ROOT_ABSENT && earlier_fault != `AA_FAULT_CONTEXT_ABSENT
+    && earlier_fault != `AA_FAULT_ADDRESS_TYPE;
+
+  // The record's data. An atomic's sizes are small, and are added apart.
+  wire       with_payload = !get && rights[`AA_PTE_WLD];
+  wire       with_result  = !put && granted && rights[`AA_PTE_RLD];
+  wire [3:0] operand_dws  = kind == `AA_KIND_CAS ? length[3:0] >> 1 : length[3:0];
+  wire [3:0] both_dws     = length[3:0] + operand_dws;
+  wire [7:0] length_units = length[10:3] + (|length[2:0] ? 8'd2 : 8'd1);
+
+  reg [10:0] data_dws;
+  reg [7:0]  units;
+  always @* begin
+    if (with_payload && with_result) {data_dws, units} = {7'd0, both_dws, length[3] ? 8'd3 : 8'd2};
+    else if (with_result && atomic) {data_dws, units} = {7'd0, operand_dws, 8'd2};
+    else if (with_result || with_payload) {data_dws, units} = {length, length_units};
+    else {data_dws, units} = {11'd0, 8'd1};
+  end
+
+  // A get's beats enter the buffer as memory sends them.
+  localparam [10:0] LANE_MASK = (11'd1 << LANE_BITS) - 11'd1;
+  wire [10:0] get_span = ((addr[12:2] & LANE_MASK) + length + LANE_MASK) & ~LANE_MASK;
+
+  wire free = !valid_o || turn_i;
+  assign next_o = valid_i && free && !rewind_i;
+
+  always @(posedge clk) begin
+    valid_o <= !rst && !rewind_i && (valid_i || !free);
+    if (next_o) begin
+      request_o                     <= request_i;
+      plan_o[`AA_PLAN_DOMAIN]       <= xlat_i[`AA_XLAT_DOMAIN];
+      plan_o[`AA_PLAN_PAGE_HASH]    <= wide_page[47:32] ^ wide_page[31:16] ^ wide_page[15:0];
+      plan_o[`AA_PLAN_FAULT]        <= fault;
+      plan_o[`AA_PLAN_ROUTE]        <= xlat_i[`AA_XLAT_ROUTE];
+      plan_o[`AA_PLAN_FPD]          <= xlat_i[`AA_XLAT_FPD];
+      plan_o[`AA_PLAN_REPLAY]       <= xlat_i[`AA_XLAT_REPLAY];
+      plan_o[`AA_PLAN_ALLOWED]      <= allowed;
+      plan_o[`AA_PLAN_WRITE]        <= allowed && put && first_be != 4'd0;
+      plan_o[`AA_PLAN_READ]         <= allowed && get;
+      plan_o[`AA_PLAN_ATOMIC]       <= allowed && atomic;
+      plan_o[`AA_PLAN_FENCE]        <= allowed && fence;
+      plan_o[`AA_PLAN_FLUSH]        <= paged && flushing && flush_shaped;
+      plan_o[`AA_PLAN_ABORT]        <= (paged && flushing && !flush_shaped) || aborts_translation;
+      plan_o[`AA_PLAN_RECORD]       <= paged && logged && !hits_interrupts;
+      plan_o[`AA_PLAN_WITH_PAYLOAD] <= with_payload;
+      plan_o[`AA_PLAN_LOG]          <= leaf[`AA_LEAF_LOG];
+      plan_o[`AA_PLAN_DATA_DWS]     <= data_dws;
+      plan_o[`AA_PLAN_UNITS]        <= units;
+      plan_o[`AA_PLAN_SPAN]         <= get ? get_span : `AA_ATOMIC_BLOCK_DWS;
+      plan_o[`AA_PLAN_PAGE]         <= page;
+    end
+  end
+endmodule
+
+`default_nettype wire

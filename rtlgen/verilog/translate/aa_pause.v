@@ -1,0 +1,52 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Stops the flow of requests between two turns.
+//
+// A rewind discards whatever has been looked up but has not had its turn. Once
+// the lookups and walks in flight have ended, restart_o sends translation back
+// to the oldest request. A replay is a rewind and no more.
+//
+// A pause is a rewind that lasts while pause_i is high. paused_o says that
+// every earlier request has also finished with memory, so caches and settings
+// may change. It waits for memory alone. So that pauses cannot starve requests,
+// each lets one request have its turn first, if any can.
+module aa_pause (
+  input  wire clk,
+  input  wire rst,
+
+  input  wire pause_i,            // stays high at least until paused_o
+  output wire paused_o,
+  input  wire replay_i,
+
+  input  wire turn_i,             // a request takes its turn
+  input  wire no_turn_due_i,      // none is queued, or the oldest is stalled or waiting
+  input  wire translate_idle_i,
+  input  wire drained_i,
+
+  output wire rewind_o,
+  output wire restart_o
+);
+  // Implementation
+  reg pausing_q;
+  reg replaying_q;
+  reg progress_q;  // a request has had its turn since the last pause
+
+  assign rewind_o  = pausing_q || replaying_q;
+  assign restart_o = rewind_o && translate_idle_i;
+  assign paused_o  = pausing_q && translate_idle_i && drained_i;
+
+  always @(posedge clk) begin
+    pausing_q   <= pause_i && (pausing_q || progress_q || no_turn_due_i);
+    replaying_q <= replay_i || (replaying_q && !translate_idle_i);
+    progress_q  <= !pausing_q && (progress_q || turn_i);
+    if (rst) begin
+      // Reset begins a pause, in which the caches are emptied.
+      pausing_q   <= 1'b1;
+      replaying_q <= 1'b0;
+      progress_q  <= 1'b0;
+    end
+  end
+endmodule
+
+`default_nettype wire

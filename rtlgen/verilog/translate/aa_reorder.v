@@ -1,0 +1,77 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Hands translations on in the order of their requests. One that missed waits
+// at the head for its walk, and takes a cycle to collect the outcome. The queue
+// is as deep as the request queue, so it always has room.
+//
+// A request that joined another's walk may have arrived after that walk read
+// an entry. If the walk's leaf may not be cached, the request is therefore
+// replayed: software owes no invalidation for mending what made a walk fault.
+module aa_reorder (
+  input  wire                     clk,
+  input  wire                     clear_i,
+
+  input  wire                     push_i,
+  input  wire [`AA_XLAT_BITS-1:0] xlat_i,
+  input  wire                     missed_i,
+  input  wire                     joined_i,         // these two count if it missed
+  input  wire [`AA_SLOT_BITS-1:0] slot_i,
+
+  output wire [`AA_SLOT_BITS-1:0] collect_slot_o,   // see aa_walk_slots
+  input  wire                     collect_valid_i,
+  input  wire                     collect_usable_i, // see aa_walker
+  input  wire [7:0]               collect_fault_i,
+  input  wire [`AA_LEAF_BITS-1:0] collect_leaf_i,
+  output wire                     collect_o,
+
+  output wire                     valid_o,
+  output reg  [`AA_XLAT_BITS-1:0] xlat_o,
+  input  wire                     pop_i             // only while valid_o
+);
+  // Implementation
+  wire                     head_valid;
+  wire                     missed;
+  wire                     joined;
+  wire [`AA_XLAT_BITS-1:0] head;
+  wire                     unused_ready;
+
+  aa_fifo #(.WIDTH(2 + `AA_SLOT_BITS + `AA_XLAT_BITS), .DEPTH(`AA_QUEUE_DEPTH)) u_queue (
+    .clk     (clk),
+    .rst     (clear_i),
+    .push_i  (push_i),
+    .data_i  ({missed_i, joined_i, slot_i, xlat_i}),
+    .ready_o (unused_ready),
+    .pop_i   (pop_i),
+    .data_o  ({missed, joined, collect_slot_o, head}),
+    .valid_o (head_valid)
+  );
+
+  reg                     collected_q;
+  reg                     replay_q;
+  reg [7:0]               fault_q;
+  reg [`AA_LEAF_BITS-1:0] leaf_q;
+
+  assign collect_o = head_valid && missed && !collected_q && collect_valid_i;
+  assign valid_o   = head_valid && (!missed || collected_q);
+
+  always @* begin
+    xlat_o = head;
+    if (collected_q) begin
+      xlat_o[`AA_XLAT_REPLAY] = replay_q;
+      xlat_o[`AA_XLAT_FAULT]  = fault_q;
+      xlat_o[`AA_XLAT_LEAF]   = leaf_q;
+    end
+  end
+
+  always @(posedge clk) begin
+    collected_q <= !clear_i && (collect_o || (collected_q && !pop_i));
+    if (!collected_q) begin
+      replay_q <= joined && !collect_usable_i;
+      fault_q  <= collect_fault_i;
+      leaf_q   <= collect_leaf_i;
+    end
+  end
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,60 @@
+`include "aa_include.vh"
+`default_nettype none
+
+// Applies a leaf to an access: steps 6 and 7 of architecture.md section 5, by
+// the rights of section 6. The access faults if it is denied or hits the
+// interrupt range, and never does both. Combinational.
+module aa_rights (
+  input  wire [1:0]                    access_i,          // an AA_ACCESS code
+  input  wire [2*`AA_LEVEL_BITS-1:0]   page_i,            // the low bits of its I/O virtual page
+  input  wire [`AA_LEAF_BITS-1:0]      leaf_i,
+
+  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,
+  output wire                          granted_o,         // it is allowed, or is a fence that may be answered
+  output wire                          logged_o,
+  output wire                          flushing_o,        // a get on a flush page
+  output wire                          denied_o,
+  output wire                          write_denied_o,    // if it is denied, that is for lack of W
+  output wire                          hits_interrupts_o
+);
+  // Implementation
+  localparam PAGE_BITS = `AA_HOST_PAGE_BITS;
+  localparam HAS_LOGS  = `AA_LOGS != 0;
+  localparam [63:0] INTERRUPT_BASE = {32'd0, `AA_INTERRUPT_BASE};
+
+  wire put    = access_i == `AA_ACCESS_PUT;
+  wire get    = access_i == `AA_ACCESS_GET;
+  wire atomic = access_i == `AA_ACCESS_ATOMIC;
+  wire fence  = access_i == `AA_ACCESS_FENCE;
+
+  wire [6:0] rights  = leaf_i[`AA_LEAF_RIGHTS];
+  wire       upper_r = leaf_i[`AA_LEAF_UPPER_R];
+  wire       upper_w = leaf_i[`AA_LEAF_UPPER_W];
+  wire       r       = rights[`AA_PTE_R];
+  wire       w       = rights[`AA_PTE_W];
+  wire       wl      = HAS_LOGS && rights[`AA_PTE_WL];
+  wire       rl      = HAS_LOGS && rights[`AA_PTE_RL];
+  wire       fl      = HAS_LOGS && rights[`AA_PTE_FL];
+  wire       unused_leaf = &{leaf_i[`AA_LEAF_LOG], rights[`AA_PTE_WLD], rights[`AA_PTE_RLD]};
+
+  wire reaches_leaf = !fence && (put || upper_r) && (get || upper_w);
+
+  assign granted_o      = fence ? (upper_r && (r || rl)) || (upper_w && (w || wl))
+                                : reaches_leaf && (put || r) && (get || w);
+  assign logged_o       = reaches_leaf && ((!get && wl) || (!put && rl));
+  assign flushing_o     = reaches_leaf && get && fl;
+  assign denied_o       = !granted_o && !logged_o && !flushing_o;
+  assign write_denied_o = put || (atomic && !(upper_w && w));
+
+  // A large page takes its low bits from the address.
+  wire [2*`AA_LEVEL_BITS-1:0] inside_leaf = {
+    {`AA_LEVEL_BITS{leaf_i[`AA_LEAF_SIZE] == `AA_SIZE_1G}},
+    {`AA_LEVEL_BITS{leaf_i[`AA_LEAF_SIZE] != `AA_SIZE_4K}}
+  };
+
+  assign host_page_o       = leaf_i[`AA_LEAF_PAGE] | {{(PAGE_BITS-2*`AA_LEVEL_BITS){1'b0}}, page_i & inside_leaf};
+  assign hits_interrupts_o = granted_o
+    && host_page_o[PAGE_BITS-1:`AA_INTERRUPT_SHIFT-`AA_PAGE_SHIFT] == INTERRUPT_BASE[`AA_HAW-1:`AA_INTERRUPT_SHIFT];
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,139 @@
+package spec
+
+import "slices"
+
+// Bundle is a group of signals that passes between the RTL's modules as one
+// flat vector. Its first field starts at bit 0, and the others follow without gaps.
+type Bundle struct {
+	Name, Doc string
+	Fields    []Signal
+}
+
+// Signal is a field of a Bundle. Width is an expression like a Size's Value,
+// and may also be NAME_BITS for another bundle.
+type Signal struct{ Name, Width, Doc string }
+
+// Bundles returns every bundle, roughly in the order in which a request meets them.
+func Bundles() []Bundle {
+	return slices.Concat(translationBundles, dataBundles, controlBundles, portBundles)
+}
+
+// eachOf gives a bundle one field of the same width for each code, in the order of their values.
+func eachOf(e Enum, width string) []Signal {
+	fields := make([]Signal, len(e.Codes))
+	for _, c := range e.Codes {
+		fields[c.Value] = Signal{c.Name, width, c.Doc}
+	}
+	return fields
+}
+
+var controlBundles = []Bundle{
+	{"SETTINGS", "what software has set, and the clock of the time limits", []Signal{
+		{"TRANSLATE", "1", "GSTS.TES"},
+		{"ACTIVE", "1", "AA_CTL.EN"},
+		{"LEGACY", "1", "the tables' mode is 0"},
+		{"HAS_ROOT", "1", "GSTS.RTPS"},
+		{"MPS", "3", "this field and the next three are LINK_CTL's"},
+		{"RCB", "1", ""},
+		{"IDO", "1", ""},
+		{"ID", "SID_BITS", ""},
+		{"LIMITED", "1", "WAIT_LIMIT is not 0"},
+		{"TICK", "1", "see aa_timer"},
+		{"RETIME", "1", "WAIT_LIMIT has just been written or reset"},
+		{"ROOT", "HOST_PAGE_BITS", "the root table; counts with HAS_ROOT"},
+	}},
+	{"REGBUS", "an access to one DW of the registers; see aa_reg_port", []Signal{
+		{"WDATA", "32", ""},
+		{"ADDR", "REG_ADDR_BITS", ""},
+		{"READ", "1", "a pulse"},
+		{"WRITE", "1", "a pulse"},
+	}},
+	{"INVAL", "an invalidation as software gives it", []Signal{
+		{"DOMAIN", "DOMAIN_BITS", ""},
+		{"SID", "SID_BITS", ""},
+		{"FM", "2", "the function mask"},
+		{"CONTEXT_GRAN", "2", "a GRAN code, or 0 to leave that cache alone"},
+		{"IOTLB_GRAN", "2", "likewise"},
+		{"AM", "6", "the address mask"},
+		{"PAGE", "IOVA_PAGE_BITS", ""},
+	}},
+	{"SCOPE", "the entries that an invalidation covers; see aa_iotlb and aa_context_cache", []Signal{
+		{"DOMAIN", "DOMAIN_BITS", ""},
+		{"SID", "SID_BITS", ""},
+		{"SID_MASK", "SID_BITS", "the bits of SID that are not compared"},
+		{"ANY_DOMAIN", "1", ""},
+		{"PAGE", "IOVA_PAGE_BITS", ""},
+		{"PAGE_MASK", "IOVA_PAGE_BITS", "the bits of PAGE that are not compared"},
+	}},
+	{"LOG_OP", "an operation on one log; see aa_log_port", []Signal{
+		{"WDATA", "32", "of a write"},
+		{"OFFSET", "REG_ADDR_BITS", "of a register: in the set-up, or DOORBELL_BASE plus that in the doorbell"},
+		{"UNITS", "UNITS_BITS", "this field and the next are RETIRED's"},
+		{"FAILED", "1", ""},
+		{"CLEAR", "1", "after reset; at most one of these seven strobes is high"},
+		{"READ", "1", "software reads a register"},
+		{"WRITE", "1", "software writes one"},
+		{"IRQ", "1", "aa_log_irq fetches the log's message"},
+		{"NOTIFY", "1", "aa_log_notify fetches its TAIL"},
+		{"PUBLISH", "1", "a record has retired"},
+		{"PARKED", "1", "a parked flush has"},
+		{"LOG", "LOG_BITS", ""},
+	}},
+}
+
+var portBundles = []Bundle{
+	{"TLP_BEAT", "a beat of a TLP, as at the unit's ports", []Signal{
+		{"HDR", "128", ""},
+		{"DATA", "DATA_WIDTH", ""},
+		{"STRB", "LANES", ""},
+		{"SOP", "1", ""},
+		{"EOP", "1", ""},
+	}},
+	{"BURST", "the part of an AXI address transfer that a client chooses", []Signal{
+		{"LEN", "8", ""},
+		{"SIZE", "3", ""},
+		{"LOCK", "1", ""},
+		{"ADDR", "HAW", ""},
+	}},
+	{"READ", "what one client offers aa_axi_read", []Signal{
+		{"BURST", "BURST_BITS", ""},
+		{"VALID", "1", ""},
+	}},
+	{"READS", "the READ of every client", eachOf(readIDs, "READ_BITS")},
+	{"READ_REPLY", "what aa_axi_read tells all its clients", []Signal{
+		{"DATA", "DATA_WIDTH", ""},
+		{"RESP", "2", ""},
+		{"FAILED", "1", "RESP is an error"},
+		{"LAST", "1", ""},
+		{"VALID", "CLIENTS", "by ID: the fields above are a beat for that client"},
+		{"READY", "CLIENTS", "by ID: that client's burst is taken"},
+	}},
+	{"WRITE", "what one client offers aa_axi_write", []Signal{
+		{"DATA", "DATA_WIDTH", ""},
+		{"STRB", "DATA_WIDTH / 8", ""},
+		{"LAST", "1", ""},
+		{"BEAT_VALID", "1", "the fields above count"},
+		{"BURST", "BURST_BITS", ""},
+		{"BURST_VALID", "1", ""},
+	}},
+	{"WRITES", "the WRITE of every client", eachOf(writeIDs, "WRITE_BITS")},
+	{"WRITE_REPLY", "what aa_axi_write tells all its clients", []Signal{
+		{"RESP", "2", ""},
+		{"FAILED", "1", "RESP is an error"},
+		{"VALID", "CLIENTS", "by ID: the fields above answer that client's oldest burst"},
+		{"READY", "CLIENTS", "by ID: that client's beat is taken"},
+	}},
+	{"MESSAGE", "an interrupt", []Signal{
+		{"DATA", "32", ""},
+		{"ADDR", "64", ""},
+	}},
+	{"IRQ", "what one source offers aa_irq", []Signal{
+		{"MESSAGE", "MESSAGE_BITS", ""},
+		{"VALID", "1", ""},
+	}},
+	{"IRQS", "the IRQ of every source", eachOf(irqSources, "IRQ_BITS")},
+	{"IRQ_REPLY", "what aa_irq tells all its sources", []Signal{
+		{"READY", "SOURCES", "by source: its message is taken"},
+		{"LEFT", "SOURCES", "by source: its message crosses the port"},
+	}},
+}

@@ -1,0 +1,92 @@
+package spec
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// The sizes of the kit's RTL that no parameter sets. The architecture does not demand them.
+const (
+	BufferBytes  = 8 << 10 // of the payload buffer, and of the get buffer
+	RetireDepth  = 128     // requests between their turn and their retirement
+	WriterJobs   = 2       // that a writer holds
+	NotifyWrites = 4       // in flight at once
+)
+
+// Size is a number that the RTL's modules share. Value is a Verilog expression,
+// in which a word in capitals names a parameter, a constant or another size.
+type Size struct{ Name, Value, Doc string }
+
+// Sizes returns the RTL's named widths and fixed sizes.
+func Sizes() []Size {
+	const bufferDWs = BufferBytes / 4
+	return []Size{
+		{"BUFFER_DWS", fmt.Sprint(bufferDWs), "The payload buffer and the get buffer each hold two of the largest requests."},
+		{"POINTER_BITS", fmt.Sprint(bits.Len(bufferDWs)), "A pointer into a buffer counts DWs, with a spare bit for the wrap."},
+		{"RETIRE_DEPTH", fmt.Sprint(RetireDepth), "Requests past their turn: one a cycle when memory answers after 100 cycles."},
+		{"WRITER_JOBS", fmt.Sprint(WriterJobs), "Jobs that a writer holds."},
+		{"NOTIFY_WRITES", fmt.Sprint(NotifyWrites), "Notify words in flight at once."},
+		{"CLIENTS", fmt.Sprint(len(readIDs.Codes)), "Clients of the memory port's read side, and of its write side."},
+		{"SOURCES", fmt.Sprint(len(irqSources.Codes)), "Sources of interrupts."},
+		{"ATOMIC_BLOCK_DWS", "16", "An atomic leaves a block of this size in the get buffer."},
+		{"ATOMIC_OLD_DW", "8", "There its payload ends, and the old value starts."},
+
+		{"LANES", "DATA_WIDTH / 32", "A beat of the data path has one lane for each DW."},
+		{"LANE_BITS", "$clog2(LANES)", "A lane's number."},
+		{"BEAT_SIZE", "LANES == 2 ? 3'd3 : LANES == 4 ? 3'd4 : LANES == 8 ? 3'd5 : 3'd6", "AxSIZE of a whole beat."},
+		{"BURST_BEAT_BITS", "DATA_WIDTH == 64 ? 8 : 10 - LANE_BITS", "A burst stays in an aligned block of 2^this beats: 4 KiB, or 2 KiB at 64 bits."},
+		{"UNIT_SHIFT", "$clog2(RECORD_ALIGN)", "Rings are measured in units of 32 bytes."},
+		{"COUNT_BITS", "32 - UNIT_SHIFT", "HEAD, TAIL or the end of the claimed bytes, in units."},
+		{"UNITS_BITS", "8", "A record's size, in units."},
+		{"LENGTH_BITS", "11", "A number of DWs, up to 1024."},
+		{"SID_BITS", "16", "A requester or completer: bus, device and function."},
+		{"DOMAIN_BITS", "16", "A domain's number."},
+		{"FAULT_BITS", fmt.Sprint(faults.Bits), "A FAULT code."},
+		{"ROUTE_BITS", fmt.Sprint(routes.Bits), "A ROUTE code."},
+		{"ACCESS_BITS", fmt.Sprint(accesses.Bits), "An ACCESS code."},
+		{"HOST_PAGE_BITS", "HAW - PAGE_SHIFT", "A host page's number."},
+		{"IOVA_PAGE_BITS", "IOVA_BITS - PAGE_SHIFT", "An I/O virtual page's number."},
+		{"LOG_BITS", "LOGS > 1 ? $clog2(LOGS) : 1", "A log's number."},
+		{"SLOT_BITS", "$clog2(WALKERS)", "A walk slot's number."},
+		{"ANSWER_PARKED_BITS", "ANSWER_FLUSH_STATUS_LSB", "A flush slot keeps this many bits of an ANSWER."},
+	}
+}
+
+// RTLEnums returns the codes that only the RTL uses. Those of 0 Bits are plain numbers.
+func RTLEnums() []Enum { return []Enum{routes, accesses, leafSizes, readIDs, writeIDs, irqSources} }
+
+var routes = Enum{"ROUTE", 3, "Where the checks on arrival send a request.", []Code{
+	{"MALFORMED", 0, ""}, {"IGNORED", 1, ""}, {"UNSUPPORTED", 2, ""}, {"POISONED", 3, ""}, {"INTERRUPT", 4, ""},
+	{"DIRECT", 5, "performed at its own address"},
+	{"TRANSLATE", 6, ""},
+	{"STRAY", 7, "in the interrupt range, and no interrupt; aa_context settles it"},
+}}
+
+var accesses = Enum{"ACCESS", 2, "What a request asks of a page.", []Code{
+	{"PUT", 0, ""}, {"GET", 1, ""}, {"ATOMIC", 2, ""}, {"FENCE", 3, "a zero-length get"},
+}}
+
+var leafSizes = Enum{"SIZE", 2, "The size of a leaf's page.", []Code{{"4K", 0, ""}, {"2M", 1, ""}, {"1G", 2, ""}}}
+
+var readIDs = Enum{"READ_ID", 0, "AXI IDs of reads. Each names a client of the memory port, and a higher ID goes first.", []Code{
+	{"GET", 0, "gets"},
+	{"WALK", 1, "paging entries"},
+	{"CONTEXT", 2, "root and context entries"},
+	{"ATOMIC", 3, "atomics"},
+	{"QUEUE", 4, "invalidation descriptors"},
+}}
+
+var writeIDs = Enum{"WRITE_ID", 0, "AXI IDs of writes. An exclusive write must have the ID of its read.", []Code{
+	{"PUT", 0, "puts, and records that need no read"},
+	{"RECORD", 1, "records of gets and atomics that read memory"},
+	{"NOTIFY", 2, "notify words"},
+	{"ATOMIC", 3, "atomics"},
+	{"QUEUE", 4, "status words"},
+}}
+
+var irqSources = Enum{"SOURCE", 0, "The sources of interrupts. A higher number goes first.", []Code{
+	{"DEVICE", 0, "devices"},
+	{"LOG", 1, "logs"},
+	{"QUEUE", 2, "the invalidation event"},
+	{"FAULT", 3, "the fault event"},
+}}
