@@ -56,7 +56,7 @@ func brokenLinks(t *testing.T, path string) (broken []string) {
 }
 
 func TestEveryLinkResolves(t *testing.T) {
-	for _, pattern := range []string{"../*.md", "*.md"} {
+	for _, pattern := range []string{"../*.md", "*.md", "*/*.md"} {
 		pages, err := filepath.Glob(pattern)
 		if err != nil {
 			t.Fatal(err)

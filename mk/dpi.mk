@@ -1,4 +1,4 @@
-# The model as a C library, and its example bench: see docs/dpi.md.
+# The model as a C library, and its example bench: see docs/reference/dpi.md.
 
 DPI := build/dpi
 

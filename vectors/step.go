@@ -1,5 +1,5 @@
 // Package vectors reads, writes, records and plays test vectors: lists of
-// steps that any unit must take alike. docs/vectors.md gives the text form.
+// steps that any unit must take alike. docs/reference/vectors.md gives the text form.
 package vectors
 
 import (

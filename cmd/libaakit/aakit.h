@@ -1,4 +1,4 @@
-// The golden model of the Active Access IOMMU, as a C library. docs/dpi.md is its guide, and
+// The golden model of the Active Access IOMMU, as a C library. docs/reference/dpi.md is its guide, and
 // section numbers refer to docs/architecture.md.
 //
 // A function returns 0 if it worked. If not, it returns -1, leaves its outputs as they were, and

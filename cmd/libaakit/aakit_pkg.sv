@@ -1,5 +1,5 @@
 // The golden model of the Active Access IOMMU for SystemVerilog, through DPI-C and libaakit.
-// docs/dpi.md is its guide, and aakit.h documents the call behind each method.
+// docs/reference/dpi.md is its guide, and aakit.h documents the call behind each method.
 package aakit_pkg;
 
   // Bytes cross to C in arrays of fixed size, which DPI-C passes as plain pointers.

@@ -1,5 +1,5 @@
 // Libaakit is the golden model as a C library, which aakit.h documents and
-// aakit_pkg.sv brings to SystemVerilog. docs/dpi.md is its guide.
+// aakit_pkg.sv brings to SystemVerilog. docs/reference/dpi.md is its guide.
 //
 //	CGO_ENABLED=1 go build -buildmode=c-shared -o libaakit.so ./cmd/libaakit
 //

@@ -1,5 +1,5 @@
 // Package study runs workloads on the simulated cluster, checks their results,
-// and reports what they cost as tables and plots. docs/studies.md discusses them.
+// and reports what they cost as tables and plots. docs/results/studies.md discusses them.
 package study
 
 import (

@@ -1,7 +1,7 @@
 // Package output is the one way in which the kit writes a user's files. It never
 // replaces a file that input.Watch has heard of. Unless forced, it replaces only
 // what the kit wrote and nobody has edited. It writes a set of files whole or not
-// at all. See docs/output.md.
+// at all. See docs/reference/output.md.
 package output
 
 import (

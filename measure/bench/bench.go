@@ -1,5 +1,5 @@
 // Package bench measures the RTL, the model and the harness against the kit's
-// performance targets. docs/performance.md gives the method.
+// performance targets. docs/results/performance.md gives the method.
 package bench
 
 import (

@@ -1,5 +1,5 @@
 // Package synth estimates a unit's area and logic depth with Yosys. Nothing is
-// placed or routed. docs/performance.md gives the method.
+// placed or routed. docs/results/performance.md gives the method.
 package synth
 
 import (

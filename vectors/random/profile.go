@@ -20,7 +20,7 @@ const (
 //go:embed profiles/*.toml
 var builtIn embed.FS
 
-// Profile weights the generator's choices. docs/random.md gives its TOML form.
+// Profile weights the generator's choices. docs/reference/profiles.md gives its TOML form.
 type Profile struct {
 	tables map[string]weights
 }

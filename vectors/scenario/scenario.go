@@ -1,5 +1,5 @@
 // Package scenario compiles scenarios, the tests that a person writes in TOML,
-// to vectors. docs/scenarios.md gives the format.
+// to vectors. docs/reference/scenarios.md gives the format.
 //
 // Compiling runs the scenario on the golden model, because what a handler
 // writes to HEAD depends on the records that it finds. An expectation that the

@@ -116,7 +116,7 @@ func TestExamplesPassWithEveryParameterFile(t *testing.T) {
 }
 
 func TestTheManualsScenariosPass(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../docs/scenarios.md"), -1)
+	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../docs/reference/scenarios.md"), -1)
 	if len(blocks) == 0 {
 		t.Fatal("the manual has no scenario")
 	}

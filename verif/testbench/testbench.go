@@ -1,5 +1,5 @@
 // Package testbench writes a self-checking Verilog test bench, which plays
-// vectors on a unit with no need of Go or aakit. See docs/testbench.md.
+// vectors on a unit with no need of Go or aakit. See docs/reference/test-bench.md.
 package testbench
 
 import (

@@ -1,5 +1,5 @@
 // Command docgen fills in the generated parts of the manual. In each page of
-// the folder that it is given, it replaces whatever stands between
+// the folders within the one that it is given, it replaces whatever stands between
 //
 //	<!-- generated: NAME -->
 //	<!-- end -->
@@ -39,7 +39,7 @@ func main() {
 
 // stalePages returns the new text of each page that needs one, by path.
 func stalePages(dir string) (map[string][]byte, error) {
-	paths, err := filepath.Glob(filepath.Join(dir, "*.md"))
+	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.md"))
 	if err != nil || paths == nil {
 		return nil, fmt.Errorf("%s has no pages", dir)
 	}

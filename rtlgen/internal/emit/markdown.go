@@ -29,16 +29,12 @@ func Tables() map[string][]byte {
 	}
 	add("parameters", (*markdown).parameters)
 	add("ports", (*markdown).ports)
-	add("register map", func(m *markdown) { m.registerMap(spec.Defaults()) })
 	add("register reference", func(m *markdown) { m.reference(spec.Defaults()) })
 	for _, l := range spec.Layouts() {
 		add("layout "+l.Name, func(m *markdown) { m.layout(l) })
 	}
 	for _, e := range spec.Enums() {
 		add("codes "+e.Name, func(m *markdown) { m.codes(e) })
-	}
-	for _, b := range spec.Blocks() {
-		add("registers "+b.Name, func(m *markdown) { m.summary(b) })
 	}
 	return tables
 }
@@ -127,21 +123,6 @@ func (m *markdown) registerMap(p spec.Params) {
 			count = fmt.Sprintf("`%s` (%d)", b.CountKey, b.Copies(p))
 		}
 		m.row(offset(b, b.Registers[0]), code(b.Name), count, b.Doc)
-	}
-}
-
-// summary lists a block's registers, one to a row.
-func (m *markdown) summary(b spec.Block) {
-	m.header("Offset", "Bytes", "Register", "Fields", "Purpose")
-	for _, r := range b.Registers {
-		var fields []string
-		for _, f := range r.Fields {
-			fields = append(fields, bitRange(f.Field)+" "+code(f.Name))
-		}
-		if isNumber(r) {
-			fields = nil
-		}
-		m.row(offset(b, r), fmt.Sprint(r.Bits/8), code(r.Name), strings.Join(fields, ", "), r.Doc)
 	}
 }
 
