@@ -46,7 +46,7 @@ uint64_t ring_address, notify_address, msi_address, page, context[2], leaf[3];
 
 func TestTheProgrammersGuideCompiles(t *testing.T) {
 	program := guideNames
-	for i, m := range regexp.MustCompile("(?s)```c\n(.*?)```").FindAllStringSubmatch(readText(t, "programming.md"), -1) {
+	for i, m := range regexp.MustCompile("(?s)```c\n(.*?)```").FindAllStringSubmatch(readText(t, "guides/drivers.md"), -1) {
 		program += fmt.Sprintf("int example%d(void) {\n%sreturn 0;\n}\n", i, m[1])
 	}
 	cc := exec.Command("gcc", "-std=c99", "-Wall", "-Wno-unused-variable", "-Werror", "-fsyntax-only", "-I", generate(t, spec.Defaults()), "-xc", "-")

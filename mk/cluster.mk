@@ -1,4 +1,4 @@
-# The long tests of the cluster's libraries: see docs/vgas.md.
+# The long tests of the cluster's libraries: see docs/guides/cluster-libraries.md.
 
 .PHONY: test-vgas
 

@@ -1,4 +1,4 @@
-# Mutation testing: see docs/mutation.md. Each run is a fresh draw unless MUTATE_SEED is set.
+# Mutation testing: see docs/guides/sign-off.md. Each run is a fresh draw unless MUTATE_SEED is set.
 
 MUTANTS ?= 200
 MUTATE_SEED ?= $(shell date +%s)

@@ -1,4 +1,4 @@
-# The long runs: see docs/signoff.md.
+# The long runs: see docs/guides/sign-off.md.
 
 SIGNOFF_MATRIX ?= examples/regress/signoff.toml
 SOAK_MATRIX ?= examples/regress/soak.toml

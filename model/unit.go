@@ -1,5 +1,5 @@
 // Package model is the golden model of the Active Access IOMMU: the whole unit
-// with its host memory, untimed. docs/model.md is its guide, and section
+// with its host memory, untimed. docs/guides/model.md is its guide, and section
 // numbers refer to docs/architecture.md.
 //
 // A request takes its turn, and finishes, inside the Send that brings it. Only

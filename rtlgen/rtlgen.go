@@ -1,6 +1,6 @@
 // Package rtlgen turns parameters into a unit's Verilog, or a skeleton of it,
 // and into the files that integrating it needs: a C header, SystemRDL, a
-// register reference and a FuseSoC core. docs/generating.md describes them.
+// register reference and a FuseSoC core. docs/guides/generate.md describes them.
 package rtlgen
 
 //go:generate go run ./internal/docgen ../docs

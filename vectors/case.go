@@ -26,7 +26,7 @@ type Case struct {
 	// is never skipped, and is held to the limits on size.
 	FromUser bool
 	// Race says that the host does not wait for the unit to be quiet, so that the
-	// case has many right outcomes. See docs/races.md.
+	// case has many right outcomes. See docs/guides/verify.md.
 	Race bool
 	// Timing, if set, is the only one that the case runs with on RTL.
 	Timing *Timing

@@ -5,7 +5,7 @@
 //   ./consume RING_FILE HEAD TAIL
 //
 // Here the ring is a dump, and the counters are arguments. On a live unit, call
-// consume() between the doorbell accesses that docs/programming.md shows.
+// consume() between the doorbell accesses that docs/guides/drivers.md shows.
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>

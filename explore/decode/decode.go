@@ -1,6 +1,6 @@
 // Package decode reads what people paste: TLPs in hex, kernel, Xen and lspci
 // output, and the values of registers, table entries and records.
-// docs/querying.md lists the spellings.
+// docs/guides/explore.md lists the spellings.
 package decode
 
 import (

@@ -1,6 +1,6 @@
 // Package query answers an architect's questions about a scenario, a vector or
 // a memory image: what the unit does with an access, and what a device's tables
-// map. Every verdict is the golden model's. docs/querying.md is the guide.
+// map. Every verdict is the golden model's. docs/guides/explore.md is the guide.
 package query
 
 import (
@@ -40,7 +40,7 @@ type Source struct {
 }
 
 // Report is an answer. It prints as text for people, and marshals as the JSON
-// object that docs/querying.md gives.
+// object that docs/guides/explore.md gives.
 type Report interface{ fmt.Stringer }
 
 // machine is a model with a source's memory.

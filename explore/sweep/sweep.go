@@ -1,6 +1,6 @@
 // Package sweep runs a trace or a synthetic workload over a grid of parameters.
 // The model gives what the caches do, and an estimate of the RTL's pipeline
-// gives the time. docs/sweeps.md has the method and its limits.
+// gives the time. docs/guides/sizing.md has the method and its limits.
 package sweep
 
 import (

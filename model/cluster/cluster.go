@@ -4,8 +4,8 @@
 // becomes TLPs that the target's dut.Unit carries out, so data is real, while
 // time is simulated from Costs. The same program and Config give the same run.
 //
-// docs/cluster.md describes the model and its limits, and docs/consistency.md
-// what a program may rely on.
+// docs/guides/cluster.md describes the model and its limits, and what a program
+// may rely on.
 package cluster
 
 import (

@@ -16,7 +16,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 )
 
-// The litmus tests are the rows of the table in docs/consistency.md, so that
+// The litmus tests are the rows of the table in docs/guides/cluster.md, so that
 // the page cannot say other than what runs.
 var litmusRow = regexp.MustCompile("(?m)^\\| (\\S+) \\| `(.*)` \\| ([01 ]+) \\| ([01 ]+) \\|")
 
@@ -110,7 +110,7 @@ func litmusStep(p *cluster.Proc, step string, reads *string) (err error) {
 
 // TestLitmus wants every allowed outcome to occur, and no other.
 func TestLitmus(t *testing.T) {
-	doc, err := os.ReadFile("../../docs/consistency.md")
+	doc, err := os.ReadFile("../../docs/guides/cluster.md")
 	rows := litmusRow.FindAllStringSubmatch(string(doc), -1)
 	if want := strings.Count(string(doc), "| `put") + strings.Count(string(doc), "| `get"); err != nil || len(rows) == 0 || len(rows) != want {
 		t.Fatal(cmp.Or(err, fmt.Errorf("%d of the page's %d tests are well formed", len(rows), want)))

@@ -3,7 +3,20 @@
 //
 // No result of a case depends on timing or on a parameter that software cannot
 // see, so any difference between two units is a bug in one of them.
-// docs/random.md tells what the cases hold and how they keep to that.
+// docs/guides/verify.md tells what the cases hold. The generator runs a model
+// of its own, and keeps clear of each thing that §order leaves open:
+//
+//   - A changed entry, or a failure under a table, is invalidated before any
+//     request can take its turn, mostly as narrowly as is allowed. A drill leaves
+//     that out only for an entry on which every request has faulted.
+//   - A domain's contexts change together, and bad contexts have their own id.
+//   - A tag is free again only at a quiet point at which no request waits, and a
+//     parked flush keeps its own.
+//   - Tables, rings, the queue, and notify and status words lie in gigabytes that
+//     no address and no leaf points into.
+//   - While WAIT_LIMIT is set, no more flushes are outstanding than there are slots.
+//   - WAIT_LIMIT is 0 or, for a few bursts, from 1,500 to 2,000 cycles.
+//   - The host acts only at quiet points, and reads no performance counter.
 package random
 
 import (

@@ -1,5 +1,5 @@
 // Package coverage measures how much of the architecture and of the RTL a run
-// exercises. docs/coverage.md defines the measures.
+// exercises. docs/guides/sign-off.md defines the measures.
 package coverage
 
 // The goals, in percent.

@@ -20,7 +20,7 @@ type Mutant struct {
 	File     string `json:"file"`
 	Line     int    `json:"line"`
 	Column   int    `json:"column"`
-	Operator string `json:"operator"` // as listed in docs/mutation.md
+	Operator string `json:"operator"` // as listed in docs/develop/checkers.md
 	Source   string `json:"source"`   // the lines that hold Original
 	Original string `json:"original"`
 	Mutated  string `json:"mutated"` // empty if a statement is deleted

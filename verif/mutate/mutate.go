@@ -1,6 +1,6 @@
 // Package mutate measures whether the tests would notice a bug: it plants small
 // random ones in the RTL, many to a build, and counts those that a check
-// catches. docs/mutation.md gives the method.
+// catches. docs/guides/sign-off.md gives the method.
 package mutate
 
 import (

@@ -1,6 +1,7 @@
 // Package regress runs a matrix of parameter sets, tests and seeds, keeps each
-// result as soon as it is known, and sums the results up. docs/signoff.md
-// describes the matrix file and the folder of results.
+// result as soon as it is known, and sums the results up.
+// docs/reference/matrices.md describes the matrix file, and
+// docs/guides/sign-off.md the folder of results.
 package regress
 
 import (

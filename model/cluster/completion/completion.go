@@ -7,7 +7,7 @@
 // publishes a record only once memory has answered its put (docs/architecture.md
 // §8), so a transfer is complete when records cover the range of its notice.
 //
-// docs/completion.md has the rules and limits.
+// docs/guides/cluster-libraries.md has the rules and limits.
 package completion
 
 import (

@@ -3,7 +3,7 @@
 // on InfiniBand. A connection takes time to open and memory to keep. Datagrams
 // need neither, but can be lost, and so cost software for each one.
 //
-// docs/connections.md describes the schemes, the protocol and its limits.
+// docs/guides/cluster-libraries.md has the schemes, protocol and limits.
 package connect
 
 import (

@@ -6,7 +6,7 @@
 // So the unit finds room for each message, and holds the senders back when there
 // is none. The log's handler joins the pieces and restores the order.
 //
-// docs/completion.md has the rules and limits.
+// docs/guides/cluster-libraries.md has the rules and limits.
 package mailbox
 
 import (

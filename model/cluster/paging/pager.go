@@ -5,7 +5,7 @@
 //
 // A redirected put has taken effect once the log has been flushed. Until then a
 // later access to the same bytes may pass it, even on one network path; package
-// vgas restores program order. docs/vgas.md has the protocol and its limits.
+// vgas restores program order. docs/guides/cluster-libraries.md has the limits.
 package paging
 
 import (

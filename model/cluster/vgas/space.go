@@ -6,7 +6,7 @@
 //
 // Every put takes effect exactly once, by the end of its session's next Fence,
 // and a session's accesses to the same bytes take effect in program order.
-// docs/vgas.md has the protocol and its limits.
+// docs/guides/cluster-libraries.md has the protocol and its limits.
 package vgas
 
 import (

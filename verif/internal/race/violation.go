@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// The rules that a Judge holds a unit to. docs/races.md describes them.
+// The rules that a Judge holds a unit to. docs/guides/verify.md describes them.
 const (
 	ruleRecordEarly  = "record-early"
 	ruleRecordWrong  = "record-wrong"
