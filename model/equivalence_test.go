@@ -70,11 +70,6 @@ func playRandom(unit *swappable, between func(step int)) (t transcript) {
 	return t
 }
 
-type plainMemory struct{ sparse.Memory }
-
-func (m *plainMemory) Read(addr uint64, data []byte) error  { m.Memory.Read(addr, data); return nil }
-func (m *plainMemory) Write(addr uint64, data []byte) error { m.Memory.Write(addr, data); return nil }
-
 func TestOptionsAndCacheSizesChangeNoResult(t *testing.T) {
 	p, tiny := spec.Defaults(), spec.Defaults()
 	tiny.ContextEntries, tiny.IOTLBSets, tiny.IOTLBWays, tiny.LargeEntries, tiny.WalkEntries = 2, 2, 1, 2, 2
@@ -86,7 +81,7 @@ func TestOptionsAndCacheSizesChangeNoResult(t *testing.T) {
 		sameCounts bool
 	}{
 		"no trace":    {must(model.New(p)), true},
-		"memory":      {must(model.New(p, model.WithMemory(new(plainMemory)))), true},
+		"memory":      {must(model.New(p, model.WithMemory(new(sparse.Backing)))), true},
 		"stale check": {must(model.New(p, checked)), true},
 		"LRU":         {must(model.New(p, model.WithReplacement(vtd.LRU))), false},
 		"random":      {must(model.New(p, model.WithReplacement(vtd.Random))), false},

@@ -3,25 +3,19 @@ package model
 import (
 	"fmt"
 
-	"github.com/aakit/aakit/model/internal/ports"
+	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/vtd"
 )
 
-//go:generate go tool mockgen -source options.go -destination memory_mock_test.go -package model_test -write_package_comment=false
+//go:generate go tool mockgen -source dut/memory.go -destination memory_mock_test.go -package model_test -write_package_comment=false
 
 // Memory is host memory that is kept outside the model, such as a dump that is
-// read as it is needed. The unit's own accesses each stay within a 4 KiB page.
-//
-// The unit takes any error as memory failing the access. Unless the error is
-// ErrUnbacked, the call during which it arose also returns it.
-type Memory interface {
-	Read(addr uint64, data []byte) error
-	Write(addr uint64, data []byte) error
-}
+// read as it is needed. Unless its error is ErrUnbacked, the call of the unit
+// during which that arose also returns it.
+type Memory interface{ dut.Memory }
 
-// ErrUnbacked is how a Memory says that nothing answers at an address, as AXI's
-// DECERR does. A get or atomic that reads there gets UR, not CA.
-var ErrUnbacked = ports.ErrUnbacked
+// ErrUnbacked is how a Memory says that nothing answers at an address.
+var ErrUnbacked = dut.ErrUnbacked
 
 // Option is a choice that is not a parameter of the hardware.
 type Option func(*options)

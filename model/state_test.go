@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
@@ -86,7 +87,7 @@ func TestARefusedStateLeavesTheUnitAsItWas(t *testing.T) {
 		{badSum, "damaged"},
 		{save(must(model.New(other))), "other parameters (logs=2)"},
 		{save(must(model.New(spec.Defaults(), model.WithReplacement(vtd.LRU)))), "replacement policy"},
-		{save(must(model.New(spec.Defaults(), model.WithMemory(new(plainMemory))))), "needs WithMemory"},
+		{save(must(model.New(spec.Defaults(), model.WithMemory(new(sparse.Backing))))), "needs WithMemory"},
 	} {
 		if err := unit.Restore(bytes.NewReader(c.state)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want an error with %q", err, c.want)

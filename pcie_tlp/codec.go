@@ -41,10 +41,10 @@ func (t *TLP) Decode(b []byte) error {
 // DecodePort reads a TLP as the unit's ports carry it: a header and a payload.
 // There is no digest, whatever TD says, and a prefix is an Undefined header.
 func (t *TLP) DecodePort(b []byte) error {
-	if len(b) == 0 || len(b) < headerBytes(b[0]) {
+	if len(b) == 0 || len(b) < HeaderBytes(b[0]) {
 		return shortHeader(b)
 	}
-	size := headerBytes(b[0])
+	size := HeaderBytes(b[0])
 	hi := binary.BigEndian.Uint64(b)
 	lo := uint64(binary.BigEndian.Uint32(b[8:])) << 32
 	if size == 4*DW {
@@ -94,7 +94,7 @@ func shortHeader(b []byte) error {
 	if len(b) == 0 {
 		return fmt.Errorf("the TLP has no header")
 	}
-	return fmt.Errorf("the TLP's header has %d of its %d bytes", len(b), headerBytes(b[0]))
+	return fmt.Errorf("the TLP's header has %d of its %d bytes", len(b), HeaderBytes(b[0]))
 }
 
 // Append encodes t after dst: Prefixes, header, Payload and Digest. It writes
@@ -114,7 +114,7 @@ func (t *TLP) Append(dst []byte) []byte {
 	switch types[t.Type].class {
 	case classMemory, classIO:
 		hi |= sender | enables
-		if lo = t.Addr&spec.ReqAddr.Mask() | spec.ReqPH.Put(uint64(t.PH)); headerBytes(byte0) == 3*DW {
+		if lo = t.Addr&spec.ReqAddr.Mask() | spec.ReqPH.Put(uint64(t.PH)); HeaderBytes(byte0) == 3*DW {
 			lo <<= 32
 		}
 	case classConfig:
@@ -132,7 +132,7 @@ func (t *TLP) Append(dst []byte) []byte {
 	}
 
 	dst = binary.BigEndian.AppendUint64(append(dst, t.Prefixes...), hi)
-	if headerBytes(byte0) == 4*DW {
+	if HeaderBytes(byte0) == 4*DW {
 		dst = binary.BigEndian.AppendUint64(dst, lo)
 	} else {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(lo>>32))

@@ -60,7 +60,7 @@ type TLP struct {
 }
 
 // HeaderBytes is the size of the encoded header: 12 or 16.
-func (t *TLP) HeaderBytes() int { return headerBytes(t.byte0()) }
+func (t *TLP) HeaderBytes() int { return HeaderBytes(t.byte0()) }
 
 // Size is Length in bytes.
 func (t *TLP) Size() int { return t.Length * DW }

@@ -184,3 +184,16 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestSourceComesFromHeaderAndPrefix(t *testing.T) {
+	var tlp TLP
+	if err := tlp.Decode([]byte("\x91\x8A\xBC\xDE\x00\x88\x00\x01\x03\x00\x07\x0F\x00\x00\x10\x00")); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := tlp.Source(), (Source{0x0300, true, 0xABCDE, true}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if got, want := tlp.Transaction(), (Transaction{0x0300, 0x307}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

@@ -109,7 +109,8 @@ func (t *TLP) byte0() byte {
 	return byte(word >> byte0Shift)
 }
 
-func headerBytes(byte0 byte) int {
+// HeaderBytes is the size of the header of a TLP whose first byte is given: 12 or 16.
+func HeaderBytes(byte0 byte) int {
 	if spec.Tlp4DW.IsSet(uint64(byte0) << byte0Shift) {
 		return 4 * DW
 	}

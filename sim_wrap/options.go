@@ -1,12 +1,20 @@
 package sim_wrap
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/aakit/aakit/model/dut"
+)
 
 // Options says how one case runs. The zero value never stalls and has a fast
 // memory. The same design, options and calls give the same run, cycle for cycle.
 type Options struct {
 	// Seed chooses every random thing, the design's state before reset included.
 	Seed uint64
+
+	// Memory, if set, takes the place of the run's own memory, which starts as
+	// zeros. Beyond its end, the unit's accesses are answered DECERR.
+	Memory *dut.SharedMemory
 
 	// Stalls makes every channel pause at random, and drives garbage on every
 	// line that carries no meaning.

@@ -35,15 +35,16 @@ type session struct {
 	current bool       // nothing can have happened since then
 	last    child.Kind // the last command after which the unit may have acted
 
-	mirror sparse.Memory
+	shared *dut.SharedMemory // nil unless Options gave one
+	mirror sparse.Memory     // otherwise, a copy of the child's memory
 	output dut.Output
 	arena  []byte // holds output's completions
 	handed bool   // the caller has had output
 	result uint64
 }
 
-func begin(ctx context.Context, s *Simulator, p *child.Process, waves *tool.Spool, c child.Case, trace func(Event)) *Unit {
-	this := &session{ctx: ctx, simulator: s, process: p, waves: waves, coverage: c.CoverageFile, trace: trace, recording: c.Record}
+func begin(ctx context.Context, s *Simulator, p *child.Process, waves *tool.Spool, c child.Case, o Options) *Unit {
+	this := &session{ctx: ctx, simulator: s, process: p, waves: waves, coverage: c.CoverageFile, trace: o.Trace, shared: o.Memory, recording: c.Record}
 	this.disarm = context.AfterFunc(ctx, p.Kill)
 	text, err := json.Marshal(c)
 	this.fail(err)
@@ -119,10 +120,10 @@ func (s *session) take(m *child.Message) {
 	case child.Interrupt:
 		o.Interrupts = append(o.Interrupts, dut.Interrupt{Cycle: a[0], Addr: a[1], Data: uint32(a[2])})
 	case child.Wrote:
-		s.mirror.Write(a[1], m.Data)
+		s.reflect(a[1], m.Data)
 		o.Writes = append(o.Writes, dut.Write{Cycle: a[0], Addr: a[1], Size: len(m.Data)})
 	case child.HostWrote:
-		s.mirror.Write(a[0], m.Data)
+		s.reflect(a[0], m.Data)
 	case child.Traced:
 		s.trace(Event(m.Event()))
 	case child.Result:
@@ -131,6 +132,13 @@ func (s *session) take(m *child.Message) {
 		s.fail(&Failure{Cycle: a[0], Rule: string(m.Data[:a[1]]), Detail: string(m.Data[a[1]:])})
 	case child.Done:
 		o.Cycle = a[0]
+	}
+}
+
+// reflect keeps the mirror up to date, if there is need of one.
+func (s *session) reflect(addr uint64, data []byte) {
+	if s.shared == nil {
+		s.mirror.Write(addr, data)
 	}
 }
 

@@ -97,7 +97,7 @@ func (s *Simulator) Start(ctx context.Context, o Options) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return begin(ctx, s, process, waves, c, o.Trace), nil
+	return begin(ctx, s, process, waves, c, o), nil
 }
 
 // describe checks the options and puts them as a child takes them.
@@ -110,6 +110,9 @@ func (s *Simulator) describe(o Options) (child.Case, error) {
 			NoExclusives: o.NoExclusives, OneBadBeat: o.OneBadBeat, ResetCycles: o.ResetCycles,
 			Latency: cmp.Or(o.Latency, defaultLatency), Bursts: cmp.Or(o.Bursts, defaultBursts),
 		},
+	}
+	if o.Memory != nil {
+		c.MemoryFile = o.Memory.Path()
 	}
 	switch {
 	case o.Latency < 0 || o.Bursts < 0 || o.ResetCycles < 0:

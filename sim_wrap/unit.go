@@ -1,6 +1,7 @@
 package sim_wrap
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -156,10 +157,13 @@ func (u *Unit) PostRead(offset uint32, size int) error {
 	return u.s.err
 }
 
-// ReadMem implements dut.Unit. It reads a copy of memory in this process.
+// ReadMem implements dut.Unit. It reads in this process, without the child.
 func (u *Unit) ReadMem(addr uint64, data []byte) error {
 	u.await()
 	u.s.fetch()
+	if u.s.shared != nil {
+		return cmp.Or(u.s.err, u.s.shared.Read(addr, data))
+	}
 	u.s.mirror.Read(addr, data)
 	return u.s.err
 }
@@ -167,10 +171,16 @@ func (u *Unit) ReadMem(addr uint64, data []byte) error {
 // WriteMem implements dut.Unit.
 func (u *Unit) WriteMem(addr uint64, data []byte) error {
 	u.await()
+	if u.s.shared != nil { // the child's write cannot report a bad address
+		if err := u.s.shared.Read(addr, make([]byte, len(data))); err != nil {
+			return err
+		}
+		u.s.current = false // so that ReadMem waits for that write
+	}
 	for piece := range slices.Chunk(data, syncBytes) {
 		// If the mirror lags, the child echoes the write in its place among the unit's own.
 		if u.s.current {
-			u.s.mirror.Write(addr, piece)
+			u.s.reflect(addr, piece)
 		}
 		u.s.command(child.WriteMem, piece, addr, child.Flag(!u.s.current))
 		addr += uint64(len(piece))

@@ -69,6 +69,17 @@ var (
 var (
 	tlpMessage = layout("MSG", 128, "Fields of a message's header. Its requester and tag lie where a request's do.")
 
+	MsgTarget  = tlpMessage.field("TARGET", 63, 48, "Bus, device and function addressed, if it is routed by ID.")
 	MsgCode    = tlpMessage.field("CODE", 71, 64, "Message code.")
 	MsgRouting = tlpMessage.field("ROUTING", 122, 120, "Routing: the low bits of `TYPE`.")
+)
+
+// PrefixPASID is the first byte of the prefix that names a process.
+const PrefixPASID = 0x91
+
+// That prefix, read as a big-endian DW. The unit takes none, so no table lists it.
+var (
+	PasidValue      = Bits(19, 0)
+	PasidExecute    = Bits(22, 22)
+	PasidPrivileged = Bits(23, 23)
 )

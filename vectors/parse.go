@@ -154,6 +154,9 @@ func (p *parser) parseLine(line []byte) (step Step, ok bool, err error) {
 		err = p.parseRace()
 	default:
 		step, err = parseStep(p.words, p.data[:0], p.race)
+		if step.Op == ExpectMsg && p.version != version {
+			err = fmt.Errorf("%v needs version %s of the format", step.Op, version)
+		}
 		p.data, p.sawStep, ok = step.Data, true, true
 	}
 	step.Line, step.Comment = p.line, string(bytes.TrimSpace(comment))

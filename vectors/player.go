@@ -84,7 +84,7 @@ func (p *Player) Apply(s Step) error {
 		return p.expectMem(s)
 	case ExpectReg:
 		return p.expectReg(s)
-	case ExpectCpl, ExpectIRQ, ExpectQuiet:
+	case ExpectCpl, ExpectMsg, ExpectIRQ, ExpectQuiet:
 		return p.claim(s)
 	}
 	return cmp.Or(s.Check(), s.Op.CheckIn(false))
@@ -140,12 +140,16 @@ func (p *Player) claim(s Step) error {
 			s.Op, s.Line, maxUnclaimedBytes>>20)
 	}
 	switch s.Op {
-	case ExpectCpl:
-		c, ok := u.takeCompletion(s.Data)
+	case ExpectCpl, ExpectMsg:
+		take := u.takeCompletion
+		if s.Op == ExpectMsg {
+			take = u.takeMessage
+		}
+		c, ok := take(s.Data)
 		if !ok {
 			return unmet(s, Step{}, p.cycle)
 		} else if !bytes.Equal(c.TLP, s.Data) {
-			return unmet(s, Step{Op: ExpectCpl, Data: c.TLP}, c.Cycle)
+			return unmet(s, Step{Op: s.Op, Data: c.TLP}, c.Cycle)
 		}
 	case ExpectIRQ:
 		if !u.takeInterrupt(s.Addr, uint32(s.Value)) {

@@ -2,6 +2,7 @@ package vectors
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -41,6 +42,45 @@ const (
 	wideTag  = "expect.cpl 4a080001 00000004 01000100 01020304\n"
 	bothIRQs = "expect.irq 0xfee00000 2\nexpect.irq 0xfee00000 1\n"
 )
+
+// talking is a unit that sends some messages.
+type talking struct {
+	dut.Unit
+	messages []dut.Completion
+}
+
+func (u *talking) Settle() (*dut.Output, error) {
+	out, err := u.Unit.Settle()
+	out.Messages, u.messages = u.messages, nil
+	return out, err
+}
+
+func TestMessagesAreClaimedByCodeAndTarget(t *testing.T) {
+	const (
+		first  = "expect.msg 32000000 00000005 01000001 00000000\n"
+		second = "expect.msg 32000000 00000005 01000002 00000000\n"
+		other  = "expect.msg 32000000 00000005 02000001 00000000\n"
+	)
+	for lines, unmetOn := range map[string]int{
+		other + first + second + "expect.quiet": 0,
+		second:                                  3,
+		other + other:                           4,
+		first + second + "expect.quiet":         5,
+	} {
+		unit := &talking{Unit: newModel(t)}
+		for _, line := range []string{first, second, other} {
+			tlp, _ := hex.DecodeString(strings.Join(strings.Fields(line)[1:], ""))
+			unit.messages = append(unit.messages, dut.Completion{TLP: tlp})
+		}
+		err := Play(mustParse(t, "aakit-vector 3\nreg.write 0x1004 4 0\n"+lines), unit)
+		if unmet, ok := errors.AsType[*Unmet](err); unmetOn == 0 && err != nil || unmetOn != 0 && (!ok || unmet.Want.Line != unmetOn) {
+			t.Errorf("%q: got %v, want an unmet expectation on line %d (0 is none)", lines, err, unmetOn)
+		}
+	}
+	if _, err := Parse("old.vec", []byte("aakit-vector 2\n"+first)); err == nil || !strings.Contains(err.Error(), "needs version 3") {
+		t.Errorf("format 2 gives %v", err)
+	}
+}
 
 func TestExpectations(t *testing.T) {
 	for lines, unmetOn := range map[string]int{

@@ -49,10 +49,15 @@ func (r *Recorder) Settle() (*dut.Output, error) {
 	return out, Claim(out, func(s Step) error { return r.emit(nil, s) })
 }
 
-// Claim emits the steps that expect exactly the completions and interrupts of out.
+// Claim emits the steps that expect exactly the completions, messages and interrupts of out.
 func Claim(out *dut.Output, emit Sink) error {
 	for _, c := range out.Completions {
 		if err := emit(Step{Op: ExpectCpl, Data: c.TLP}); err != nil {
+			return err
+		}
+	}
+	for _, m := range out.Messages {
+		if err := emit(Step{Op: ExpectMsg, Data: m.TLP}); err != nil {
 			return err
 		}
 	}

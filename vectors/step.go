@@ -23,6 +23,7 @@ const (
 	ExpectMem             // Addr, Data
 	ExpectReg             // Addr, Size, Value, Ignore
 	ExpectCpl             // Data
+	ExpectMsg             // Data
 	ExpectIRQ             // Addr, Value
 	ExpectQuiet           // no field
 
@@ -85,7 +86,7 @@ func (s Step) Check() error {
 		return s.failure().Check()
 	case RegWrite, ExpectReg, WaitReg:
 		return s.checkReg()
-	case TLP, ExpectCpl:
+	case TLP, ExpectCpl, ExpectMsg:
 		return dut.CheckTLP(s.Data)
 	case ExpectIRQ:
 		return fits("data", s.Value, 4)

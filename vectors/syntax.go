@@ -22,7 +22,7 @@ const (
 const (
 	firstVersion = "1"
 	raceVersion  = "2" // adds the lines timing and race, and the steps of a race
-	version      = "3" // takes today's defaults, where the others take those of release 0.1
+	version      = "3" // adds expect.msg, and takes today's defaults, where the others take those of release 0.1
 )
 
 // operand is one word of a line, named as the manual names it.
@@ -63,6 +63,7 @@ var forms = [...]form{
 	ExpectMem:   {"expect.mem", []operand{argAddr, argBytes}},
 	ExpectReg:   {"expect.reg", []operand{argOffset, argSize, argValue, argMask}},
 	ExpectCpl:   {"expect.cpl", []operand{argBytes}},
+	ExpectMsg:   {"expect.msg", []operand{argBytes}},
 	ExpectIRQ:   {"expect.irq", []operand{argAddr, argData}},
 	ExpectQuiet: {"expect.quiet", nil},
 

@@ -1,11 +1,10 @@
 package vectors
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/aakit/aakit/model/dut"
-	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/pcie_tlp"
 )
 
 // A vector that claims nothing must not fill memory, so past this much the
@@ -15,17 +14,10 @@ const (
 	itemBytes         = 64
 )
 
-// Transaction identifies the request that a completion answers: its requester
-// and 10-bit tag. The completion must have a whole header.
-func Transaction(completion []byte) uint32 {
-	high, low := binary.BigEndian.Uint64(completion), uint64(binary.BigEndian.Uint32(completion[8:]))<<32
-	tag := spec.TlpTag9.Get(high)<<9 | spec.TlpTag8.Get(high)<<8 | spec.CplTag.Get(low)
-	return uint32(spec.CplRequester.Get(low)<<16 | tag)
-}
-
-// unclaimed holds the completions and interrupts that no step has claimed.
+// unclaimed holds the completions, messages and interrupts that no step has claimed.
 type unclaimed struct {
-	completions map[uint32][]dut.Completion // by Transaction, oldest first
+	completions map[pcie_tlp.Transaction][]dut.Completion // oldest first
+	messages    []dut.Completion
 	interrupts  []dut.Interrupt
 	bytes       int
 	overflowed  bool
@@ -36,12 +28,16 @@ func (u *unclaimed) add(out *dut.Output) {
 		return
 	}
 	if u.completions == nil {
-		u.completions = map[uint32][]dut.Completion{}
+		u.completions = map[pcie_tlp.Transaction][]dut.Completion{}
 	}
 	for _, c := range out.Completions {
-		key := Transaction(c.TLP)
+		key := pcie_tlp.TransactionOf(c.TLP)
 		u.completions[key] = append(u.completions[key], dut.Completion{TLP: slices.Clone(c.TLP), Cycle: c.Cycle})
 		u.bytes += itemBytes + len(c.TLP)
+	}
+	for _, m := range out.Messages {
+		u.messages = append(u.messages, dut.Completion{TLP: slices.Clone(m.TLP), Cycle: m.Cycle})
+		u.bytes += itemBytes + len(m.TLP)
 	}
 	u.interrupts = append(u.interrupts, out.Interrupts...)
 	u.bytes += itemBytes * len(out.Interrupts)
@@ -52,12 +48,12 @@ func (u *unclaimed) add(out *dut.Output) {
 
 func (u *unclaimed) clear() {
 	clear(u.completions)
-	u.interrupts, u.bytes = u.interrupts[:0], 0
+	u.messages, u.interrupts, u.bytes = nil, u.interrupts[:0], 0
 }
 
 // takeCompletion claims the oldest completion with the requester and tag of like.
 func (u *unclaimed) takeCompletion(like []byte) (dut.Completion, bool) {
-	key := Transaction(like)
+	key := pcie_tlp.TransactionOf(like)
 	queue := u.completions[key]
 	switch len(queue) {
 	case 0:
@@ -69,6 +65,18 @@ func (u *unclaimed) takeCompletion(like []byte) (dut.Completion, bool) {
 	}
 	u.bytes -= itemBytes + len(queue[0].TLP)
 	return queue[0], true
+}
+
+// takeMessage claims the oldest message with the code and target of like.
+func (u *unclaimed) takeMessage(like []byte) (dut.Completion, bool) {
+	i := slices.IndexFunc(u.messages, func(m dut.Completion) bool { return pcie_tlp.SubjectOf(m.TLP) == pcie_tlp.SubjectOf(like) })
+	if i < 0 {
+		return dut.Completion{}, false
+	}
+	m := u.messages[i]
+	u.messages = slices.Delete(u.messages, i, i+1)
+	u.bytes -= itemBytes + len(m.TLP)
+	return m, true
 }
 
 func (u *unclaimed) takeInterrupt(addr uint64, data uint32) bool {
@@ -88,14 +96,17 @@ func (u *unclaimed) oldest() (Step, uint64) {
 	var first dut.Completion
 	for key, queue := range u.completions {
 		c := queue[0]
-		if first.TLP == nil || c.Cycle < first.Cycle || c.Cycle == first.Cycle && key < Transaction(first.TLP) {
+		if first.TLP == nil || c.Cycle < first.Cycle || c.Cycle == first.Cycle && key.Compare(pcie_tlp.TransactionOf(first.TLP)) < 0 {
 			first = c
 		}
 	}
-	if first.TLP == nil {
-		return u.oldestInterrupt()
+	switch {
+	case first.TLP != nil:
+		return Step{Op: ExpectCpl, Data: first.TLP}, first.Cycle
+	case len(u.messages) > 0:
+		return Step{Op: ExpectMsg, Data: u.messages[0].TLP}, u.messages[0].Cycle
 	}
-	return Step{Op: ExpectCpl, Data: first.TLP}, first.Cycle
+	return u.oldestInterrupt()
 }
 
 func (u *unclaimed) oldestInterrupt() (Step, uint64) {

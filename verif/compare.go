@@ -8,7 +8,6 @@ import (
 	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
-	"github.com/aakit/aakit/vectors"
 )
 
 // This file finds out whether the sides differ, as cheaply as it can.
@@ -25,13 +24,23 @@ func (x *crossCheck) compareCompletions() error {
 	for i, sent := range outputs {
 		x.completions[i] = append(x.completions[i][:0], sent...)
 		slices.SortStableFunc(x.completions[i], func(a, b dut.Completion) int {
-			return cmp.Compare(vectors.Transaction(a.TLP), vectors.Transaction(b.TLP))
+			return pcie_tlp.TransactionOf(a.TLP).Compare(pcie_tlp.TransactionOf(b.TLP))
 		})
 	}
 	if slices.EqualFunc(x.completions[0], x.completions[1], sameCompletion) {
 		return nil
 	}
 	return x.completionMismatch()
+}
+
+// compareMessages allows only the model's order.
+func (x *crossCheck) compareMessages() error {
+	sent := [2][]dut.Completion{x.model.out.Messages, x.rtl.out.Messages}
+	if slices.EqualFunc(sent[0], sent[1], sameCompletion) {
+		return nil
+	}
+	diff := listDiff(sent, func(m dut.Completion) string { return pcie_tlp.Describe(m.TLP) })
+	return x.attribute(&Failure{Cause: Mismatch, Summary: "the messages differ", Diff: diff, Cycle: x.stats.Cycles}, past{})
 }
 
 func orderInterrupts(a, b dut.Interrupt) int {

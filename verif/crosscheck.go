@@ -144,6 +144,9 @@ func (x *crossCheck) compare() error {
 	if err := x.compareCompletions(); err != nil {
 		return err
 	}
+	if err := x.compareMessages(); err != nil {
+		return err
+	}
 	interrupts := x.compareInterrupts()
 	if err := x.compareMemory(); err != nil || interrupts != nil {
 		return cmp.Or(err, interrupts)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 )
@@ -97,6 +98,11 @@ var bugs = map[string]struct {
 		func(u *faulty, _ *dut.Output) { u.poke(tourRing+22, 9) },
 		[]string{"tour.vec:22: request 3 (MWr from 01:00.0, 8 bytes at 0x2000): record 0 of log 0: DOMAIN differs",
 			"model:     DOMAIN 0x1", "rtl:       DOMAIN 0x9 at cycle 212"}},
+	"stray message": {
+		func(_ *faulty, out *dut.Output) {
+			out.Messages = []dut.Completion{{TLP: pcie_tlp.TLP{Type: pcie_tlp.Msg, Code: 5}.Bytes()}}
+		},
+		[]string{"the messages differ"}},
 	"record data": {
 		func(u *faulty, _ *dut.Output) { u.poke(tourRing+39, 0) },
 		[]string{"tour.vec:22: request 3", "data at byte 7 a7"}},

@@ -66,6 +66,8 @@ func (p *progress) explainUnmet(u *vectors.Unmet, found past) explain.Difference
 		return explain.Completion(want.Data, got.Data, found.match != nil && found.match.flush)
 	case want.Op == vectors.ExpectQuiet:
 		return explain.Difference{Subject: "what is unclaimed", A: "nothing", B: describeClaim(got)}
+	case want.Op == vectors.ExpectMsg:
+		return explain.Difference{Subject: "message", A: describeClaim(want), B: describeClaim(got)}
 	case want.Op == vectors.ExpectCpl:
 		return explain.Difference{Subject: "completion", A: describeClaim(want), B: "none with that requester and tag"}
 	}
@@ -91,7 +93,7 @@ func recordWithin(want, got vectors.Step, found past) (explain.Difference, bool)
 
 func describeClaim(s vectors.Step) string {
 	switch s.Op {
-	case vectors.ExpectCpl:
+	case vectors.ExpectCpl, vectors.ExpectMsg:
 		return pcie_tlp.Describe(s.Data)
 	case vectors.ExpectIRQ:
 		return explain.Interrupt(dut.Interrupt{Addr: s.Addr, Data: uint32(s.Value)})

@@ -81,7 +81,7 @@ type filler struct {
 
 func (f *filler) step(s vectors.Step, _ int) error {
 	switch s.Op {
-	case vectors.ExpectCpl, vectors.ExpectIRQ, vectors.ExpectQuiet: // quiet has claimed everything
+	case vectors.ExpectCpl, vectors.ExpectMsg, vectors.ExpectIRQ, vectors.ExpectQuiet: // quiet has claimed everything
 		if s.Comment == "" {
 			return nil
 		}

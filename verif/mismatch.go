@@ -13,7 +13,6 @@ import (
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/verif/internal/span"
 )
 
@@ -24,17 +23,17 @@ func (x *crossCheck) mismatch(d explain.Difference, cycle uint64, found past) *F
 
 // completionMismatch reports the first request, in the model's order, whose completions differ.
 func (x *crossCheck) completionMismatch() *Failure {
-	var byRequest [2]map[uint32][]dut.Completion
+	var byRequest [2]map[pcie_tlp.Transaction][]dut.Completion
 	for i, sorted := range x.completions {
-		byRequest[i] = map[uint32][]dut.Completion{}
+		byRequest[i] = map[pcie_tlp.Transaction][]dut.Completion{}
 		for _, c := range sorted {
-			key := vectors.Transaction(c.TLP)
+			key := pcie_tlp.TransactionOf(c.TLP)
 			byRequest[i][key] = append(byRequest[i][key], c)
 		}
 	}
 	var want, got []dut.Completion
 	for _, c := range slices.Concat(x.model.out.Completions, x.rtl.out.Completions) {
-		key := vectors.Transaction(c.TLP)
+		key := pcie_tlp.TransactionOf(c.TLP)
 		if want, got = byRequest[0][key], byRequest[1][key]; !slices.EqualFunc(want, got, sameCompletion) {
 			break
 		}

@@ -35,7 +35,7 @@ func Tell(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, hea
 	if c = cancellable(ctx, c); c.Race {
 		return playRace(c, p, rtl, hear)
 	}
-	t := &teller{hear: hear, flushes: map[transaction]bool{}, rings: map[int]*host.Ring{}}
+	t := &teller{hear: hear, flushes: map[pcie_tlp.Transaction]bool{}, rings: map[int]*host.Ring{}}
 	s, err := newSolo(c, p, rtl, model.Trace{Turn: t.turn, Wait: t.wait})
 	if err != nil {
 		return Stats{}, err
@@ -49,18 +49,13 @@ func Tell(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, hea
 	return s.stats, err
 }
 
-type transaction struct {
-	requester spec.SID
-	tag       uint16
-}
-
 // teller is the audience that puts a run into words.
 type teller struct {
 	*solo
 	hear      func(Event)
 	registers *regmap.Snapshot
-	rings     map[int]*host.Ring   // of the enabled logs, with Head at the first record not yet told
-	flushes   map[transaction]bool // whether the last request with each requester and tag was a flush
+	rings     map[int]*host.Ring            // of the enabled logs, with Head at the first record not yet told
+	flushes   map[pcie_tlp.Transaction]bool // whether the last request with each requester and tag was a flush
 	written   span.Set
 
 	lastComment Event
@@ -139,7 +134,7 @@ func withData(data []byte) string {
 
 func (t *teller) turn(turn *model.Turn) {
 	if turn.TLP.Type.IsNonPosted() {
-		t.flushes[transaction{turn.TLP.Requester, turn.TLP.Tag}] = turn.IsFlush
+		t.flushes[turn.TLP.Transaction()] = turn.IsFlush
 	}
 	t.say("route", 0, 0, "%d: %s", turn.Index+1, strings.TrimPrefix(turn.String(), turn.TLP.String()+": "))
 }
@@ -173,7 +168,7 @@ func (t *teller) describeSent(out *dut.Output) (events []Event) {
 
 func (t *teller) describeCompletion(tlp []byte) string {
 	var c pcie_tlp.TLP
-	if c.DecodePort(tlp) != nil || !t.flushes[transaction{c.Requester, c.Tag}] || len(c.Payload) != spec.FlushBytes {
+	if c.DecodePort(tlp) != nil || !t.flushes[c.Transaction()] || len(c.Payload) != spec.FlushBytes {
 		return pcie_tlp.Describe(tlp) + withData(c.Payload)
 	}
 	reply := binary.LittleEndian.Uint64(c.Payload)

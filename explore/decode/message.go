@@ -47,7 +47,6 @@ var messages = map[uint8]struct {
 
 // Fields of header bytes 8 to 15.
 var (
-	messageTarget = spec.Bits(63, 48)
 	messageVendor = spec.Bits(47, 32)
 )
 
@@ -56,7 +55,7 @@ func (it *Item) addMessage(t *pcie_tlp.TLP) {
 	case byAddress:
 		it.fields.Add("address", explain.Hex(t.Body&spec.ReqAddr.Mask()))
 	case byID:
-		it.fields.Add("target", spec.SID(messageTarget.Get(t.Body)))
+		it.fields.Add("target", spec.SID(spec.MsgTarget.Get(t.Body)))
 	}
 	if t.Code == vendorType0 || t.Code == vendorType1 {
 		it.fields.Add("vendor_id", explain.Hex(messageVendor.Get(t.Body)))

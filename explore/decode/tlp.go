@@ -92,18 +92,10 @@ func newTLPItem(t *pcie_tlp.TLP, fields explain.Fields, excused pcie_tlp.Flaws) 
 	return it
 }
 
-// The prefixes that have fields.
-const (
-	prefixTPH   = 0x90
-	prefixPASID = 0x91
-)
+// The prefix of a processing hint, and its field.
+const prefixTPH = 0x90
 
-var (
-	steeringTagHigh = spec.Bits(23, 16)
-	pasidValue      = spec.Bits(19, 0)
-	pasidExecute    = spec.Bits(22, 22)
-	pasidPrivileged = spec.Bits(23, 23)
-)
+var steeringTagHigh = spec.Bits(23, 16)
 
 func (it *Item) addPrefixes(prefixes []byte) {
 	var list []string
@@ -111,12 +103,12 @@ func (it *Item) addPrefixes(prefixes []byte) {
 	for prefix := range slices.Chunk(prefixes, pcie_tlp.DW) {
 		list = append(list, hex.EncodeToString(prefix))
 		switch word := uint64(binary.BigEndian.Uint32(prefix)); {
-		case prefix[0] == prefixPASID && seen[prefixPASID]:
+		case prefix[0] == spec.PrefixPASID && seen[spec.PrefixPASID]:
 			it.illegal = append(it.illegal, "more than one PASID prefix")
-		case prefix[0] == prefixPASID:
-			it.fields.Add("pasid", explain.Hex(pasidValue.Get(word)))
-			it.fields.Add("execute", pasidExecute.Get(word))
-			it.fields.Add("privileged", pasidPrivileged.Get(word))
+		case prefix[0] == spec.PrefixPASID:
+			it.fields.Add("pasid", explain.Hex(spec.PasidValue.Get(word)))
+			it.fields.Add("execute", spec.PasidExecute.Get(word))
+			it.fields.Add("privileged", spec.PasidPrivileged.Get(word))
 		case prefix[0] == prefixTPH && !seen[prefixTPH]:
 			it.fields.Add("steering_tag_high", steeringTagHigh.Get(word))
 		}

@@ -169,3 +169,10 @@ func (m *Memory) Pages() iter.Seq2[uint64, *Page] {
 		}
 	}
 }
+
+// Backing is a Memory whose Read and Write return an error, which is always
+// nil, so that it can stand where memory might fail.
+type Backing struct{ Memory }
+
+func (b *Backing) Read(addr uint64, data []byte) error  { b.Memory.Read(addr, data); return nil }
+func (b *Backing) Write(addr uint64, data []byte) error { b.Memory.Write(addr, data); return nil }

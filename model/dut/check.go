@@ -3,6 +3,7 @@ package dut
 import (
 	"fmt"
 
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -10,22 +11,14 @@ import (
 // the longest legal one, which a unit must survive.
 const MaxTLPBytes = 64 << 10
 
-// HeaderBytes is the size of the header of a TLP whose first byte is given.
-func HeaderBytes(first byte) int {
-	if spec.Tlp4DW.IsSet(uint64(first) << 56) {
-		return 16
-	}
-	return 12
-}
-
 // CheckTLP reports why the request port could not carry tlp. A TLP that passes
 // may still be illegal: judging that is the unit's job.
 func CheckTLP(tlp []byte) error {
 	switch {
 	case len(tlp) == 0:
 		return fmt.Errorf("the TLP is empty")
-	case len(tlp) < HeaderBytes(tlp[0]):
-		return fmt.Errorf("the TLP has %d bytes, but its header needs %d", len(tlp), HeaderBytes(tlp[0]))
+	case len(tlp) < pcie_tlp.HeaderBytes(tlp[0]):
+		return fmt.Errorf("the TLP has %d bytes, but its header needs %d", len(tlp), pcie_tlp.HeaderBytes(tlp[0]))
 	case len(tlp)%4 != 0:
 		return fmt.Errorf("the TLP has %d bytes, which is not a whole number of DWs", len(tlp))
 	case len(tlp) > MaxTLPBytes:

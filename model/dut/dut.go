@@ -49,6 +49,7 @@ type Unit interface {
 // Output is what a unit put out between two calls of Settle.
 type Output struct {
 	Completions []Completion // in the order sent
+	Messages    []Completion // in the order sent; a unit that serves no device TLB sends none
 	Interrupts  []Interrupt  // in the order sent
 	// Writes covers every byte of memory that the unit wrote. How they are cut
 	// and ordered, and how often a byte appears, is up to the implementation.

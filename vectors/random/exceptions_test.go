@@ -18,8 +18,8 @@ type referee struct {
 	params spec.Params
 
 	sent        uint64
-	outstanding map[transaction]uint64 // the index of each
-	ended       map[uint64]bool        // since the last quiet point
+	outstanding map[pcie_tlp.Transaction]uint64 // the index of each
+	ended       map[uint64]bool                 // since the last quiet point
 
 	limit   uint64
 	parked  int
@@ -70,7 +70,7 @@ func (r *referee) step(s vectors.Step) {
 		}
 	case s.Op == vectors.TLP:
 		if t.DecodePort(s.Data) == nil && t.Type.IsNonPosted() {
-			id := transaction{t.Requester, t.Tag}
+			id := t.Transaction()
 			if _, taken := r.outstanding[id]; taken {
 				r.foul("tag", t)
 			}
@@ -95,7 +95,7 @@ func (r *referee) quiet(*dut.Output) error {
 func foulsOf(t *testing.T, c *vectors.Case, p spec.Params) map[string]string {
 	r := &referee{
 		fouls: map[string]string{}, params: p,
-		outstanding: map[transaction]uint64{}, ended: map[uint64]bool{}, uses: map[uint64]string{},
+		outstanding: map[pcie_tlp.Transaction]uint64{}, ended: map[uint64]bool{}, uses: map[uint64]string{},
 	}
 	unit, err := model.New(p,
 		model.WithStaleCheck(func(s model.Stale) { r.foul("stale", s) }),

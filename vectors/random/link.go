@@ -15,28 +15,22 @@ const (
 	ln = 1 << 1
 )
 
-// transaction names a request.
-type transaction struct {
-	requester spec.SID
-	tag       uint16
-}
-
 // link tracks the requests that may be outstanding.
 type link struct {
 	mps   int
 	rcb   int
 	timed bool // WAIT_LIMIT is not 0
 
-	sent []target             // since no request last waited
-	tags map[transaction]bool // of those
+	sent []target                      // since no request last waited
+	tags map[pcie_tlp.Transaction]bool // of those
 	// flushes holds every unanswered get that has the shape of a flush. Whether
 	// it is one depends on the tables at its turn, which may be yet to come.
-	flushes map[transaction]bool
+	flushes map[pcie_tlp.Transaction]bool
 	buf     []byte
 }
 
 func newLink(p spec.Params) link {
-	return link{mps: p.MaxPayload, rcb: spec.MinRCB, tags: map[transaction]bool{}, flushes: map[transaction]bool{}}
+	return link{mps: p.MaxPayload, rcb: spec.MinRCB, tags: map[pcie_tlp.Transaction]bool{}, flushes: map[pcie_tlp.Transaction]bool{}}
 }
 
 // waiter returns the target of the waiting request, given how many have not had their turn.
@@ -52,7 +46,7 @@ func (g *generator) send(r pcie_tlp.TLP) {
 	}
 	r.Tag = g.freeTag(r.Requester)
 	if flush {
-		g.link.flushes[transaction{r.Requester, r.Tag}] = true
+		g.link.flushes[r.Transaction()] = true
 	}
 	g.must(g.steps.Send(g.encode(r)))
 }
@@ -66,12 +60,12 @@ func flushShaped(r *pcie_tlp.TLP) bool {
 // freeTag takes a tag. It is often one that other requesters are using too.
 func (g *generator) freeTag(requester spec.SID) uint16 {
 	l := &g.link
-	id := transaction{requester, uint16(g.bits(pick(g.dice, 3, tagBits)))}
+	id := pcie_tlp.Transaction{Requester: requester, Tag: uint16(g.bits(pick(g.dice, 3, tagBits)))}
 	for l.tags[id] || l.flushes[id] {
-		id.tag = uint16(g.bits(tagBits))
+		id.Tag = uint16(g.bits(tagBits))
 	}
 	l.tags[id] = true
-	return id.tag
+	return id.Tag
 }
 
 // encode returns the bytes of the next TLP, valid until the one after.
@@ -95,7 +89,7 @@ func (g *generator) retire() {
 	var cpl pcie_tlp.TLP
 	for i := 0; i < len(out.Completions) && len(l.flushes) > 0; i++ {
 		g.must(cpl.DecodePort(out.Completions[i].TLP))
-		delete(l.flushes, transaction{cpl.Requester, cpl.Tag})
+		delete(l.flushes, cpl.Transaction())
 	}
 	if !g.waiting() {
 		l.sent = l.sent[:0]

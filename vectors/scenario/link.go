@@ -12,12 +12,6 @@ import (
 
 const tags = 1 << 10
 
-// transaction names a TLP that awaits completions.
-type transaction struct {
-	from spec.SID
-	tag  uint16
-}
-
 // answer is what has come back for one repetition of a request.
 type answer struct {
 	request *request
@@ -140,22 +134,22 @@ func (r *runner) await(a *answer, from spec.SID, tag int) (uint16, error) {
 		}
 		r.stirred = true
 		if id, free = r.freeTag(from, tag); !free {
-			return 0, fmt.Errorf("tag %d is still held by the request on line %d", id.tag, r.awaited[id].answer.request.line)
+			return 0, fmt.Errorf("tag %d is still held by the request on line %d", id.Tag, r.awaited[id].answer.request.line)
 		}
 	}
 	r.awaited[id] = &part{answer: a}
 	a.parts = append(a.parts, r.awaited[id])
-	return id.tag, nil
+	return id.Tag, nil
 }
 
-func (r *runner) freeTag(from spec.SID, tag int) (id transaction, free bool) {
+func (r *runner) freeTag(from spec.SID, tag int) (id pcie_tlp.Transaction, free bool) {
 	if tag != anyTag {
-		id = transaction{from, uint16(tag)}
+		id = pcie_tlp.Transaction{Requester: from, Tag: uint16(tag)}
 		return id, r.awaited[id] == nil
 	}
 	for i := 0; i < tags && !free; i++ {
 		r.lastTag = (r.lastTag + 1) % tags
-		id = transaction{from, r.lastTag}
+		id = pcie_tlp.Transaction{Requester: from, Tag: r.lastTag}
 		free = r.awaited[id] == nil
 	}
 	return id, free
@@ -167,7 +161,7 @@ func (r *runner) receive(completion []byte) (*request, error) {
 	if err := t.DecodePort(completion); err != nil {
 		return nil, err
 	}
-	id := transaction{t.Requester, t.Tag}
+	id := t.Transaction()
 	p := r.awaited[id]
 	if p == nil {
 		return nil, fmt.Errorf("the model sent a completion that nothing asked for: %v", t)

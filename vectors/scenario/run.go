@@ -6,6 +6,7 @@ import (
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 )
@@ -26,7 +27,7 @@ type runner struct {
 
 	maxPayload int
 	lastTag    uint16
-	awaited    map[transaction]*part
+	awaited    map[pcie_tlp.Transaction]*part
 	answers    map[*request][]*answer
 	interrupts []host.Message // since they were last checked
 }
@@ -40,7 +41,7 @@ func (s *scenario) run(p spec.Params, emit vectors.Sink, judge bool) error {
 	r := &runner{
 		domains: map[*domain]*host.Domain{}, logs: map[*log]*host.Log{},
 		emit: emit, judge: judge, maxPayload: p.MaxPayload,
-		awaited: map[transaction]*part{}, answers: map[*request][]*answer{},
+		awaited: map[pcie_tlp.Transaction]*part{}, answers: map[*request][]*answer{},
 	}
 	r.unit = vectors.NewRecorder(unit, r.forward)
 	r.host = host.New(r.unit)

@@ -13,19 +13,10 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// ErrUnbacked is how a Backing says that nothing answers at an address.
-var ErrUnbacked = errors.New("no memory at this address")
-
-// Backing is memory that is kept outside the model.
-type Backing interface {
-	Read(addr uint64, data []byte) error
-	Write(addr uint64, data []byte) error
-}
-
 // Ports has no constructor: its zero value is zeroed memory that never fails.
 type Ports struct {
 	Own      sparse.Memory // in use unless there is a Backing
-	Backing  Backing
+	Backing  dut.Memory
 	Failures dut.Failures
 	Out      dut.Output
 
@@ -65,7 +56,7 @@ func (p *Ports) Read(addr uint64, data []byte) spec.Status {
 	switch err := p.Backing.Read(addr, data); {
 	case p.answered("reading", addr, err):
 		return spec.StatusSC
-	case errors.Is(err, ErrUnbacked):
+	case errors.Is(err, dut.ErrUnbacked):
 		return spec.StatusUR
 	}
 	return spec.StatusCA
@@ -103,7 +94,7 @@ func (p *Ports) wrote(addr uint64, size int) {
 }
 
 func (p *Ports) answered(doing string, addr uint64, err error) bool {
-	if err != nil && p.trouble == nil && !errors.Is(err, ErrUnbacked) {
+	if err != nil && p.trouble == nil && !errors.Is(err, dut.ErrUnbacked) {
 		p.trouble = fmt.Errorf("%s memory at %#x: %w", doing, addr, err)
 	}
 	return err == nil

@@ -3,7 +3,6 @@ package bus
 import (
 	"slices"
 
-	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
 	"github.com/aakit/aakit/spec"
@@ -16,7 +15,7 @@ import (
 type Memory struct {
 	Errors
 
-	store  *sparse.Memory
+	store  dut.Memory
 	dice   *Dice
 	timing Timing
 	lanes  int
@@ -67,7 +66,7 @@ type read struct {
 const maxBroken = 6
 
 // NewMemory returns a slave for store whose data bus has the given number of bytes.
-func NewMemory(d *Dice, t Timing, lanes int, store *sparse.Memory, out Outputs) *Memory {
+func NewMemory(d *Dice, t Timing, lanes int, store dut.Memory, out Outputs) *Memory {
 	return &Memory{
 		store: store, dice: d, timing: t, lanes: lanes, out: out,
 		joiner: pins.Joiner{Lanes: lanes},
@@ -77,13 +76,15 @@ func NewMemory(d *Dice, t Timing, lanes int, store *sparse.Memory, out Outputs) 
 }
 
 // Store writes memory as any master does, ending the reservations that it meets.
-func (m *Memory) Store(addr uint64, data []byte) {
-	m.store.Write(addr, data)
+// It reports false if nothing is at the address.
+func (m *Memory) Store(addr uint64, data []byte) bool {
+	stored := m.store.Write(addr, data) == nil
 	if len(m.reservations) > 0 {
 		m.reservations = slices.DeleteFunc(m.reservations, func(r pins.Address) bool {
 			return r.Addr-addr < uint64(len(data)) || addr-r.Addr < uint64(r.Bytes())
 		})
 	}
+	return stored
 }
 
 // Drive sets the memory port's pins for the given cycle.
@@ -181,21 +182,24 @@ func (m *Memory) commit(cycle uint64, w *write) {
 	var start uint64
 	for addr, data := range w.Runs() {
 		if addr != start+uint64(len(m.run)) {
-			m.land(cycle, start)
+			m.land(cycle, w, start)
 			start = addr
 		}
 		m.run = append(m.run, data...)
 	}
-	m.land(cycle, start)
+	m.land(cycle, w, start)
 }
 
 // land stores the bytes that commit has gathered.
-func (m *Memory) land(cycle, addr uint64) {
-	if len(m.run) > 0 {
-		m.Store(addr, m.run)
+func (m *Memory) land(cycle uint64, w *write, addr uint64) {
+	switch {
+	case len(m.run) == 0:
+	case m.Store(addr, m.run):
 		m.out.Wrote(cycle, addr, m.run)
-		m.run = m.run[:0]
+	default:
+		w.resp = spec.RespDecErr
 	}
+	m.run = m.run[:0]
 }
 
 // redeem ends the reservation of an exclusive write's ID, and reports whether it had held.
@@ -246,8 +250,11 @@ func (m *Memory) sample(r *read) {
 		}
 		data := beat.Data[addr%uint64(m.lanes):]
 		data = data[:min(size, len(data))] // a beat wider than the bus is the monitor's to report
-		m.store.Read(addr, data)
-		if resp := m.response(dut.Failures.Read, addr, size); resp != spec.RespOkay && (chosen < 0 || chosen == i) {
+		resp := m.response(dut.Failures.Read, addr, size)
+		if m.store.Read(addr, data) != nil {
+			resp = spec.RespDecErr
+		}
+		if resp != spec.RespOkay && (chosen < 0 || chosen == i) {
 			beat.Resp = resp
 			for k := range data {
 				data[k] = ^data[k] // neither the true data nor, in a fresh memory, zeros

@@ -16,7 +16,7 @@ const lanes = 32
 type master struct {
 	Outputs
 	memory *Memory
-	store  sparse.Memory
+	store  sparse.Backing
 	pins   pins.Pins
 	cycle  uint64
 

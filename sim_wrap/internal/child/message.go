@@ -56,10 +56,11 @@ const (
 
 // Case is what a child needs to start a run.
 type Case struct {
-	Params   spec.Params
-	Timing   bus.Timing
-	Plusargs []string
-	Icarus   bool // what was built is a program for vvp, not a library
+	Params     spec.Params
+	Timing     bus.Timing
+	MemoryFile string // of a dut.SharedMemory; empty for memory of the run's own
+	Plusargs   []string
+	Icarus     bool // what was built is a program for vvp, not a library
 
 	Waves            bool
 	WaveFrom, WaveTo uint64

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
 	"github.com/aakit/aakit/sim_wrap/internal/testbench"
@@ -55,6 +56,7 @@ type server struct {
 
 	Case
 	device   device
+	shared   *dut.SharedMemory // nil unless the case has one
 	bench    *testbench.Bench
 	recorded []pins.Pins
 }
@@ -93,6 +95,9 @@ func (s *server) obey(m *Message) error {
 			d.WriteCoverage(s.CoverageFile)
 		}
 		s.device.Close()
+		if s.shared != nil {
+			_ = s.shared.Close() // fails only on a range that is not mapped
+		}
 		return s.answer()
 	case Send:
 		if b.Send(m.Data); a[0] != 0 {
@@ -135,7 +140,7 @@ func failure(args []uint64) dut.Failure {
 }
 
 func (s *server) begin(text []byte) (err error) {
-	s.Case, s.recorded = Case{}, nil
+	s.Case, s.shared, s.recorded = Case{}, nil, nil
 	if err := json.Unmarshal(text, &s.Case); err != nil {
 		return err
 	}
@@ -149,7 +154,14 @@ func (s *server) begin(text []byte) (err error) {
 	if s.device, err = start(); err != nil {
 		return err
 	}
-	s.bench = testbench.New(s, s.Params, s.Timing, s)
+	var store dut.Memory = new(sparse.Backing)
+	if s.MemoryFile != "" {
+		if s.shared, err = dut.OpenSharedMemory(s.MemoryFile); err != nil {
+			return err
+		}
+		store = s.shared
+	}
+	s.bench = testbench.New(s, s.Params, s.Timing, store, s)
 	if s.Trace {
 		s.listen()
 	}

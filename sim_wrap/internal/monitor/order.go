@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"sort"
 
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap/internal/fifo"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
 	"github.com/aakit/aakit/spec"
@@ -50,7 +51,7 @@ type write struct {
 
 func (o *order) init(j *judge) {
 	o.judge, o.statusWords = j, map[*pins.Burst]uint64{}
-	o.requests = requests{judge: j, askers: map[uint32]asker{}}
+	o.requests = requests{judge: j, askers: map[pcie_tlp.Transaction]asker{}}
 	o.setup = setup{judge: j, order: o, logs: map[int]*accessLog{}, events: newEvents(), waitLimit: uint32(j.params.WaitLimit)}
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/bits"
 
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap/internal/fifo"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
 	"github.com/aakit/aakit/spec"
@@ -97,13 +98,13 @@ type requests struct {
 	partial  bool            // the newest has more beats to come
 	unpulsed fifo.Queue[int] // numbers of posted TLPs that await posted_done
 	unsent   []request       // devices' interrupts that have surely not left
-	askers   map[uint32]asker
+	askers   map[pcie_tlp.Transaction]asker
 	flushes  bool // one may have been parked at some time since the last quiet point
 }
 
 // transaction names a request by its requester and all ten bits of its tag.
-func transaction(h pins.Header, requester, tag spec.Field) uint32 {
-	return uint32(h.Get(requester)<<10 | h.Get(spec.TlpTag9)<<9 | h.Get(spec.TlpTag8)<<8 | h.Get(tag))
+func transaction(h pins.Header, requester, tag spec.Field) pcie_tlp.Transaction {
+	return pcie_tlp.Transaction{Requester: spec.SID(h.Get(requester)), Tag: uint16(h.Get(spec.TlpTag9)<<9 | h.Get(spec.TlpTag8)<<8 | h.Get(tag))}
 }
 
 func (q *requests) observe(beat *pins.TLP) {
@@ -187,7 +188,7 @@ func (q *requests) settle(mayWait bool) {
 	}
 	if !mayWait {
 		q.unsent = nil
-		maps.DeleteFunc(q.askers, func(_ uint32, a asker) bool { return !a.flushes })
+		maps.DeleteFunc(q.askers, func(_ pcie_tlp.Transaction, a asker) bool { return !a.flushes })
 	}
 	q.flushes = len(q.askers) > 0
 }

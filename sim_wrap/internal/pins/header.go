@@ -3,7 +3,7 @@ package pins
 import (
 	"encoding/binary"
 
-	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -13,7 +13,7 @@ type Header [2]uint64
 // SplitTLP parts a TLP, which has passed dut.CheckTLP, into header and payload.
 func SplitTLP(tlp []byte) (Header, []byte) {
 	var wire [16]byte
-	n := copy(wire[:], tlp[:dut.HeaderBytes(tlp[0])])
+	n := copy(wire[:], tlp[:pcie_tlp.HeaderBytes(tlp[0])])
 	return Header{binary.BigEndian.Uint64(wire[8:]), binary.BigEndian.Uint64(wire[:])}, tlp[n:]
 }
 

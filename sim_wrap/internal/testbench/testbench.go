@@ -5,7 +5,6 @@ package testbench
 import (
 	"cmp"
 
-	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap/internal/bus"
 	"github.com/aakit/aakit/sim_wrap/internal/monitor"
@@ -31,7 +30,7 @@ type Bench struct {
 	timing bus.Timing
 	out    bus.Outputs
 	dice   *bus.Dice
-	store  sparse.Memory
+	store  dut.Memory
 
 	pins      pins.Pins
 	link      *bus.Link
@@ -44,8 +43,8 @@ type Bench struct {
 }
 
 // New returns a bench whose unit has yet to be Reset.
-func New(d pins.Device, p spec.Params, t bus.Timing, out bus.Outputs) *Bench {
-	return &Bench{device: d, params: p, timing: t, out: out, dice: bus.NewDice(t), memory: new(bus.Memory)}
+func New(d pins.Device, p spec.Params, t bus.Timing, store dut.Memory, out bus.Outputs) *Bench {
+	return &Bench{device: d, params: p, timing: t, store: store, out: out, dice: bus.NewDice(t), memory: new(bus.Memory)}
 }
 
 // Cycle is the number of cycles run.
@@ -70,7 +69,7 @@ func (b *Bench) Reset() {
 	lanes, failures := b.params.DataWidth/8, b.memory.Errors
 	b.link = bus.NewLink(b.dice, lanes, b.out)
 	b.registers = bus.NewRegisters(b.dice)
-	b.memory = bus.NewMemory(b.dice, b.timing, lanes, &b.store, b.out)
+	b.memory = bus.NewMemory(b.dice, b.timing, lanes, b.store, b.out)
 	b.memory.Errors = failures
 	b.watcher.catchUp()
 	b.watcher.monitor, b.watcher.settled = monitor.New(b.params, b.timing.Latency), false

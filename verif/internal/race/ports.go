@@ -103,7 +103,7 @@ func (j *Judge) completion(sent dut.Completion) {
 	offered := cmp.Or(next(&j.ports.offered), sent.Cycle)
 	var c pcie_tlp.TLP
 	err := c.DecodePort(sent.TLP)
-	r := j.asking[transaction{c.Requester, c.Tag}]
+	r := j.asking[c.Transaction()]
 	if err != nil || r == nil || r.ended != never {
 		j.stop(violation(ruleCompletion, sent.Cycle, "no request awaits %s", pcie_tlp.Describe(sent.TLP)))
 		return

@@ -25,23 +25,18 @@ type request struct {
 	record   *record
 }
 
-type transaction struct {
-	requester spec.SID
-	tag       uint16
-}
-
 // round is the requests since the last drain, which are judged together at the next.
 type round struct {
 	requests []*request
 	onLink   []*request // those that have not arrived
 	posted   []*request // those that await posted_done
-	asking   map[transaction]*request
+	asking   map[pcie_tlp.Transaction]*request
 	claimed  map[uint64]pcie_tlp.Type // the I/O addresses of the DWs that they may write
 	flushes  []*request               // those judged so far to be flushes
 }
 
 func newRound() round {
-	return round{asking: map[transaction]*request{}, claimed: map[uint64]pcie_tlp.Type{}}
+	return round{asking: map[pcie_tlp.Transaction]*request{}, claimed: map[uint64]pcie_tlp.Type{}}
 }
 
 func (r *round) inFlight() bool {
@@ -107,7 +102,7 @@ func (j *Judge) send(tlp []byte, line int) {
 	if r.Type == pcie_tlp.MWr {
 		j.posted = append(j.posted, r)
 	} else {
-		j.asking[transaction{r.Requester, r.Tag}] = r
+		j.asking[r.Transaction()] = r
 	}
 	j.stop(j.unit.Send(tlp))
 }
@@ -122,7 +117,7 @@ func (j *Judge) admit(r *request) {
 		j.refuse("translation is off, and address %#x is beyond haw", r.Addr)
 	case len(j.requests) == maxRound:
 		j.refuse("a race needs a log.drain after at most %d requests", maxRound)
-	case r.Type != pcie_tlp.MWr && j.asking[transaction{r.Requester, r.Tag}] != nil:
+	case r.Type != pcie_tlp.MWr && j.asking[r.Transaction()] != nil:
 		j.refuse("%v has used tag %d since the last log.drain", r.Requester, r.Tag)
 	}
 	for _, offset := range r.written() {

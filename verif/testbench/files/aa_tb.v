@@ -107,6 +107,7 @@ module aa_tb;
       endcase
       case (word)
         "mem.write", "expect.mem", "tlp", "expect.cpl": read_bytes;
+        "expect.msg": refuse("this unit has no port for messages");
         "mem.fail":
           if (!at_end(ch)) begin
             read_number(size);

@@ -7,6 +7,7 @@ import (
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -42,7 +43,7 @@ type corrupting struct {
 }
 
 func (c corrupting) Send(tlp []byte) error {
-	if len(tlp) == dut.HeaderBytes(tlp[0])+c.bytes {
+	if len(tlp) == pcie_tlp.HeaderBytes(tlp[0])+c.bytes {
 		tlp[len(tlp)-1] ^= 1
 	}
 	return c.Unit.Send(tlp)

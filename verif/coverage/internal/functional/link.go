@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
@@ -117,14 +116,6 @@ var atomics = &Group{
 	}}},
 }
 
-// transaction names a request in its completions.
-type transaction struct {
-	requester spec.SID
-	tag       uint16
-}
-
-func transactionOf(t *pcie_tlp.TLP) transaction { return transaction{t.Requester, t.Tag} }
-
 // asked is a request that awaits a completion.
 type asked struct {
 	pcie_tlp.TLP
@@ -134,7 +125,7 @@ type asked struct {
 // decodeHeader takes the value of an hdr port.
 func decodeHeader(header [2]uint64) (t pcie_tlp.TLP, wire []byte, ok bool) {
 	wire = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, header[1]), header[0])
-	wire = wire[:dut.HeaderBytes(wire[0])]
+	wire = wire[:pcie_tlp.HeaderBytes(wire[0])]
 	err := t.DecodePort(wire)
 	return t, wire, err == nil
 }
@@ -150,7 +141,7 @@ func (s *Sampler) request(header [2]uint64) {
 	}
 	legal := t.Check(spec.PageSize)&malformed == 0
 	if t.Type.IsNonPosted() && legal {
-		s.asked[transactionOf(&t)] = &asked{TLP: t}
+		s.asked[t.Transaction()] = &asked{TLP: t}
 	}
 	if t.Type != pcie_tlp.MWr && t.Type != pcie_tlp.MRd {
 		return
@@ -183,14 +174,14 @@ func placeInPage(t *pcie_tlp.TLP) string {
 
 func (s *Sampler) completion(header [2]uint64) {
 	c, _, _ := decodeHeader(header)
-	r := s.asked[transactionOf(&c)]
+	r := s.asked[c.Transaction()]
 	if r == nil {
 		return // for the monitors to judge
 	}
 	last := c.Status != spec.StatusSC || c.ByteCount <= c.Size()-int(c.LowerAddr%pcie_tlp.DW)
 	piece := either(r.begun, either(last, "last", "middle"), either(last, "only", "first"))
 	if r.begun = true; last {
-		delete(s.asked, transactionOf(&c))
+		delete(s.asked, c.Transaction())
 	}
 	request := "other"
 	switch {

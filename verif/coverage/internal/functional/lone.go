@@ -55,7 +55,7 @@ func (w *watcher) sendAlone(tlp []byte) error {
 		w.sampleRecord(w.register(spec.LogReg(l.log, spec.LogBase), 8) + uint64(before.tail%before.ringBytes()))
 	}
 	if a.kind == flush {
-		w.flushes[transactionOf(&t)] = w.asked[transactionOf(&t)] != nil
+		w.flushes[t.Transaction()] = w.asked[t.Transaction()] != nil
 	}
 	return w.err
 }
@@ -134,8 +134,8 @@ func (w *watcher) findFlushReplies(out *dut.Output) {
 		if c.DecodePort(sent.TLP) != nil {
 			continue
 		}
-		parked, isFlush := w.flushes[transactionOf(&c)]
-		delete(w.flushes, transactionOf(&c))
+		parked, isFlush := w.flushes[c.Transaction()]
+		delete(w.flushes, c.Transaction())
 		if isFlush && len(c.Payload) == spec.FlushBytes {
 			status := spec.FlushStatus(spec.FlushReplyStatus.Get(binary.LittleEndian.Uint64(c.Payload)))
 			w.sample(flushes, bin{flushName(status), either(parked, "after-quiet", "before-quiet")})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -13,7 +14,7 @@ type Sampler struct {
 	Hits
 	params spec.Params
 
-	asked            map[transaction]*asked
+	asked            map[pcie_tlp.Transaction]*asked
 	reads, writes    []burst
 	deviceInterrupts map[uint64]bool // by address
 	written          map[writtenValue]bool
@@ -21,13 +22,13 @@ type Sampler struct {
 
 // NewSampler returns a sampler for a unit fresh from reset.
 func NewSampler(p spec.Params) *Sampler {
-	return &Sampler{params: p, asked: map[transaction]*asked{}, deviceInterrupts: map[uint64]bool{}, written: map[writtenValue]bool{}}
+	return &Sampler{params: p, asked: map[pcie_tlp.Transaction]*asked{}, deviceInterrupts: map[uint64]bool{}, written: map[writtenValue]bool{}}
 }
 
 // Watch returns a unit that passes every call on, and samples the groups that
 // need more than Observe sees. For that it reads a few registers of its own.
 func (s *Sampler) Watch(unit dut.Unit) dut.Unit {
-	return &watcher{Unit: unit, Sampler: s, last: map[uint32]uint32{}, flushes: map[transaction]bool{}}
+	return &watcher{Unit: unit, Sampler: s, last: map[uint32]uint32{}, flushes: map[pcie_tlp.Transaction]bool{}}
 }
 
 type watcher struct {
@@ -44,7 +45,7 @@ type watcher struct {
 	bursting bool   // the last call was a Send
 	// flushes has each lone flush whose reply has not been seen, and whether it
 	// was still unanswered when the unit was next quiet.
-	flushes map[transaction]bool
+	flushes map[pcie_tlp.Transaction]bool
 	err     error // the first of the watcher's own accesses that failed
 }
 

@@ -1,0 +1,66 @@
+package verif
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/aakit/aakit/model"
+	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/rtlgen"
+	"github.com/aakit/aakit/sim_wrap"
+	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors"
+)
+
+// The file has two pages, so nothing answers from 0x2000 up.
+const sharedMemoryVector = `aakit-vector 3
+mem.write 0x1004 05060708
+expect.mem 0x1000 01020304 05060708
+tlp 00000002 010001ff 00001000
+tlp 40000001 0100000f 00000010 aabbccdd
+tlp 00000001 0100020f 00002000
+tlp 40000001 0100000f 00002000 aabbccdd
+expect.cpl 4a000002 00000008 01000100 01020304 05060708
+expect.cpl 0a000000 00002004 01000200
+expect.quiet
+expect.reg 0x1030 4 2
+`
+
+func TestBothSidesTakeSharedMemory(t *testing.T) {
+	rtl := GeneratedRTL(rtlgen.Options{Params: spec.Defaults()})
+	defer rtl.Close()
+	for side, start := range map[string]func(*dut.SharedMemory) (dut.Unit, error){
+		"model": func(m *dut.SharedMemory) (dut.Unit, error) { return model.New(spec.Defaults(), model.WithMemory(m)) },
+		"rtl": func(m *dut.SharedMemory) (dut.Unit, error) {
+			return rtl.Start(t.Context(), spec.Defaults(), sim_wrap.Options{Memory: m, Stalls: true})
+		},
+	} {
+		path, before := filepath.Join(t.TempDir(), "ram"), make([]byte, 2*spec.PageSize)
+		copy(before[spec.PageSize:], []byte{1, 2, 3, 4})
+		if err := os.WriteFile(path, before, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		memory, err := dut.OpenSharedMemory(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		unit, err := start(memory)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := vectors.Play(parse(t, sharedMemoryVector), unit); err != nil {
+			t.Errorf("%s: %v", side, err)
+		}
+		if err := unit.WriteMem(0x1FFF, []byte{1, 2}); !errors.Is(err, dut.ErrUnbacked) {
+			t.Errorf("%s: the host's write past the end gives %v", side, err)
+		}
+		if err := errors.Join(unit.Close(), memory.Close()); err != nil {
+			t.Errorf("%s: %v", side, err)
+		}
+		if after, err := os.ReadFile(path); err != nil || string(after[0x10:0x14]) != "\xaa\xbb\xcc\xdd" {
+			t.Errorf("%s: the put did not reach the file (%v)", side, err)
+		}
+	}
+}
