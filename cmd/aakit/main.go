@@ -95,7 +95,7 @@ func newRoot(args []string) *cobra.Command {
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "log details on standard error")
 	for _, build := range commands {
-		root.AddCommand(build())
+		root.AddCommand(takeNamesOnce(build()))
 	}
 	readIntegersAsDecimal(root)
 	return root

@@ -102,6 +102,18 @@ func TestNoFlagTakesAnEmptyString(t *testing.T) {
 	aakit(t, "", "__complete", "verify", "--sim", "").want(t, exitOK, "icarus")
 }
 
+func TestASecondNameDoesNotHideTheFirst(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, words := range [][]string{
+		{"report", "--regression"}, {"gen", "-c"}, {"verify", "--rtl"}, {"prove", "--rtl"},
+		{"verify", "--only"}, {"verify", "--profile"}, {"translate", "--cases"},
+	} {
+		aakit(t, "", append(words, "first", words[1], "second")...).want(t, exitBadInput, `"second"`, `already has "first"`)
+	}
+	file := saved(t, "few.toml", "logs = 2")
+	aakit(t, "", "run", "smoke/remap", "-c", file, "-c", file).want(t, exitOK)
+}
+
 func TestRegressCreditsASetOnlyWithWhatRanOnIt(t *testing.T) {
 	matrix := func(set, test string) string {
 		file := writeMatrix(t, t.TempDir(), "[[params]]\nname = 'p'\nset = {"+set+"}\n[[test]]\nname = 't'\n"+test)
