@@ -102,3 +102,23 @@ func TestPlantedBugsFailVerify(t *testing.T) {
 		})
 	}
 }
+
+// generatedWithBug returns a folder of RTL, and the file of it in which wrong stands in place of right.
+func generatedWithBug(t *testing.T, name, right, wrong string) (dir, file string) {
+	t.Helper()
+	dir = generated(t)
+	file = filepath.Join(dir, name)
+	source, err := os.ReadFile(file)
+	if err != nil || !strings.Contains(string(source), right) {
+		t.Fatalf("%s lacks %q: %v", file, right, err)
+	}
+	put(t, file, strings.Replace(string(source), right, wrong, 1))
+	return dir, file
+}
+
+// Icarus is done with so short a case before Verilator would have built it.
+func TestAFlushComparisonThatIgnoresTheWrapFails(t *testing.T) {
+	dir, _ := generatedWithBug(t, "aa_flush.v", "reached = !past_mark[COUNT_BITS-1]", "reached = event_count_i >= mark_q")
+	aakit(t, "", "verify", "--rtl", dir, "--sim", "icarus", "--timing", "steady", "wraps/flush-parked").
+		want(t, exitCheckFailed, "FAIL  wraps/flush-parked", "order-flush")
+}

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -16,14 +13,7 @@ const (
 )
 
 func TestRTLThatNeedsALongResetFails(t *testing.T) {
-	dir := generated(t)
-	file := filepath.Join(dir, "aa_axi_write.v")
-	source, err := os.ReadFile(file)
-	if err != nil || !strings.Contains(string(source), resetGuard) {
-		t.Fatalf("%s lacks %q: %v", file, resetGuard, err)
-	}
-	put(t, file, strings.Replace(string(source), resetGuard, "bvalid_i ?", 1))
-
+	dir, file := generatedWithBug(t, "aa_axi_write.v", resetGuard, "bvalid_i ?")
 	aakit(t, "", "verify", "--rtl", dir, "--quick", "probes/reset", resetProbe, "probes/pauses").
 		want(t, exitCheckFailed, "ok    probes/reset", "FAIL  "+resetProbe, "probes/pauses applies only to the kit's own RTL, and aa_axi_write.v is not as")
 	aakit(t, "", "verify", "--use", "aa_axi_write="+file, "--quick", resetProbe).want(t, exitCheckFailed, "FAIL  "+resetProbe)
