@@ -40,6 +40,9 @@ func printRule(w io.Writer, r plan.Rule) {
 			fmt.Fprintf(w, "    %-10s  %s\n", label, strings.Join(names, ", "))
 		}
 	}
+	if len(r.Sources) > 0 {
+		list("sources", []string{strings.Join(r.Sources, "; ")})
+	}
 	list("cases", r.Cases)
 	list("tests", r.Tests)
 	list("races", r.Races)

@@ -17,6 +17,9 @@ type Rule struct {
 	// Section is the heading in the manual, such as "8. Logs" or "8. Logs / Publishing".
 	Section string `toml:"-" json:"section"`
 	Text    string `toml:"text" json:"text"`
+	// Sources has, for each specification that the rule follows, its name and
+	// sections, as in "VT-d 7.2.1, 11.4.7.6". The extension's own rules need none.
+	Sources []string `toml:"sources" json:"sources,omitempty"`
 
 	Cases      []string `toml:"cases" json:"cases,omitempty"`           // built-in, as SUITE/CASE
 	Tests      []string `toml:"tests" json:"tests,omitempty"`           // Go tests, as FOLDER.TestName

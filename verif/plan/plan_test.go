@@ -95,6 +95,14 @@ func headings(manual string) (sections []string) {
 	return slices.Compact(sections)
 }
 
+var (
+	// source is a specification with its sections, each perhaps with the rows of a table, or the extension.
+	source = regexp.MustCompile(`^Active Access$|^(VT-d|PCIe|AXI)((,| to)? [AB]?\d+(\.\d+)*( \([^()]+\))?)+$`)
+	// aboutVTd matches the headings under which a rule is VT-d's unless it says otherwise.
+	aboutVTd = regexp.MustCompile(`Translation|VT-d`)
+	ofVTd    = regexp.MustCompile(`^(VT-d |Active Access$)`)
+)
+
 func flaws(rules []Rule, sections []string, kinds []kind) (list []string) {
 	flaw := func(format string, args ...any) { list = append(list, fmt.Sprintf(format, args...)) }
 	for i, r := range rules {
@@ -103,6 +111,14 @@ func flaws(rules []Rule, sections []string, kinds []kind) (list []string) {
 		}
 		if !slices.Contains(sections, r.Section) {
 			flaw("%s: the manual has no section %q", r.ID, r.Section)
+		}
+		for _, s := range r.Sources {
+			if !source.MatchString(s) {
+				flaw("%s: %q is not a specification and its sections", r.ID, s)
+			}
+		}
+		if aboutVTd.MatchString(r.Section) && !slices.ContainsFunc(r.Sources, ofVTd.MatchString) {
+			flaw("%s: it names no section of VT-d", r.ID)
 		}
 		if len(r.Cases)+len(r.Tests)+len(r.Races)+len(r.Monitors)+len(r.Properties) == 0 {
 			flaw("%s: nothing checks it", r.ID)
@@ -138,10 +154,11 @@ func TestEveryRuleIsChecked(t *testing.T) {
 }
 
 func TestAFlawedPlanIsRefused(t *testing.T) {
-	sections := headings("# Manual\nPreface.\n## 1. A\n\n### B\nText.\n## 2. C\nText.\n")
+	sections := headings("# Manual\nPreface.\n## 1. A\n\n### B\nText.\n## 2. C\nText.\n## 3. Translation\nText.\n")
 	rules := []Rule{
 		{ID: "a", Text: "Only covered.", Section: "1. A / B", Covers: []string{"access"}},
 		{ID: "a", Text: "Misnamed.", Section: "1. A", Cases: []string{"smoke"}, Tests: []string{"spec.TestNothing"}, Monitors: []string{"m"}},
+		{ID: "b", Text: "Uncited.", Section: "3. Translation", Sources: []string{"PCIe 2.3", "VT-d"}, Cases: []string{"smoke/fault"}},
 	}
 	known := kinds()
 	for i := range known {
@@ -150,6 +167,7 @@ func TestAFlawedPlanIsRefused(t *testing.T) {
 	want := []string{
 		"a: nothing checks it", "a: a rule needs a text and an id of its own", `a: the manual has no section "1. A"`,
 		"a: there is no case smoke", "a: there is no test spec.TestNothing", "a: there is no monitor m",
+		`b: "VT-d" is not a specification and its sections`, "b: it names no section of VT-d",
 		`section "2. C" has no rule`, "the race r serves no rule",
 	}
 	known = append(known, listed("race", func(r Rule) []string { return r.Races }, []string{"r"}))
