@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -45,9 +46,20 @@ const plantedLogic = `
   assign m_axi_bresp_unit  = bug == 8 ? 2'b01 : m_axi_bresp;  // no reservation is ever lost
 `
 
+// Number 10 is no bug. It sets the counters that no stimulus can take to their wrap to all ones.
+var woundUp = []struct{ file, increment, counter string }{
+	{"aa_counters.v", "count_q + 32'd1;", "count_q"},
+	{"aa_log_claim.v", "seq + 32'd1;", "seqs[0]"},
+	{"aa_log_claim.v", "dropped_o + 32'd1;", "drops[0]"},
+}
+
 // plantBugs wraps the top module of the RTL in dir.
 func plantBugs(t *testing.T, dir string) {
 	t.Helper()
+	for _, w := range woundUp {
+		replaceIn(t, filepath.Join(dir, w.file), w.increment,
+			fmt.Sprintf("%s else if (%s.bug == 10) %s <= 32'hffffffff;", w.increment, spec.TopModule, w.counter))
+	}
 	var ports, wires, connections []string
 	for _, group := range spec.Defaults().Ports() {
 		for _, p := range group.Ports {
@@ -108,12 +120,17 @@ func generatedWithBug(t *testing.T, name, right, wrong string) (dir, file string
 	t.Helper()
 	dir = generated(t)
 	file = filepath.Join(dir, name)
+	replaceIn(t, file, right, wrong)
+	return dir, file
+}
+
+func replaceIn(t *testing.T, file, right, wrong string) {
+	t.Helper()
 	source, err := os.ReadFile(file)
 	if err != nil || !strings.Contains(string(source), right) {
 		t.Fatalf("%s lacks %q: %v", file, right, err)
 	}
 	put(t, file, strings.Replace(string(source), right, wrong, 1))
-	return dir, file
 }
 
 // Icarus is done with so short a case before Verilator would have built it.
@@ -121,4 +138,10 @@ func TestAFlushComparisonThatIgnoresTheWrapFails(t *testing.T) {
 	dir, _ := generatedWithBug(t, "aa_flush.v", "reached = !past_mark[COUNT_BITS-1]", "reached = event_count_i >= mark_q")
 	aakit(t, "", "verify", "--rtl", dir, "--sim", "icarus", "--timing", "steady", "wraps/flush-parked").
 		want(t, exitCheckFailed, "FAIL  wraps/flush-parked", "order-flush")
+}
+
+func TestCountersWrapOnTheRTL(t *testing.T) {
+	dir := generated(t)
+	plantBugs(t, dir)
+	aakit(t, "", "run", "--rtl", dir, filepath.Join(outside.Root(t), "model", "testdata", "wraps.vec")).want(t, exitOK, "PASS")
 }

@@ -59,6 +59,25 @@ func TestEveryCasePassesOnTheModel(t *testing.T) {
 	}
 }
 
+// A lap of the larger queues takes too long on RTL to be a case.
+func TestEveryQueueWrapsOnTheModel(t *testing.T) {
+	c, err := testCase{run: func(b *bench) {
+		for qs := range 1 << spec.IqaQS.Width() {
+			b.lapsQueue(qs)
+		}
+	}}.build("laps")
+	if err != nil {
+		t.Fatal(err)
+	}
+	unit, err := model.New(spec.Defaults())
+	if err == nil {
+		err = vectors.Play(c, unit)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
 func TestTheDefaultsRunEveryCaseOnOneBuild(t *testing.T) {
 	cases, skipped := mustSelect(t, spec.Defaults())
 	if len(skipped) > 0 {

@@ -28,6 +28,19 @@ var amongPosts = []uint32{0, 32, postRecord, postRecord + 32, 2*postRecord - 32,
 // aroundRing puts the edge at the start, inside and at the end of the first lap.
 var aroundRing = []uint32{32, postRecord, ringBytes / 2, ringBytes, ringBytes + 32, ringBytes + postRecord}
 
+// lapsQueue runs a queue of one size past its end.
+func (b *bench) lapsQueue(qs int) {
+	status, slots := b.fresh(host.Page4K, 0), spec.QueueMinSlots<<qs
+	b.must(b.host.EnableQueue(qs))
+	b.submit(fences(slots - 1)...)
+	b.headAt(slots - 1)
+	b.submit(host.Wait(status.addr, 1), host.Wait(status.addr+4, 2))
+	b.headAt(1)
+	b.holds(status, append(u32(1), u32(2)...))
+	b.noFault()
+	b.must(b.host.DisableQueue())
+}
+
 // The cases take every count that software can bring near its end past it.
 var wraps = []testCase{
 	{"flush-parked", oneLog, "§9: a parked flush is done when HEAD reaches or jumps over its mark, and not before, wherever the positions wrap", func(b *bench) {
@@ -162,6 +175,11 @@ var wraps = []testCase{
 		b.holds(status, u32(2))
 		b.headAt(1)
 		b.noFault()
+	}},
+	{"queue-laps", anyUnit, "§5: IQH goes from the last slot to the first, in queues of 256 to 1,024 slots", func(b *bench) {
+		for qs := range 3 {
+			b.lapsQueue(qs)
+		}
 	}},
 	{"queue-ends", anyUnit, "§5: a queue of each size takes a tail in its last slot, and none beyond", func(b *bench) {
 		ring := b.fresh(host.Page4K, 0) // one good descriptor, and then a bad one
