@@ -53,7 +53,8 @@ func TestExportedVectorsPassUnderStalls(t *testing.T) {
 	}
 	list := "\ufeff" + filepath.Base(exported[0].File) + "\r\n\r\n" + filepath.Base(exported[1].File) // as an editor may save it
 	check(t, os.WriteFile(filepath.Join(bench, "vectors.txt"), []byte(list), 0o666))
-	if output, status := run("+stalls=1"); status != 0 || !strings.Contains(output, "2 passed, 0 failed") {
+	check(t, os.WriteFile(filepath.Join(bench, "copied.vec"), nil, 0o666))
+	if output, status := run("+stalls=1"); status != 0 || !strings.Contains(output, "2 passed, 0 failed") || strings.Count(output, "not played") != 1 {
 		t.Errorf("exit status %d:\n%s", status, output)
 	}
 }

@@ -33,6 +33,9 @@ if [ ! -s "$work/vectors" ]; then
 	{ tr '\r' '\n' <"$here/vectors.txt" && echo; } | sed "1s/^$(printf '\357\273\277')//" | while read -r name; do
 		[ -z "$name" ] || printf '%s/%s\n' "$here" "$name"
 	done >"$work/vectors"
+	for vector in "$here"/*.vec; do
+		[ ! -f "$vector" ] || grep -Fqx -- "$vector" "$work/vectors" || echo "not played, as vectors.txt does not list it: ${vector##*/}"
+	done
 fi
 [ -s "$work/vectors" ] || refuse "there is no vector to play"
 while IFS= read -r vector; do
