@@ -111,7 +111,7 @@ func TestAwkwardPathsStayText(t *testing.T) {
 	home, text := t.TempDir(), "\xEF\xBB\xBF"+strings.ReplaceAll(topSkeleton(t), "\n", "\r\n")
 	dir := filepath.Join(home, "rtl")
 	must(using(narrow(), write(t, home, "it's mine.sv", text)).Write(dir, false))(t)
-	contains(t, read(t, dir, "aa_defs.vh"), `--use 'aa_iommu=../it'\''s mine.sv'`+"\n")
+	contains(t, read(t, dir, "aa_defs.vh"), `--use 'aa_iommu=../it'"'"'s mine.sv'`+"\n")
 	contains(t, read(t, dir, "aa_iommu.core"), `- "../it's mine.sv": {file_type: systemVerilogSource}`)
 	refused(t, using(narrow(), write(t, home, "two\nlines.v", text)), dir, "control character")
 }
