@@ -18,8 +18,8 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// Report says what Write did. Files are given by name.
-type Report struct {
+// Changes says what Write did. Files are given by name.
+type Changes struct {
 	Written   []string `json:"written"`
 	Unchanged []string `json:"unchanged"`
 	Removed   []string `json:"removed"`   // written earlier, and no longer generated
@@ -30,12 +30,12 @@ type Report struct {
 // Write puts the unit's Files and its integration files in dir. Unless force is
 // true, it refuses to overwrite a file that was edited or that it did not write.
 // If it refuses anything, dir stays as it was.
-func (o Options) Write(dir string, force bool) (*Report, error) {
+func (o Options) Write(dir string, force bool) (*Changes, error) {
 	return o.WriteContext(output.WithForce(context.Background(), force), dir)
 }
 
 // WriteContext is Write for a command, whose context knows its inputs and whether it is forced.
-func (o Options) WriteContext(ctx context.Context, dir string) (*Report, error) {
+func (o Options) WriteContext(ctx context.Context, dir string) (*Changes, error) {
 	d, err := o.design()
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func (o Options) WriteContext(ctx context.Context, dir string) (*Report, error) 
 		skeletons = append(skeletons, name+".v")
 	}
 	list := func(names []string) []string { return append([]string{}, names...) } // never null in JSON
-	return &Report{list(c.Written), list(c.Unchanged), list(c.Removed), list(skeletons), list(notes)}, nil
+	return &Changes{list(c.Written), list(c.Unchanged), list(c.Removed), list(skeletons), list(notes)}, nil
 }
 
 func holdsParams(path string, want spec.Params) bool {

@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"math"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -14,9 +11,6 @@ import (
 )
 
 func init() { commands = append(commands, benchCommand) }
-
-// lineRates are those, in Gb/s of payload, for which bench gives the clock needed.
-var lineRates = []float64{100, 200, 400}
 
 type benchFlags struct {
 	rtl    rtlFlags
@@ -72,122 +66,18 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 		}
 		defer plot.Discard()
 	}
-	figures, err := bench.Run(cmd.Context(), f.config)
-	var points []bench.Point
-	if err == nil && (len(f.config.Only) == 0 || plot != nil) {
-		points, err = bench.Sweep(cmd.Context(), f.config)
-	}
-	if err == nil && plot != nil {
-		err = f.draw(plot, points)
-	}
+	results, err := bench.Measure(cmd.Context(), f.config, f.clock, len(f.config.Only) == 0 || plot != nil)
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		return printJSON(cmd, f.object(figures, points))
-	}
-	return errors.Join(f.printFigures(cmd.OutOrStdout(), figures), f.printSweep(cmd.OutOrStdout(), points))
-}
-
-func (f *benchFlags) draw(file *output.File, points []bench.Point) error {
-	svg, err := bench.Plot(points, f.config.RTL.Params().DataWidth, f.clock, f.assumed())
-	if err != nil {
-		return err
-	}
-	return file.Save(svg)
-}
-
-func (f *benchFlags) memoryNs() float64 { return float64(f.config.Latency) * 1000 / f.clock }
-
-// assumed says what the RTL's figures rest on.
-func (f *benchFlags) assumed() string {
-	c := f.config
-	return fmt.Sprintf("Parameters: %v. The clock is assumed to be %g MHz. Memory answers after %d cycles (%.0f ns) and takes %d bursts in flight.\n"+
-		"No link limits the requests, and a handler empties the logs every %d cycles.",
-		c.RTL.Params(), f.clock, c.Latency, f.memoryNs(), c.Bursts, bench.PollCycles)
-}
-
-// object has each figure under its name, beside the conditions and the sweep.
-func (f *benchFlags) object(figures []bench.Figure, points []bench.Point) map[string]any {
-	c := f.config
-	object := map[string]any{
-		"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts,
-		"clock_mhz": f.clock, "memory_ns": f.memoryNs(), "handler_cycles": bench.PollCycles,
-	}
-	missed := []string{}
-	for _, figure := range figures {
-		if object[figure.Name] = figure.Value; figure.Missed() {
-			missed = append(missed, figure.Name)
+	if plot != nil {
+		svg, err := results.Plot()
+		if err != nil {
+			return err
+		}
+		if err := plot.Save(svg); err != nil {
+			return err
 		}
 	}
-	if c.Judged() {
-		object["missed"] = missed
-	}
-	type row struct {
-		bench.Point
-		Gbps   float64            `json:"gbps"`
-		Clocks map[string]float64 `json:"clock_mhz_for_gbps"`
-	}
-	var rows []row
-	for _, p := range points {
-		r := row{p, p.Gbps(f.clock), map[string]float64{}}
-		for _, rate := range lineRates {
-			r.Clocks[fmt.Sprint(rate)] = p.ClockMHz(rate)
-		}
-		rows = append(rows, r)
-	}
-	if rows != nil {
-		object["sweep"] = rows
-	}
-	return object
-}
-
-func (f *benchFlags) printFigures(w io.Writer, figures []bench.Figure) error {
-	c := f.config
-	fmt.Fprintln(w, f.assumed())
-	if !c.Judged() {
-		fmt.Fprintln(w, "The targets are set for the defaults, so they are left out.")
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
-	fmt.Fprintln(table)
-	for _, figure := range figures {
-		var target, verdict string
-		if t := figure.Target; c.Judged() && t != (bench.Target{}) {
-			if target, verdict = t.Relation+" "+shortNumber(t.Bound), "met"; figure.Missed() {
-				verdict = "MISSED"
-			}
-		}
-		fmt.Fprintf(table, "%s\v%s\v%s\v%s\v%s\n", figure.Name, shortNumber(figure.Value), target, verdict, figure.Work)
-	}
-	return table.Flush()
-}
-
-func (f *benchFlags) printSweep(w io.Writer, points []bench.Point) error {
-	if len(points) == 0 {
-		return nil
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "\nrequest\tbytes\tbytes/cycle\tGb/s at %g MHz\t", f.clock)
-	for _, rate := range lineRates {
-		fmt.Fprintf(table, "MHz for %g Gb/s\t", rate)
-	}
-	for _, p := range points {
-		fmt.Fprintf(table, "\n%s\t%d\t%.1f\t%.0f\t", p.Kind, p.Size, p.BytesPerCycle, p.Gbps(f.clock))
-		for _, rate := range lineRates {
-			fmt.Fprintf(table, "%.0f\t", math.Ceil(p.ClockMHz(rate)))
-		}
-	}
-	fmt.Fprintln(table)
-	return table.Flush()
-}
-
-// shortNumber gives a figure to four digits.
-func shortNumber(v float64) string {
-	switch {
-	case v >= 1e6:
-		return fmt.Sprintf("%.4g M", v/1e6)
-	case v >= 1e4:
-		return fmt.Sprintf("%.4g k", v/1e3)
-	}
-	return fmt.Sprintf("%.4g", v)
+	return printResult(cmd, results, asJSON)
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aakit/aakit/internal/doctor"
+	"github.com/aakit/aakit/internal/table"
 )
 
 func init() { commands = append(commands, doctorCommand) }
@@ -45,17 +45,17 @@ func doctorCommand() *cobra.Command {
 }
 
 func printTools(out io.Writer, tools []doctor.Tool) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TOOL\tSTATE\tVERSION\tNEEDED FOR\tPATH")
+	columns := table.AlignLeft(out)
+	fmt.Fprintln(columns, "TOOL\tSTATE\tVERSION\tNEEDED FOR\tPATH")
 	var packages []string
 	for _, t := range tools {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, cmp.Or(t.Problem, "ok"), cmp.Or(t.Version, "-"), t.NeededFor, cmp.Or(t.Path, "-"))
+		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%s\n", t.Name, cmp.Or(t.Problem, "ok"), cmp.Or(t.Version, "-"), t.NeededFor, cmp.Or(t.Path, "-"))
 		if t.Problem != "" {
 			packages = append(packages, t.Package)
 		}
 	}
 	if packages != nil {
-		fmt.Fprintln(table, "\nTo get the rest on Debian 12, Ubuntu 24.04 or later: apt-get install", strings.Join(packages, " "))
+		fmt.Fprintln(columns, "\nTo get the rest on Debian 12, Ubuntu 24.04 or later: apt-get install", strings.Join(packages, " "))
 	}
-	return table.Flush()
+	return columns.Flush()
 }

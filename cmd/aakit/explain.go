@@ -69,11 +69,11 @@ func explainCommand() *cobra.Command {
 		} else if len(args) > 2 {
 			access.Kind, access.Address = args[1], strings.Join(args[2:], " ")
 		}
-		reports, err := query.Explain(source, access, *cached)
+		answers, err := query.Explain(source, access, *cached)
 		if err != nil {
 			return err
 		}
-		return printEach(cmd, reports, *asJSON)
+		return printEach(cmd, answers, *asJSON)
 	}
 	return cmd
 }

@@ -65,7 +65,7 @@ func genCommand() *cobra.Command {
 			return printJSON(cmd, struct {
 				Dir string `json:"dir"`
 				Top string `json:"top"`
-				*rtlgen.Report
+				*rtlgen.Changes
 			}{*dir, o.Top(), report})
 		}
 		printGenReport(cmd, *dir, o, report)
@@ -87,7 +87,7 @@ func checkWidths(p spec.Params) error {
 		p.IOVABits, p.HAW, wide.IOVABits, p.IOVABits)
 }
 
-func printGenReport(cmd *cobra.Command, dir string, o rtlgen.Options, r *rtlgen.Report) {
+func printGenReport(cmd *cobra.Command, dir string, o rtlgen.Options, r *rtlgen.Changes) {
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "%s: %s with %v: %d files written, %d unchanged, %d removed\n",
 		dir, o.Top(), o.Params, len(r.Written), len(r.Unchanged), len(r.Removed))

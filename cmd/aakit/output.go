@@ -37,6 +37,18 @@ func checkOutput(ctx context.Context, dir string, names ...string) error {
 	return output.Check(ctx, dir, names...)
 }
 
+// A printable result has a form for people beside its JSON.
+type printable interface {
+	Print(io.Writer) error
+}
+
+func printResult(cmd *cobra.Command, result printable, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd, result)
+	}
+	return result.Print(cmd.OutOrStdout())
+}
+
 // A fileSet is a report that can be saved as files, by name.
 type fileSet interface {
 	Files() (map[string][]byte, error)

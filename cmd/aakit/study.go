@@ -10,7 +10,6 @@ import (
 
 	"github.com/aakit/aakit/explore/study"
 	"github.com/aakit/aakit/model/cluster"
-	"github.com/aakit/aakit/sim_wrap"
 )
 
 func init() { commands = append(commands, studyCommand) }
@@ -99,27 +98,12 @@ func (f *studyFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	report, err := study.Run(cmd.Context(), args[0], f.Options)
 	bar.clear()
-	if _, rtlFailed := errors.AsType[*sim_wrap.Failure](err); rtlFailed || errors.Is(err, study.ErrWrong) {
+	if study.Failed(err) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "FAIL, and nothing was written\n%v\n", err)
 		return errCheckFailed
 	} else if err != nil {
 		return err
 	}
 	name := strings.ToLower(args[0])
-	return errors.Join(f.print(cmd, report), writeReport(cmd.Context(), f.dir, report, name+".csv", name+".svg", name+"-*.csv", name+"-*.svg"))
-}
-
-func (f *studyFlags) print(cmd *cobra.Command, report *study.Report) error {
-	if *f.asJSON {
-		return printJSON(cmd, report)
-	}
-	for i, table := range report.Tables {
-		if i > 0 {
-			fmt.Fprintln(cmd.OutOrStdout())
-		}
-		if err := table.Print(cmd.OutOrStdout()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return errors.Join(printResult(cmd, report, *f.asJSON), writeReport(cmd.Context(), f.dir, report, name+".csv", name+".svg", name+"-*.csv", name+"-*.svg"))
 }

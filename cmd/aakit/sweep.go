@@ -109,12 +109,5 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.print(cmd, report), writeReport(cmd.Context(), f.dir, report, "sweep-*.svg"))
-}
-
-func (f *sweepFlags) print(cmd *cobra.Command, report *sweep.Report) error {
-	if *f.asJSON {
-		return printJSON(cmd, report)
-	}
-	return report.Print(cmd.OutOrStdout())
+	return errors.Join(printResult(cmd, report, *f.asJSON), writeReport(cmd.Context(), f.dir, report, "sweep-*.svg"))
 }

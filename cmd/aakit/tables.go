@@ -29,11 +29,11 @@ func tablesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		reports, err := query.Tables(cmd.Context(), source, *device, *limit)
+		answers, err := query.Tables(cmd.Context(), source, *device, *limit)
 		if err != nil {
 			return err
 		}
-		return printEach(cmd, reports, *asJSON)
+		return printEach(cmd, answers, *asJSON)
 	}
 	return cmd
 }

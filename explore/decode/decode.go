@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/table"
 )
 
 // MaxBytes is the most that should be given to Text, Named or Ring.
@@ -81,18 +81,18 @@ func (it Item) String() string {
 		fmt.Fprintf(&text, "line %d: ", it.line)
 	}
 	fmt.Fprintln(&text, it.summary)
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	columns := table.AlignLeft(&text)
 	if it.tabular {
 		for _, f := range it.fields {
-			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Bits, f.Name, f.Text(), f.Doc)
+			fmt.Fprintf(columns, "  %s\t%s\t%s\t%s\n", f.Bits, f.Name, f.Text(), f.Doc)
 		}
 	} else {
 		text.WriteString(flow(it.fields))
 	}
 	for _, e := range it.entries {
-		fmt.Fprintf(table, "  %v entry\t%s\t%s\n", e.table, e.value, e.meaning)
+		fmt.Fprintf(columns, "  %v entry\t%s\t%s\n", e.table, e.value, e.meaning)
 	}
-	table.Flush()
+	columns.Flush()
 	for _, flaw := range it.illegal {
 		fmt.Fprintln(&text, "  illegal:", flaw)
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -39,11 +39,11 @@ func section(w io.Writer, title string, rows []string) {
 		return
 	}
 	fmt.Fprintf(w, "\n  %s\n", title)
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	columns := table.AlignLeft(w)
 	for _, row := range rows {
-		fmt.Fprintf(table, "    %s\n", strings.TrimRight(row, "\t"))
+		fmt.Fprintf(columns, "    %s\n", strings.TrimRight(row, "\t"))
 	}
-	table.Flush()
+	columns.Flush()
 }
 
 func (a *account) verdict() string {

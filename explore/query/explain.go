@@ -29,7 +29,7 @@ type explainer struct {
 // been played up to its Line. With no access, it tells of the requests on that
 // line, or of all of them. Unless keepCaches is set, the caches are emptied
 // before each, so that every entry of its walk is read.
-func Explain(s Source, a Access, keepCaches bool) ([]Report, error) {
+func Explain(s Source, a Access, keepCaches bool) ([]Answer, error) {
 	e := &explainer{keepCaches: keepCaches, byIndex: map[uint64]*account{}}
 	var err error
 	if e.machine, err = open(s, model.Trace{Turn: e.turn, Wait: e.wait, Release: e.release}); err != nil {
@@ -45,16 +45,16 @@ func Explain(s Source, a Access, keepCaches bool) ([]Report, error) {
 		return nil, err
 	}
 	e.finishTurns()
-	var reports []Report
+	var answers []Answer
 	for _, a := range e.accounts {
 		if a.Rule == nil {
 			e.finishWaiting(a)
 		}
-		reports = append(reports, a)
+		answers = append(answers, a)
 	}
 	last := e.accounts[len(e.accounts)-1]
 	last.Notes = append(last.Notes, e.notes...)
-	return reports, nil
+	return answers, nil
 }
 
 func (e *explainer) followAccess(a Access) error {

@@ -39,9 +39,9 @@ type Source struct {
 	Base        string   // the address of a raw dump's first byte, in hex
 }
 
-// Report is an answer. It prints as text for people, and marshals as the JSON
+// An Answer prints as text for people, and marshals as the JSON
 // object that docs/guides/explore.md gives.
-type Report interface{ fmt.Stringer }
+type Answer interface{ fmt.Stringer }
 
 // machine is a model with a source's memory.
 type machine struct {

@@ -16,7 +16,7 @@ import (
 // its Line. With no device, it lists every one that has a context entry, those
 // with equal entries together. Each list stops after limit ranges, unless that
 // is 0; its totals and warnings cover everything.
-func Tables(ctx context.Context, source Source, device string, limit int) ([]Report, error) {
+func Tables(ctx context.Context, source Source, device string, limit int) ([]Answer, error) {
 	m, err := open(source, model.Trace{})
 	if err != nil {
 		return nil, err
@@ -49,12 +49,12 @@ func Tables(ctx context.Context, source Source, device string, limit int) ([]Rep
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
-	var reports []Report
+	var answers []Answer
 	for _, sp := range spaces {
 		s.list(sp, guarded, limit)
-		reports = append(reports, sp)
+		answers = append(answers, sp)
 	}
-	return reports, s.err
+	return answers, s.err
 }
 
 // space is the I/O addresses of the devices that have one context entry.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/dut"
@@ -60,7 +61,7 @@ func (p *plan) withRTL(nodes int) int {
 // sideOps keeps those tables quick when the main one is made large.
 func (p *plan) sideOps() int { return min(p.Ops, p.study.defaults.Ops) }
 
-func (p *plan) carryOut(whole context.Context) (*Report, error) {
+func (p *plan) carryOut(whole context.Context) (*table.Set, error) {
 	group, ctx := errgroup.WithContext(whole)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var counting sync.Mutex
@@ -82,11 +83,13 @@ func (p *plan) carryOut(whole context.Context) (*Report, error) {
 	if err := group.Wait(); err != nil {
 		return nil, cmp.Or(context.Cause(whole), err) // an interrupt is no one simulation's fault
 	}
-	report := new(Report)
+	results := new(table.Set)
 	for _, d := range p.tables {
-		report.add(d)
+		if d.fill(); len(d.Rows) > 0 { // an empty table would pass for a result
+			results.Tables = append(results.Tables, d.Table)
+		}
 	}
-	return report, nil
+	return results, nil
 }
 
 // percentOver is how much longer t is than base.

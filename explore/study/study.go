@@ -4,18 +4,24 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/model/cluster"
+	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif"
 )
 
-// ErrWrong is wrapped by the error of a study in which a workload's result
-// differs from its sequential reference.
-var ErrWrong = work.ErrWrong
+// Failed reports whether an error of Run is a failed check: a workload's result
+// differs from its sequential reference, or the RTL broke a rule.
+func Failed(err error) bool {
+	_, broke := errors.AsType[*sim_wrap.Failure](err)
+	return broke || errors.Is(err, work.ErrWrong)
+}
 
 // Options says how to run a study. Costs and RTL are needed; the rest may be left out.
 type Options struct {
@@ -32,7 +38,7 @@ type Options struct {
 	Variants       []string // or schemes
 	CollisionRates []float64
 
-	// CheckFiles, if set, is given the names that Report.Files can have, before anything runs. Its error ends the study.
+	// CheckFiles, if set, is given the names that the tables' files can have, before anything runs. Its error ends the study.
 	CheckFiles func(names []string) error
 	// Progress is told after each simulation, one call at a time.
 	Progress func(done, total int)
@@ -56,8 +62,9 @@ func Studies() []Study {
 	}
 }
 
-// Run carries out the study of this name, on all cores.
-func Run(ctx context.Context, name string, o Options) (*Report, error) {
+// Run carries out the study of this name, on all cores. It returns tables only if
+// all results proved right. The main one comes first, and has the study's name.
+func Run(ctx context.Context, name string, o Options) (*table.Set, error) {
 	var names []string
 	for _, s := range Studies() {
 		if names = append(names, s.Name); strings.EqualFold(s.Name, name) {

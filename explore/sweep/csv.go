@@ -45,6 +45,8 @@ type csvTrace struct {
 	ignored   []string
 	surelyHex bool // some address cannot be decimal
 
+	line    strings.Reader
+	rows    *csv.Reader // of line
 	cells   []string
 	devices map[string]spec.SID
 	domains domains
@@ -54,6 +56,9 @@ type csvTrace struct {
 func csvHeader(line string) (format, error) {
 	for _, separator := range []string{",", ";", "\t"} {
 		t := &csvTrace{separator: separator, devices: map[string]spec.SID{}, domains: domains{}}
+		t.rows = csv.NewReader(&t.line)
+		t.rows.Comma, t.rows.TrimLeadingSpace = rune(separator[0]), separator != "\t"
+		t.rows.FieldsPerRecord, t.rows.ReuseRecord = -1, true
 		if t.split(strings.ToLower(line)) != nil {
 			continue
 		}
@@ -77,14 +82,9 @@ func csvHeader(line string) (format, error) {
 }
 
 func (t *csvTrace) split(line string) (err error) {
-	if strings.Contains(line, `"`) {
-		r := csv.NewReader(strings.NewReader(strings.TrimRight(line, " ")))
-		r.Comma, r.TrimLeadingSpace = rune(t.separator[0]), t.separator != "\t"
-		if t.cells, err = r.Read(); err != nil {
-			return errors.New("a quote is out of place or not closed on its line")
-		}
-	} else {
-		t.cells = slices.AppendSeq(t.cells[:0], strings.SplitSeq(line, t.separator))
+	t.line.Reset(strings.TrimRight(line, " "))
+	if t.cells, err = t.rows.Read(); err != nil {
+		return errors.New("a quote is out of place or not closed on its line")
 	}
 	for i, cell := range t.cells {
 		t.cells[i] = strings.TrimSpace(cell)

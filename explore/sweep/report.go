@@ -8,16 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aakit/aakit/explore/study"
 	"github.com/aakit/aakit/internal/chart"
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/spec"
 )
 
-// Report has a row for each point: its value on each axis, and then its results.
-type Report struct {
-	study.Table
-	axes []axis
-}
+const tableName = "sweep"
 
 // A column is one result of a trial.
 type column struct {
@@ -75,8 +71,10 @@ func columnsOf(trials []*trial, onRTL bool) []column {
 	return columns
 }
 
-func (c Config) report(w Workload, axes []axis, trials []*trial) *Report {
-	r := &Report{Table: study.Table{Name: "sweep", Title: fmt.Sprintf("%s: %d accesses", c.Name, trials[0].accesses)}, axes: axes}
+// report has a row for each point: its value on each axis, and then its results.
+// Those are plotted against the first axis that has several numbers, if one has.
+func (c Config) report(w Workload, axes []axis, trials []*trial) *table.Table {
+	r := &table.Table{Name: tableName, Title: fmt.Sprintf("%s: %d accesses", c.Name, trials[0].accesses)}
 	r.Assumptions = c.assumptions(w, axes, slices.ContainsFunc(trials, (*trial).logs))
 	columns := columnsOf(trials, trials[0].estimated != nil)
 	for _, a := range axes {
@@ -94,6 +92,13 @@ func (c Config) report(w Workload, axes []axis, trials []*trial) *Report {
 			row = append(row, c.value(t))
 		}
 		r.Rows = append(r.Rows, row)
+	}
+	if x := slices.IndexFunc(axes, axis.plottable); x >= 0 {
+		for y, name := range r.Columns {
+			if plotted[name] != "" {
+				r.AddPlot(name, plot(r, axes, x, y))
+			}
+		}
 	}
 	return r
 }
@@ -137,14 +142,6 @@ func cell(label string) any {
 	return strings.ToLower(label)
 }
 
-func number(cell any) (float64, bool) {
-	if n, ok := cell.(int); ok {
-		return float64(n), true
-	}
-	v, ok := cell.(float64)
-	return v, ok
-}
-
 // plotted has the label of each column that gets a plot.
 var plotted = map[string]string{
 	"iotlb_hit_rate": "IOTLB hit rate", "walk_reads": "table entries read", "gbps": "estimated payload rate (Gb/s)",
@@ -154,49 +151,38 @@ var plotted = map[string]string{
 
 // plottable reports whether an axis has several numbers.
 func (a axis) plottable() bool {
-	_, numeric := number(cell(a.values[0]))
+	_, numeric := table.Number(cell(a.values[0]))
 	return numeric && len(a.values) > 1
 }
 
-// fileNames returns the names that Files can have.
+// fileNames returns the names that the table's files can have.
 func fileNames(axes []axis, columns []column) []string {
-	names := []string{"sweep.csv"}
+	t := table.Table{Name: tableName}
+	names := []string{t.CSVName()}
 	for _, c := range columns {
 		if plotted[c.name] != "" && slices.ContainsFunc(axes, axis.plottable) {
-			names = append(names, "sweep-"+c.name+".svg")
+			names = append(names, t.PlotName(c.name))
 		}
 	}
 	return names
 }
 
-// Files returns the table as CSV and, if an axis has several numbers, SVG plots against the first such, by name.
-func (r *Report) Files() (map[string][]byte, error) {
-	files, err := (&study.Report{Tables: []study.Table{r.Table}}).Files()
-	x := slices.IndexFunc(r.axes, axis.plottable)
-	for y := 0; y < len(r.Columns) && x >= 0 && err == nil; y++ {
-		if c := r.plot(x, y); c.Y.Label != "" && c.Series != nil {
-			files[r.Name+"-"+r.Columns[y]+".svg"], err = c.SVG()
-		}
-	}
-	return files, err
-}
-
 // plot draws one column against another, with a line for each choice on the other axes.
-func (r *Report) plot(x, y int) chart.Chart {
-	c := chart.Chart{Title: r.Title, X: chart.Axis{Label: r.Columns[x]}, Y: chart.Axis{Label: plotted[r.Columns[y]]}, Note: r.Assumed()}
+func plot(r *table.Table, axes []axis, x, y int) chart.Chart {
+	c := chart.Chart{Title: r.Title, X: chart.Axis{Label: r.Columns[x]}, Y: chart.Axis{Label: plotted[r.Columns[y]]}}
 	at := func(row []any) float64 {
-		v, _ := number(row[x])
+		v, _ := table.Number(row[x])
 		return v
 	}
 	var ticks []float64
 	for _, row := range slices.SortedStableFunc(slices.Values(r.Rows), func(a, b []any) int { return cmp.Compare(at(a), at(b)) }) {
 		var choices []string
-		for i, a := range r.axes {
+		for i, a := range axes {
 			if i != x && len(a.values) > 1 {
 				choices = append(choices, fmt.Sprintf("%s=%v", a.key, row[i]))
 			}
 		}
-		if v, ok := number(row[y]); ok {
+		if v, ok := table.Number(row[y]); ok {
 			c.Add(cmp.Or(strings.Join(choices, " "), r.Columns[y]), at(row), v)
 		}
 		ticks = append(ticks, at(row))

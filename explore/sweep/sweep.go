@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/aakit/aakit/internal/parallel"
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/vtd"
@@ -31,7 +32,7 @@ type Config struct {
 	RTL    *verif.RTL // if not nil, it runs the start of each point
 	Sample int        // how many requests that is
 
-	// CheckFiles, if set, is given the names that Report.Files can have, before anything runs. Its error ends the sweep.
+	// CheckFiles, if set, is given the names that the table's files can have, before anything runs. Its error ends the sweep.
 	CheckFiles func(names []string) error
 }
 
@@ -52,7 +53,7 @@ type trial struct {
 }
 
 // Run sweeps the grid. If the RTL breaks a rule, the error is a *sim_wrap.Failure.
-func Run(ctx context.Context, c Config) (*Report, error) {
+func Run(ctx context.Context, c Config) (*table.Table, error) {
 	axes, err := parseAxes(c.Grid)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -78,7 +79,7 @@ func TestEstimates(t *testing.T) {
 		}
 		row := rows(t, workload(c.workload, 90_000, c.grid))[0]
 		for name, want := range c.want {
-			got, _ := number(row[name])
+			got, _ := table.Number(row[name])
 			if v, inexact := want.(float64); inexact && math.Abs(got-v) > 0.03*v || !inexact && row[name] != want {
 				t.Errorf("%s %s: %s is %v, want %v", c.workload, c.grid, name, row[name], want)
 			}

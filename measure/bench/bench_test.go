@@ -126,7 +126,7 @@ func TestRatesAndPlot(t *testing.T) {
 	if p.Gbps(500) != 128 || p.ClockMHz(400) != 1562.5 || math.Round(pcieLinks[2].gbps(256)) != 230 {
 		t.Errorf("got %g Gb/s, %g MHz and a wire rate of %g", p.Gbps(500), p.ClockMHz(400), pcieLinks[2].gbps(256))
 	}
-	svg, err := Plot([]Point{{"plain put", 128, 30}, p}, 256, 500, "a note")
+	svg, err := plot([]Point{{"plain put", 128, 30}, p}, 256, 500, "a note")
 	for _, label := range []string{"500 MHz", "plain put", "Gen3 x16", "Gen4 x16", "a note"} {
 		if err != nil || !bytes.Contains(svg, []byte(label)) {
 			t.Errorf("the plot lacks %q (%v)", label, err)

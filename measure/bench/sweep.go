@@ -89,8 +89,8 @@ func linksAround(gbps float64) []pcieLink {
 	return pcieLinks[faster-1 : faster+1]
 }
 
-// Plot draws a sweep at a clock, as SVG, with the limits of the port and of PCIe, and a note below.
-func Plot(points []Point, dataWidth int, clockMHz float64, note string) ([]byte, error) {
+// plot draws the throughput at a clock, with the limits of the port and of PCIe, and a note below.
+func plot(points []Point, dataWidth int, clockMHz float64, note string) ([]byte, error) {
 	c := chart.Chart{
 		Title: fmt.Sprintf("Throughput of a %d-bit unit at an assumed %g MHz", dataWidth, clockMHz),
 		X:     chart.Axis{Label: "payload (bytes)", Log: true},

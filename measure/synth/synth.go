@@ -52,19 +52,19 @@ type Unit struct {
 	Modules     []Module `json:"modules"` // by name
 }
 
-// Report is a unit beside the plain VT-d unit that it extends.
-type Report struct {
+// Estimate is a unit beside the plain VT-d unit that it extends.
+type Estimate struct {
 	Note string `json:"note"`
 	Tool string `json:"tool"`
 	Unit
 	Plain *Unit `json:"logs_0,omitempty"` // nil if the unit has no logs itself
 }
 
-// Options leave out parts of a report, each of which takes minutes.
+// Options leave out parts of an estimate, each of which takes minutes.
 type Options struct{ NoDepth, NoPlain bool }
 
 // Run synthesises the generated unit. Results are cached by content.
-func Run(ctx context.Context, p spec.Params, o Options) (*Report, error) {
+func Run(ctx context.Context, p spec.Params, o Options) (*Estimate, error) {
 	results, err := cache.Default("synth")
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ type yosys struct {
 	version string
 }
 
-func (y yosys) report(ctx context.Context, p spec.Params, o Options) (*Report, error) {
+func (y yosys) report(ctx context.Context, p spec.Params, o Options) (*Estimate, error) {
 	version, err := y.runner.Run(ctx, tool.Command{Name: "yosys", Args: []string{"-V"}})
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (y yosys) report(ctx context.Context, p spec.Params, o Options) (*Report, e
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	r := &Report{Note: "estimates before placement", Tool: y.version}
+	r := &Estimate{Note: "estimates before placement", Tool: y.version}
 	if r.Unit, err = summarize(units[0], areas[0], depths[0]); err == nil && len(units) > 1 {
 		r.Plain = new(Unit)
 		*r.Plain, err = summarize(units[1], areas[1], depths[1])

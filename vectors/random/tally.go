@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vtd"
@@ -149,17 +149,17 @@ func codes(enum string) []spec.Code {
 // String is a table of the counts, each with its share of the requests.
 func (t *Tally) String() string {
 	var b strings.Builder
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	columns := table.AlignLeft(&b)
 	digits, group := len(fmt.Sprint(t.Requests())), ""
-	fmt.Fprintf(table, "requests\t\t%d\n", t.Requests())
+	fmt.Fprintf(columns, "requests\t\t%d\n", t.Requests())
 	for _, c := range t.Counts() {
 		if c.Group != group {
 			group = c.Group
-			fmt.Fprint(table, group)
+			fmt.Fprint(columns, group)
 		}
-		fmt.Fprintf(table, "\t%s\t%*d  %6.2f%%\n", c.Name, digits, c.Times, 100*float64(c.Times)/float64(max(t.Requests(), 1)))
+		fmt.Fprintf(columns, "\t%s\t%*d  %6.2f%%\n", c.Name, digits, c.Times, 100*float64(c.Times)/float64(max(t.Requests(), 1)))
 	}
-	table.Flush() // a Builder does not fail
+	columns.Flush() // a Builder does not fail
 	return b.String()
 }
 

@@ -7,8 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage/internal/code"
 )
@@ -66,13 +66,13 @@ func (r *Report) Print(w io.Writer, maxHoles int) {
 	printList(w, "Impossible by a rule, and yet seen", r.Impossible, maxHoles)
 	printList(w, "Failed runs", r.Failures, maxHoles)
 
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "\tpoints\tcovered\twaived\tholes\traw\twaived\tcoverage\tgoal\t\t")
+	columns := table.AlignRight(w)
+	fmt.Fprintln(columns, "\tpoints\tcovered\twaived\tholes\traw\twaived\tcoverage\tgoal\t\t")
 	for _, m := range r.Measures() {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%.2f%%\t%.2f%%\t%.2f%%\t%d%%\t%s\t\n", m.Name, m.Total, m.Covered, m.Waived, m.Total-m.Covered-m.Waived,
+		fmt.Fprintf(columns, "%s\t%d\t%d\t%d\t%d\t%.2f%%\t%.2f%%\t%.2f%%\t%d%%\t%s\t\n", m.Name, m.Total, m.Covered, m.Waived, m.Total-m.Covered-m.Waived,
 			m.RawPercent(), m.WaivedPercent(), m.Percent(), m.Goal, map[bool]string{true: "met", false: "MISSED"}[m.Met])
 	}
-	table.Flush()
+	columns.Flush()
 	verdict := "FAIL"
 	if r.OK {
 		verdict = "PASS"

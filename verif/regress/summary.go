@@ -12,9 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/aakit/aakit/internal/output"
+	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/internal/version"
 	"github.com/aakit/aakit/verif"
 )
@@ -190,16 +190,16 @@ func (s *Summary) Print(w io.Writer) error {
 		}
 		fmt.Fprintf(w, "  reproduce: %s\n\n", g.Example.Reproduce)
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "passed\tfailed\tskipped\tnot run\trandom requests\tcycles\tseconds\t  parameter set")
+	columns := table.AlignRight(w)
+	fmt.Fprintln(columns, "passed\tfailed\tskipped\tnot run\trandom requests\tcycles\tseconds\t  parameter set")
 	row := func(name string, t Totals) {
-		fmt.Fprintf(table, "%d\t%d\t%d\t%d\t%d\t%d\t%.0f\t  %s\n", t.Passed, t.Failed, t.Skipped, t.NotRun, t.RandomRequests, t.Cycles, t.Seconds, name)
+		fmt.Fprintf(columns, "%d\t%d\t%d\t%d\t%d\t%d\t%.0f\t  %s\n", t.Passed, t.Failed, t.Skipped, t.NotRun, t.RandomRequests, t.Cycles, t.Seconds, name)
 	}
 	for _, set := range s.Sets {
 		row(set.Name, set.Totals)
 	}
 	row("(all)", s.Totals)
-	if err := table.Flush(); err != nil {
+	if err := columns.Flush(); err != nil {
 		return err
 	}
 	s.printOlder(w)

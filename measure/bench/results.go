@@ -1,0 +1,137 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/aakit/aakit/internal/table"
+)
+
+// lineRates are those, in Gb/s of payload, for which bench gives the clock needed.
+var lineRates = []float64{100, 200, 400}
+
+// Results are the figures and the throughput, with the conditions that they rest on.
+type Results struct {
+	config   Config
+	clockMHz float64 // assumed, for Gb/s
+	figures  []Figure
+	points   []Point
+}
+
+// Measure takes the figures and, if asked to, the throughput at each size of payload.
+func Measure(ctx context.Context, c Config, clockMHz float64, throughput bool) (r *Results, err error) {
+	r = &Results{config: c, clockMHz: clockMHz}
+	if r.figures, err = Run(ctx, c); err == nil && throughput {
+		r.points, err = Sweep(ctx, c)
+	}
+	return r, err
+}
+
+// Plot draws the throughput as SVG.
+func (r *Results) Plot() ([]byte, error) {
+	return plot(r.points, r.config.RTL.Params().DataWidth, r.clockMHz, r.assumed())
+}
+
+func (r *Results) memoryNs() float64 { return float64(r.config.Latency) * 1000 / r.clockMHz }
+
+// assumed says what the RTL's figures rest on.
+func (r *Results) assumed() string {
+	c := r.config
+	return fmt.Sprintf("Parameters: %v. The clock is assumed to be %g MHz. Memory answers after %d cycles (%.0f ns) and takes %d bursts in flight.\n"+
+		"No link limits the requests, and a handler empties the logs every %d cycles.",
+		c.RTL.Params(), r.clockMHz, c.Latency, r.memoryNs(), c.Bursts, PollCycles)
+}
+
+// MarshalJSON gives each figure under its name, beside the conditions and the throughput at each size.
+func (r *Results) MarshalJSON() ([]byte, error) {
+	c := r.config
+	object := map[string]any{
+		"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts,
+		"clock_mhz": r.clockMHz, "memory_ns": r.memoryNs(), "handler_cycles": PollCycles,
+	}
+	missed := []string{}
+	for _, figure := range r.figures {
+		if object[figure.Name] = figure.Value; figure.Missed() {
+			missed = append(missed, figure.Name)
+		}
+	}
+	if c.Judged() {
+		object["missed"] = missed
+	}
+	type row struct {
+		Point
+		Gbps   float64            `json:"gbps"`
+		Clocks map[string]float64 `json:"clock_mhz_for_gbps"`
+	}
+	var rows []row
+	for _, p := range r.points {
+		one := row{p, p.Gbps(r.clockMHz), map[string]float64{}}
+		for _, rate := range lineRates {
+			one.Clocks[fmt.Sprint(rate)] = p.ClockMHz(rate)
+		}
+		rows = append(rows, one)
+	}
+	if rows != nil {
+		object["sweep"] = rows
+	}
+	return json.Marshal(object)
+}
+
+// Print writes the figures beside their targets, and then the throughput at each size.
+func (r *Results) Print(w io.Writer) error {
+	return errors.Join(r.printFigures(w), r.printThroughput(w))
+}
+
+func (r *Results) printFigures(w io.Writer) error {
+	c := r.config
+	fmt.Fprintln(w, r.assumed())
+	if !c.Judged() {
+		fmt.Fprintln(w, "The targets are set for the defaults, so they are left out.")
+	}
+	columns := table.AlignLeft(w)
+	fmt.Fprintln(columns)
+	for _, figure := range r.figures {
+		var target, verdict string
+		if t := figure.Target; c.Judged() && t != (Target{}) {
+			if target, verdict = t.Relation+" "+shortNumber(t.Bound), "met"; figure.Missed() {
+				verdict = "MISSED"
+			}
+		}
+		fmt.Fprintf(columns, "%s\v%s\v%s\v%s\v%s\n", figure.Name, shortNumber(figure.Value), target, verdict, figure.Work)
+	}
+	return columns.Flush()
+}
+
+func (r *Results) printThroughput(w io.Writer) error {
+	if len(r.points) == 0 {
+		return nil
+	}
+	columns := table.AlignRight(w)
+	fmt.Fprintf(columns, "\nrequest\tbytes\tbytes/cycle\tGb/s at %g MHz\t", r.clockMHz)
+	for _, rate := range lineRates {
+		fmt.Fprintf(columns, "MHz for %g Gb/s\t", rate)
+	}
+	for _, p := range r.points {
+		fmt.Fprintf(columns, "\n%s\t%d\t%.1f\t%.0f\t", p.Kind, p.Size, p.BytesPerCycle, p.Gbps(r.clockMHz))
+		for _, rate := range lineRates {
+			fmt.Fprintf(columns, "%.0f\t", math.Ceil(p.ClockMHz(rate)))
+		}
+	}
+	fmt.Fprintln(columns)
+	return columns.Flush()
+}
+
+// shortNumber gives a figure to four digits.
+func shortNumber(v float64) string {
+	switch {
+	case v >= 1e6:
+		return fmt.Sprintf("%.4g M", v/1e6)
+	case v >= 1e4:
+		return fmt.Sprintf("%.4g k", v/1e3)
+	}
+	return fmt.Sprintf("%.4g", v)
+}
