@@ -23,6 +23,6 @@ func TestCoverRefusesBadInputAndWritesNothing(t *testing.T) {
 }
 
 func TestPlanPrintsEachRule(t *testing.T) {
-	aakit(t, "", "plan").want(t, exitOK, "§8. Logs / Publishing", "  publish: TAIL", "order-publish", "sources     VT-d 3.14; PCIe 2.2.5.1")
-	aakit(t, "", "plan", "--json").want(t, exitOK, `{"id":"publish","section":"8. Logs / Publishing"`, `"sources":["VT-d 6.2.2"]`)
+	aakit(t, "", "plan").want(t, exitOK, "§logs / Publishing", "  publish: TAIL", "order-publish", "sources     VT-d 3.14; PCIe 2.2.5.1")
+	aakit(t, "", "plan", "--json").want(t, exitOK, `{"id":"publish","section":"logs / Publishing"`, `"sources":["VT-d 6.2.2"]`)
 }

@@ -1,4 +1,4 @@
-// Package plan is the test plan: for each rule of docs/architecture.md, what
+// Package plan is the test plan: for each rule of docs/architecture, what
 // checks it. The package's tests hold the plan to the manual and to the kit.
 package plan
 
@@ -14,7 +14,7 @@ var text []byte
 // Rule is one rule of the architecture, with the names of what checks it.
 type Rule struct {
 	ID string `toml:"id" json:"id"`
-	// Section is the heading in the manual, such as "8. Logs" or "8. Logs / Publishing".
+	// Section is the page of the architecture and any heading in it, such as "logs" or "logs / Publishing".
 	Section string `toml:"-" json:"section"`
 	Text    string `toml:"text" json:"text"`
 	// Sources has, for each specification that the rule follows, its name and

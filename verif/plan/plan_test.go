@@ -79,16 +79,14 @@ func kinds() []kind {
 	}
 }
 
-// headings returns those of a manual that have text of their own, as Rule.Section gives them.
-func headings(manual string) (sections []string) {
-	var chapter, section string
-	for line := range strings.Lines(manual) {
+// headings returns the parts of a page that have text of their own, as Rule.Section gives them.
+func headings(name, page string) (sections []string) {
+	section := name
+	for line := range strings.Lines(page) {
 		line = strings.TrimSpace(line)
 		if title, ok := strings.CutPrefix(line, "## "); ok {
-			chapter, section = title, title
-		} else if title, ok := strings.CutPrefix(line, "### "); ok {
-			section = chapter + " / " + title
-		} else if line != "" && section != "" {
+			section = name + " / " + title
+		} else if line != "" && !strings.HasPrefix(line, "# ") {
 			sections = append(sections, section)
 		}
 	}
@@ -99,7 +97,7 @@ var (
 	// source is a specification with its sections, each perhaps with the rows of a table, or the extension.
 	source = regexp.MustCompile(`^Active Access$|^(VT-d|PCIe|AXI)((,| to)? [AB]?\d+(\.\d+)*( \([^()]+\))?)+$`)
 	// aboutVTd matches the headings under which a rule is VT-d's unless it says otherwise.
-	aboutVTd = regexp.MustCompile(`Translation|VT-d`)
+	aboutVTd = regexp.MustCompile(`^(translation|faults|invalidation)|VT-d`)
 	ofVTd    = regexp.MustCompile(`^(VT-d |Active Access$)`)
 )
 
@@ -147,28 +145,33 @@ func flaws(rules []Rule, sections []string, kinds []kind) (list []string) {
 }
 
 func TestEveryRuleIsChecked(t *testing.T) {
-	sections := headings(string(must(os.ReadFile(root + "/docs/architecture.md"))))
+	var sections []string
+	for _, path := range must(filepath.Glob(root + "/docs/architecture/*.md")) {
+		if name := strings.TrimSuffix(filepath.Base(path), ".md"); name != "README" {
+			sections = append(sections, headings(name, string(must(os.ReadFile(path))))...)
+		}
+	}
 	for _, flaw := range flaws(must(Rules()), sections, kinds()) {
 		t.Error(flaw)
 	}
 }
 
 func TestAFlawedPlanIsRefused(t *testing.T) {
-	sections := headings("# Manual\nPreface.\n## 1. A\n\n### B\nText.\n## 2. C\nText.\n## 3. Translation\nText.\n")
+	sections := slices.Concat(headings("a", "# A\n\n## B\nText.\n"), headings("c", "# C\nText.\n"), headings("translation", "Text.\n"))
 	rules := []Rule{
-		{ID: "a", Text: "Only covered.", Section: "1. A / B", Covers: []string{"access"}},
-		{ID: "a", Text: "Misnamed.", Section: "1. A", Cases: []string{"smoke"}, Tests: []string{"spec.TestNothing"}, Monitors: []string{"m"}},
-		{ID: "b", Text: "Uncited.", Section: "3. Translation", Sources: []string{"PCIe 2.3", "VT-d"}, Cases: []string{"smoke/fault"}},
+		{ID: "a", Text: "Only covered.", Section: "a / B", Covers: []string{"access"}},
+		{ID: "a", Text: "Misnamed.", Section: "a", Cases: []string{"smoke"}, Tests: []string{"spec.TestNothing"}, Monitors: []string{"m"}},
+		{ID: "b", Text: "Uncited.", Section: "translation", Sources: []string{"PCIe 2.3", "VT-d"}, Cases: []string{"smoke/fault"}},
 	}
 	known := kinds()
 	for i := range known {
 		known[i].all = nil
 	}
 	want := []string{
-		"a: nothing checks it", "a: a rule needs a text and an id of its own", `a: the manual has no section "1. A"`,
+		"a: nothing checks it", "a: a rule needs a text and an id of its own", `a: the manual has no section "a"`,
 		"a: there is no case smoke", "a: there is no test spec.TestNothing", "a: there is no monitor m",
 		`b: "VT-d" is not a specification and its sections`, "b: it names no section of VT-d",
-		`section "2. C" has no rule`, "the race r serves no rule",
+		`section "c" has no rule`, "the race r serves no rule",
 	}
 	known = append(known, listed("race", func(r Rule) []string { return r.Races }, []string{"r"}))
 	if diff := cmp.Diff(want, flaws(rules, sections, known)); diff != "" {
