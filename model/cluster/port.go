@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
@@ -47,15 +48,9 @@ func (pt *port) offer(ready Time, r request) {
 // offerPut queues data as TLPs that keep to the link's limits. It may be the
 // last part of its packet.
 func (pt *port) offerPut(ready Time, id spec.SID, addr uint64, data []byte, pkt *packet, last bool) {
-	for {
-		size := pcie_tlp.Fit(addr, len(data), pt.maxPayload)
-		r := request{tlp: pcie_tlp.NewPut(id, addr, data[:size]), packet: pkt}
-		if addr, data = addr+uint64(size), data[size:]; len(data) == 0 {
-			r.last = last
-			pt.offer(ready, r)
-			return
-		}
-		pt.offer(ready, r)
+	for offset, size := range device.Cut(addr, len(data), pt.maxPayload) {
+		put := pcie_tlp.NewPut(id, addr+uint64(offset), data[offset:][:size])
+		pt.offer(ready, request{tlp: put, packet: pkt, last: last && offset+size == len(data)})
 	}
 }
 

@@ -22,6 +22,11 @@ func PageFailure(addr uint64) Failure {
 	return Failure{Addr: addr &^ (spec.PageSize - 1), Size: spec.PageSize}
 }
 
+// ReadFailure fails reads in the smallest range that holds addr.
+func ReadFailure(addr uint64) Failure {
+	return Failure{Addr: addr &^ (FailureAlign - 1), Size: FailureAlign, ReadsOnly: true}
+}
+
 // Check reports why f is not a failure that every unit would see alike. AXI
 // answers a write burst as a whole, so writes fail by the page.
 func (f Failure) Check() error {

@@ -19,7 +19,7 @@ type DomainConfig struct {
 type Domain struct {
 	host   *Host
 	config DomainConfig
-	top    table
+	top    Table
 }
 
 // NewDomain returns an empty address space.
@@ -32,12 +32,12 @@ func (h *Host) NewDomain(c DomainConfig) (*Domain, error) {
 	if c.Levels < fewest || c.Levels > most {
 		return nil, fmt.Errorf("levels is %d, but with iova_bits = %d it must be %d to %d", c.Levels, h.params.IOVABits, fewest, most)
 	}
-	d := &Domain{host: h, config: c}
+	d := &Domain{host: h, config: c, top: Table{Level: c.Levels}}
 	if c.PassThrough {
 		return d, nil
 	}
 	var err error
-	d.top.addr, err = h.Pool.Alloc(Page4K)
+	d.top.Addr, err = h.Pool.Alloc(Page4K)
 	return d, err
 }
 
@@ -47,11 +47,11 @@ func (d *Domain) Config() DomainConfig { return d.config }
 // ContextEntry returns the two words that Attach writes.
 func (d *Domain) ContextEntry() (lo, hi uint64) {
 	c := d.config
-	lo = spec.CtxP.Mask() | spec.CtxFPD.Put(bit(c.HideFaults)) | d.top.addr
+	lo = spec.CtxP.Mask() | spec.CtxFPD.If(c.HideFaults) | d.top.Addr
 	if c.PassThrough {
 		lo |= spec.CtxTT.Put(spec.TTPassThrough)
 	}
-	return lo, spec.CtxAW.Put(uint64(c.Levels-spec.LevelsAboveAW)) | spec.CtxAAE.Put(bit(c.Active)) | spec.CtxDID.Put(uint64(c.ID))
+	return lo, spec.CtxAW.Put(uint64(c.Levels-spec.LevelsAboveAW)) | spec.CtxAAE.If(c.Active) | spec.CtxDID.Put(uint64(c.ID))
 }
 
 // Attach puts a device in the domain, taking it out of any other.
@@ -93,7 +93,7 @@ func (h *Host) RootTable() (uint64, error) {
 // RootEntryAddr returns where a device's root entry lies.
 func (h *Host) RootEntryAddr(device spec.SID) (uint64, error) {
 	root, err := h.RootTable()
-	return root + spec.RootBytes*uint64(device.Bus()), err
+	return RootEntryIn(root, device), err
 }
 
 // ContextEntryAddr returns where a device's context entry lies. It gives the
@@ -111,5 +111,15 @@ func (h *Host) ContextEntryAddr(device spec.SID) (uint64, error) {
 		h.contexts[device.Bus()] = contexts
 		err = h.WriteWords(rootEntry, contexts|spec.RootP.Mask())
 	}
-	return contexts + spec.ContextBytes*uint64(device.DevFn()), err
+	return ContextEntryIn(contexts, device), err
+}
+
+// RootEntryIn returns where a device's entry lies in any root table.
+func RootEntryIn(table uint64, device spec.SID) uint64 {
+	return table + spec.RootBytes*uint64(device.Bus())
+}
+
+// ContextEntryIn returns where a device's entry lies in any context table.
+func ContextEntryIn(table uint64, device spec.SID) uint64 {
+	return table + spec.ContextBytes*uint64(device.DevFn())
 }

@@ -95,14 +95,14 @@ func (h *Host) Enable(o Options) error {
 
 // SetTranslation sets or clears TE.
 func (h *Host) SetTranslation(on bool) error {
-	h.levels = spec.GcmdTE.Set(h.levels, bit(on))
+	h.levels = h.levels&^spec.GcmdTE.Mask() | spec.GcmdTE.If(on)
 	h.command(0)
 	return h.err
 }
 
 // SetActive sets or clears AA_CTL.EN, which stays 0 in a unit without logs.
 func (h *Host) SetActive(on bool) error {
-	h.writeReg(spec.RegAACtl, 4, spec.AACtlEN.Put(bit(on)))
+	h.writeReg(spec.RegAACtl, 4, spec.AACtlEN.If(on))
 	return h.err
 }
 
@@ -131,7 +131,7 @@ func (h *Host) SetLink(l Link) error {
 	}
 	smallest, _ := log2(spec.MinPayload)
 	h.writeReg(spec.RegLinkCtl, 4, spec.LinkCtlMPS.Put(uint64(mps-smallest))|
-		spec.LinkCtlRCB.Put(bit(l.RCB != spec.MinRCB))|spec.LinkCtlIDO.If(l.IDO)|spec.LinkCtlID.Put(uint64(l.ID)))
+		spec.LinkCtlRCB.If(l.RCB != spec.MinRCB)|spec.LinkCtlIDO.If(l.IDO)|spec.LinkCtlID.Put(uint64(l.ID)))
 	return h.err
 }
 
@@ -185,11 +185,4 @@ func (h *Host) readDW(addr uint64) uint32 {
 
 func (h *Host) writeDW(addr uint64, value uint32) {
 	h.writeMem(addr, binary.LittleEndian.AppendUint32(h.word[:0], value))
-}
-
-func bit(on bool) uint64 {
-	if on {
-		return 1
-	}
-	return 0
 }

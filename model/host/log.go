@@ -66,8 +66,11 @@ func (h *Host) placeLog(number int, c *LogConfig) (err error) {
 	return err
 }
 
-func (l *Log) reg(offset uint32) uint32      { return spec.LogReg(l.number, offset) }
-func (l *Log) doorbell(offset uint32) uint32 { return spec.DoorbellReg(l.number, offset) }
+// Reg is the offset of one of the log's set-up registers, such as spec.LogCtl.
+func (l *Log) Reg(offset uint32) uint32 { return spec.LogReg(l.number, offset) }
+
+// Doorbell is the offset of one of its doorbell registers.
+func (l *Log) Doorbell(offset uint32) uint32 { return spec.DoorbellReg(l.number, offset) }
 
 // Number is what a Mapping's Log must be to reach this log.
 func (l *Log) Number() int { return l.number }
@@ -87,20 +90,20 @@ func (l *Log) Enable() error {
 	if l.enabled() {
 		return fmt.Errorf("log %d is already enabled", l.number)
 	}
-	h.writeReg(l.reg(spec.LogBase), 8, c.Base)
-	h.writeReg(l.reg(spec.LogNotifyAddr), 8, c.NotifyAddr)
-	h.writeReg(l.reg(spec.LogIrqAddr), 8, c.Interrupt.Addr)
-	h.writeReg(l.reg(spec.LogIrqData), 8, uint64(c.Threshold)<<32|uint64(c.Interrupt.Data))
+	h.writeReg(l.Reg(spec.LogBase), 8, c.Base)
+	h.writeReg(l.Reg(spec.LogNotifyAddr), 8, c.NotifyAddr)
+	h.writeReg(l.Reg(spec.LogIrqAddr), 8, c.Interrupt.Addr)
+	h.writeReg(l.Reg(spec.LogIrqData), 8, uint64(c.Threshold)<<32|uint64(c.Interrupt.Data))
 	l.ring = Ring{Memory: h.unit, Base: c.Base, Size: uint32(c.Size), Head: c.Start}
 	if c.Notify { // the unit writes the word only once there is a record
 		h.writeDW(c.NotifyAddr, c.Start)
 	}
 	sizeCode, _ := log2(c.Size)
-	ctl := spec.LogCtlEN.Mask() | spec.LogCtlDrop.Put(bit(c.Drop)) | spec.LogCtlNotify.Put(bit(c.Notify)) |
-		spec.LogCtlOwned.Put(bit(c.Owned)) | spec.LogCtlSize.Put(uint64(sizeCode)) | spec.LogCtlOwner.Put(uint64(c.Owner))
-	h.writeReg(l.doorbell(spec.DoorbellHead), 4, uint64(c.Start))
-	h.writeReg(l.reg(spec.LogCtl), 4, ctl)
-	if got := h.readReg(l.reg(spec.LogCtl), 4); h.err == nil && got != ctl {
+	ctl := spec.LogCtlEN.Mask() | spec.LogCtlDrop.If(c.Drop) | spec.LogCtlNotify.If(c.Notify) |
+		spec.LogCtlOwned.If(c.Owned) | spec.LogCtlSize.Put(uint64(sizeCode)) | spec.LogCtlOwner.Put(uint64(c.Owner))
+	h.writeReg(l.Doorbell(spec.DoorbellHead), 4, uint64(c.Start))
+	h.writeReg(l.Reg(spec.LogCtl), 4, ctl)
+	if got := h.readReg(l.Reg(spec.LogCtl), 4); h.err == nil && got != ctl {
 		return fmt.Errorf("log %d's CTL is %#x after it was written with %#x", l.number, got, ctl)
 	}
 	return h.err
@@ -109,7 +112,7 @@ func (l *Log) Enable() error {
 // Disable stops the log. Records already published can still be consumed.
 func (l *Log) Disable() error {
 	h := l.host
-	h.writeReg(l.reg(spec.LogCtl), 4, 0)
+	h.writeReg(l.Reg(spec.LogCtl), 4, 0)
 	if l.enabled() {
 		return fmt.Errorf("log %d is still enabled", l.number)
 	}
@@ -117,7 +120,7 @@ func (l *Log) Disable() error {
 }
 
 func (l *Log) enabled() bool {
-	return spec.LogCtlEN.IsSet(l.host.readReg(l.reg(spec.LogCtl), 4)) && l.host.err == nil
+	return spec.LogCtlEN.IsSet(l.host.readReg(l.Reg(spec.LogCtl), 4)) && l.host.err == nil
 }
 
 // LogStatus is what has gone wrong with a log.
@@ -130,24 +133,24 @@ type LogStatus struct {
 
 // Status reads STATUS and DROPPED.
 func (l *Log) Status() (LogStatus, error) {
-	status := l.host.readReg(l.reg(spec.LogStatus), 4)
+	status := l.host.readReg(l.Reg(spec.LogStatus), 4)
 	return LogStatus{
 		Lost:        spec.LogStatusLost.IsSet(status),
 		BadHead:     spec.LogStatusBadHead.IsSet(status),
 		WriteFailed: spec.LogStatusWriteFailed.IsSet(status),
-		Dropped:     uint32(l.host.readReg(l.doorbell(spec.DoorbellDropped), 4)),
+		Dropped:     uint32(l.host.readReg(l.Doorbell(spec.DoorbellDropped), 4)),
 	}, l.host.err
 }
 
 // ClearStatus clears LOST and BAD_HEAD, so that requests wait for room again.
 func (l *Log) ClearStatus() error {
-	l.host.writeReg(l.reg(spec.LogStatus), 4, spec.LogStatusLost.Mask()|spec.LogStatusBadHead.Mask())
+	l.host.writeReg(l.Reg(spec.LogStatus), 4, spec.LogStatusLost.Mask()|spec.LogStatusBadHead.Mask())
 	return l.host.err
 }
 
 // Arm asks for one interrupt, which comes at once if its cause already holds.
 func (l *Log) Arm() error {
-	l.host.writeReg(l.doorbell(spec.DoorbellArm), 4, spec.ArmArmed.Mask())
+	l.host.writeReg(l.Doorbell(spec.DoorbellArm), 4, spec.ArmArmed.Mask())
 	return l.host.err
 }
 
@@ -157,7 +160,7 @@ func (l *Log) Tail() (uint32, error) {
 	if l.config.Notify {
 		return l.host.readDW(l.config.NotifyAddr), l.host.err
 	}
-	return uint32(l.host.readReg(l.doorbell(spec.DoorbellTail), 4)), l.host.err
+	return uint32(l.host.readReg(l.Doorbell(spec.DoorbellTail), 4)), l.host.err
 }
 
 // Next returns the oldest record before tail that it has not returned yet, or
@@ -174,7 +177,7 @@ func (l *Log) Next(tail uint32) (*Record, error) {
 // Release tells the unit that the handler has finished with every record that
 // Next has returned. That frees their room and completes flushes.
 func (l *Log) Release() error {
-	l.host.writeReg(l.doorbell(spec.DoorbellHead), 4, uint64(l.ring.Head))
+	l.host.writeReg(l.Doorbell(spec.DoorbellHead), 4, uint64(l.ring.Head))
 	return l.host.err
 }
 

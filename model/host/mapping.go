@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // The sizes of a page.
@@ -41,7 +42,7 @@ type Mapping struct {
 
 // Leaf returns the entry of the mapping's first page.
 func (m Mapping) Leaf() uint64 {
-	return m.Addr | uint64(m.Rights) | spec.PtePS.Put(bit(m.PageSize > Page4K)) | spec.PteIUID.Put(uint64(m.Log))
+	return m.Addr | uint64(m.Rights) | spec.PtePS.If(m.PageSize > Page4K) | spec.PteIUID.Put(uint64(m.Log))
 }
 
 // Map adds a mapping where there is none. The unit caches no absent entry, so
@@ -51,7 +52,7 @@ func (d *Domain) Map(m Mapping) error {
 	if err != nil {
 		return err
 	}
-	if at, ok := d.top.firstMapped(d.config.Levels, m.IOVA, m.IOVA+m.Size); ok {
+	if at, ok := d.top.firstMapped(m.IOVA, m.IOVA+m.Size); ok {
 		return fmt.Errorf("I/O address %#x is already mapped", at)
 	}
 	return d.writeLeaves(m, level)
@@ -95,6 +96,9 @@ func (d *Domain) Invalidate(iova, size uint64) error {
 	return d.host.Invalidate(DomainPages(d.config.ID))
 }
 
+// Width is how many bits the domain's I/O addresses have.
+func (d *Domain) Width() int { return int(tables.Shift(d.config.Levels + 1)) }
+
 // check fills in m's defaults, and returns the level of its leaves.
 func (d *Domain) check(m *Mapping) (level int, err error) {
 	switch m.PageSize {
@@ -125,7 +129,7 @@ func (d *Domain) check(m *Mapping) (level int, err error) {
 }
 
 func (d *Domain) checkRange(iova, size, pageSize uint64) error {
-	switch width := shift(d.config.Levels + 1); {
+	switch width := d.Width(); {
 	case d.config.PassThrough:
 		return errors.New("a pass-through domain has no tables to map in")
 	case iova%pageSize != 0:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -41,7 +42,7 @@ func (r *Record) Append(b []byte) []byte {
 		spec.RecSeq.Put(uint64(r.Seq)) | spec.RecSize.Put(uint64(r.Size())) | spec.RecLength.Put(uint64(r.Length)),
 		spec.RecDataLen.Put(uint64(len(r.Data))) | spec.RecRequester.Put(uint64(r.Requester)) |
 			spec.RecTag.Put(uint64(r.Tag)) | spec.RecDomain.Put(uint64(r.Domain)),
-		spec.RecKind.Put(uint64(r.Kind)) | spec.RecAllowed.Put(bit(r.Allowed)) | spec.RecFailed.Put(bit(r.Failed)) |
+		spec.RecKind.Put(uint64(r.Kind)) | spec.RecAllowed.If(r.Allowed) | spec.RecFailed.If(r.Failed) |
 			spec.RecFirstBE.Put(uint64(r.FirstBE)) | spec.RecLastBE.Put(uint64(r.LastBE)),
 	} {
 		b = binary.LittleEndian.AppendUint64(b, word)
@@ -83,14 +84,12 @@ func (r *Record) Parse(b []byte) error {
 		return fmt.Errorf("the record's size is %d, but only %d bytes are left", size, len(b))
 	case r.Addr%4 != 0:
 		return fmt.Errorf("the record's address %#x is not a multiple of 4", r.Addr)
-	case r.Tag >= tags || flags&^definedFlags != 0 || !allZero(b[end:size]):
+	case r.Tag >= device.Tags || flags&^definedFlags != 0 || !allZero(b[end:size]):
 		return errors.New("the record has a reserved bit or padding that is not zero")
 	}
 	r.Data = b[spec.RecordHeaderBytes:end:end]
 	return nil
 }
-
-const tags = 1 << 10
 
 var definedFlags = spec.RecKind.Mask() | spec.RecAllowed.Mask() | spec.RecFailed.Mask() | spec.RecFirstBE.Mask() | spec.RecLastBE.Mask()
 

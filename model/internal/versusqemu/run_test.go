@@ -12,6 +12,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vtd"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 var (
@@ -28,7 +29,7 @@ type run struct {
 	random    *rand.Rand
 	maxLevels int
 	broken    bool // entries may have reserved bits and point to nowhere
-	tables    map[tableKey]uint64
+	domains   map[uint16]*host.Domain
 	domainOf  map[spec.SID]uint16
 }
 
@@ -72,14 +73,14 @@ func start(t *testing.T, bits, number int, trace model.Trace) *run {
 	r := &run{
 		pair:   &pair{t: t, qemu: qemutest.Start(t, bits, devices...), buffers: make(map[spec.SID][]byte)},
 		random: rand.New(rand.NewPCG(*seed, uint64(number))), maxLevels: p.MaxAW() + spec.LevelsAboveAW, broken: number%2 == 1,
-		tables: make(map[tableKey]uint64), domainOf: make(map[spec.SID]uint16),
+		domains: make(map[uint16]*host.Domain), domainOf: make(map[spec.SID]uint16),
 	}
 	var err error
 	r.Unit, err = model.New(p, model.WithTrace(trace), model.WithStaleCheck(func(s model.Stale) { t.Fatal(s) }))
 	r.check(err)
 	r.check(r.FailMem(dut.Failure{Addr: nowhere, Size: host.Page1G}))
 	r.host = host.New(r.pair)
-	r.host.Pool = host.NewAllocator(poolBase, tablesBase-poolBase)
+	r.host.Pool = host.NewAllocator(poolBase, dataBase-poolBase)
 
 	r.reg(spec.RegVER, 4)
 	r.reg(spec.RegCAP, 8)
@@ -100,6 +101,9 @@ func (r *run) fillMemory() {
 		r.check(r.WriteMem(page, data))
 	}
 	for domain := uint16(1); domain <= domains; domain++ {
+		var err error
+		r.domains[domain], err = r.host.NewDomain(host.DomainConfig{ID: domain, Levels: r.levels(domain)})
+		r.check(err)
 		for level := 1; level <= r.levels(domain); level++ {
 			for _, iova := range regions(level, r.levels(domain)) {
 				r.writeEntry(domain, level, iova)
@@ -168,7 +172,7 @@ func (r *run) changeEntry() {
 	r.dma(device, page)
 	r.writeEntry(domain, level, page)
 	choices := []host.Descriptor{host.AllPages(), host.DomainPages(domain)}
-	for mask := levelShift(level) - spec.PageShift; mask <= spec.MaxAddressMask; mask += 1 + mask {
+	for mask := int(tables.Shift(level)) - spec.PageShift; mask <= spec.MaxAddressMask; mask += 1 + mask {
 		choices = append(choices, host.Pages(domain, page, mask))
 	}
 	r.check(r.host.Invalidate(pick(r, choices)))

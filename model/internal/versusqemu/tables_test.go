@@ -3,24 +3,20 @@ package versusqemu
 import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // The layout of memory. An address picks one of a few entries at each level, and
 // those are chosen so that a page of any size leads to the data.
 const (
-	poolBase   = 0x40_0000
-	tablesBase = 0x80_0000
-	dataBase   = 0x100_0000
-	nowhere    = 0x40_0000_0000 // no memory answers here
+	poolBase = 0x40_0000
+	dataBase = 0x100_0000
+	nowhere  = 0x40_0000_0000 // no memory answers here
 
 	domains = 3
 )
 
 var indexes = [...][]uint64{1: {0, 1, 511}, 2: {dataBase / host.Page2M, dataBase/host.Page2M + 1}, 3: {0, 1, 511}, 4: {0, 1}}
-
-func levelShift(level int) int { return spec.PageShift + spec.LevelBits*(level-1) }
-
-func index(iova uint64, level int) uint64 { return iova >> levelShift(level) % (1 << spec.LevelBits) }
 
 // regions lists the addresses that differ only in their entries from level up to top.
 func regions(level, top int) []uint64 {
@@ -30,32 +26,26 @@ func regions(level, top int) []uint64 {
 	var list []uint64
 	for _, above := range regions(level+1, top) {
 		for _, i := range indexes[level] {
-			list = append(list, above|i<<levelShift(level))
+			list = append(list, above|i<<tables.Shift(level))
 		}
 	}
 	return list
 }
 
-type tableKey struct {
-	domain uint16
-	level  int
-	region uint64
-}
-
-// table gives each table a place of its own, so that an entry governs one range.
-func (r *run) table(domain uint16, level int, iova uint64) uint64 {
-	key := tableKey{domain, level, iova >> levelShift(level+1)}
-	if r.tables[key] == 0 {
-		r.tables[key] = tablesBase + spec.PageSize*uint64(len(r.tables))
-	}
-	return r.tables[key]
+// entry gives each table a place of its own, so that an entry governs one range.
+func (r *run) entry(domain uint16, level int, iova uint64) host.Entry {
+	e, _ := r.domains[domain].Top().Reach(iova, level, func(e host.Entry) {
+		addr, err := r.host.Pool.Alloc(spec.PageSize)
+		r.check(err)
+		e.PointTo(addr)
+	})
+	return e
 }
 
 func (r *run) levels(domain uint16) int { return min(3+int(domain%2), r.maxLevels) }
 
 func (r *run) writeEntry(domain uint16, level int, iova uint64) {
-	addr := r.table(domain, level, iova) + spec.PagingBytes*index(iova, level)
-	r.check(r.host.WriteWords(addr, r.randomEntry(domain, level, iova)))
+	r.check(r.host.WriteWords(r.entry(domain, level, iova).Addr(), r.randomEntry(domain, level, iova)))
 }
 
 func (r *run) randomEntry(domain uint16, level int, iova uint64) uint64 {
@@ -72,7 +62,7 @@ func (r *run) randomEntry(domain uint16, level int, iova uint64) uint64 {
 	case r.broken && r.oneIn(12):
 		entry |= nowhere
 	default:
-		entry |= r.table(domain, level-1, iova)
+		entry |= r.entry(domain, level-1, iova).Table.Addr
 	}
 
 	// QEMU stops at the first level that denies, so a run has either broken
@@ -95,7 +85,7 @@ func (r *run) reservedBit(level int, isLeaf bool) uint64 {
 		bits = append(bits, spec.PtePS.Mask())
 	}
 	if isLeaf && level > 1 {
-		bits = append(bits, spec.PageSize, 1<<(levelShift(level)-1))
+		bits = append(bits, spec.PageSize, 1<<(tables.Shift(level)-1))
 	}
 	return pick(r, bits)
 }
@@ -103,9 +93,9 @@ func (r *run) reservedBit(level int, isLeaf bool) uint64 {
 // writeContext gives the device a random context entry, and returns its old domain.
 func (r *run) writeContext(device spec.SID) (old uint16) {
 	old, domain := r.domainOf[device], uint16(1+r.random.IntN(domains))
-	levels := r.levels(domain)
-	lo := spec.CtxP.Mask() | spec.CtxFPD.If(r.oneIn(6)) | r.table(domain, levels, 0)
-	hi := spec.CtxAW.Put(uint64(levels-spec.LevelsAboveAW)) | spec.CtxAAE.If(r.oneIn(2)) | spec.CtxIgnored.Put(r.random.Uint64())
+	lo, hi := r.domains[domain].ContextEntry()
+	lo |= spec.CtxFPD.If(r.oneIn(6))
+	hi |= spec.CtxAAE.If(r.oneIn(2)) | spec.CtxIgnored.Put(r.random.Uint64())
 	switch r.random.IntN(24) {
 	case 0:
 		lo &^= spec.CtxP.Mask()
@@ -125,7 +115,7 @@ func (r *run) writeContext(device spec.SID) (old uint16) {
 	r.domainOf[device] = domain
 	addr, err := r.host.ContextEntryAddr(device)
 	r.check(err)
-	r.check(r.host.WriteWords(addr, lo, hi|spec.CtxDID.Put(uint64(domain))))
+	r.check(r.host.WriteWords(addr, lo, spec.CtxDID.Set(hi, uint64(domain))))
 	return old
 }
 
