@@ -7,9 +7,9 @@ import (
 
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/verif"
 )
 
@@ -19,78 +19,67 @@ const (
 	// maxCycles bounds a sample, which a slow handler or a light load could stretch for hours.
 	maxCycles = 20_000_000
 	frameSpan = 1 << 37 // host memory that pages are spread over
-	tags      = 1 << 10
 )
 
-// A rig is a unit with real tables for a sample's pages.
-type rig struct {
-	dut.Unit // the driver reaches the unit through this, so changing it changes how the driver waits
-	point    *point
-	driver   *host.Host
-	log      *host.Log
-	spaces   map[uint16]*host.Domain
-	domains  domains
-	sent     int
+// A sampleRig is the rig with real tables for a sample's pages.
+type sampleRig struct {
+	*rig.Rig
+	point   *point
+	log     *host.Log
+	spaces  map[uint16]*host.Domain
+	domains domains
 }
 
-func newRig(unit dut.Unit, p *point, sample []event) (r *rig, err error) {
-	r = &rig{Unit: unit, point: p, spaces: map[uint16]*host.Domain{}, domains: domains{}}
-	r.driver = host.New(r)
+func newSampleRig(unit dut.Unit, p *point, sample []event) *sampleRig {
+	r := &sampleRig{Rig: rig.New(unit), point: p, spaces: map[uint16]*host.Domain{}, domains: domains{}}
 	mapped := map[event]bool{}
 	for _, e := range sample {
 		if page := (event{addr: e.addr &^ (p.pageSize - 1), domain: e.domain}); e.isAccess() && !mapped[page] {
 			mapped[page] = true
-			if err := r.mapPage(page); err != nil {
-				return nil, err
-			}
+			r.mapPage(page)
 		}
 		if _, known := r.domains[e.device]; e.isAccess() && !known {
-			if err := r.attach(e); err != nil {
-				return nil, err
-			}
+			r.attach(e)
 		}
 	}
 	if p.logs() {
-		if r.log, err = r.driver.EnableLog(0, host.LogConfig{Size: uint64(p.ring), Drop: p.drop, Notify: true}); err != nil {
-			return nil, err
-		}
+		r.log = r.EnableLog(0, host.LogConfig{Size: uint64(p.ring), Drop: p.drop, Notify: true})
 	}
-	// As in the estimate, a wait lasts until the handler ends it.
-	return r, cmp.Or(r.driver.SetWaitLimit(0), r.driver.Enable(host.Options{Active: p.logs()}))
+	r.Must(r.Host.SetWaitLimit(0)) // as in the estimate, a wait lasts until the handler ends it
+	r.Must(r.Host.Enable(host.Options{Active: p.logs()}))
+	return r
 }
 
-func (r *rig) mapPage(page event) (err error) {
+func (r *sampleRig) mapPage(page event) {
 	if r.spaces[page.domain] == nil {
-		if r.spaces[page.domain], err = r.driver.NewDomain(host.DomainConfig{ID: page.domain, Active: r.point.logs()}); err != nil {
-			return err
-		}
+		r.spaces[page.domain] = r.NewDomain(host.DomainConfig{ID: page.domain, Active: r.point.logs()})
 	}
-	return r.spaces[page.domain].Map(host.Mapping{
+	r.Must(r.spaces[page.domain].Map(host.Mapping{
 		IOVA: page.addr, Addr: firstFrame + page.addr%frameSpan, PageSize: r.point.pageSize, Rights: r.point.rights,
-	})
+	}))
 }
 
-func (r *rig) attach(e event) error {
+func (r *sampleRig) attach(e event) {
 	r.domains[e.device] = e.domain
-	return r.spaces[e.domain].Attach(e.device)
+	r.Must(r.spaces[e.domain].Attach(e.device))
 }
 
 // needsHost reports whether software must act before an event is over.
-func (r *rig) needsHost(e event) bool { return !e.isAccess() || r.domains[e.device] != e.domain }
+func (r *sampleRig) needsHost(e event) bool { return !e.isAccess() || r.domains[e.device] != e.domain }
 
-func (r *rig) perform(e event) error {
+func (r *sampleRig) perform(e event) {
 	if !e.isAccess() {
-		return r.driver.Invalidate(e.descriptor())
+		r.Invalidate(e.descriptor())
+		return
 	}
 	if r.needsHost(e) {
-		if err := r.attach(e); err != nil {
-			return err
-		}
+		r.attach(e)
 	}
-	if r.sent++; e.kind == get {
-		return r.Send(pcie_tlp.NewGet(e.device, uint16(r.sent%tags), e.addr, int(e.size)).Bytes())
+	if r.Device.ID = e.device; e.kind == get {
+		r.Get(rig.Place{IOVA: e.addr}, int(e.size))
+	} else {
+		r.Put(rig.Place{IOVA: e.addr}, make([]byte, e.size))
 	}
-	return r.Send(pcie_tlp.NewPut(e.device, e.addr, make([]byte, e.size)).Bytes())
 }
 
 // A measurement is what the RTL did with a sample.
@@ -101,7 +90,7 @@ type measurement struct {
 
 // A run offers a sample to the RTL at the link's pace, while the point's handler empties the log.
 type run struct {
-	*rig
+	*sampleRig
 	unit    *sim_wrap.Unit
 	link    link
 	handler handler
@@ -122,22 +111,16 @@ func measure(ctx context.Context, rtl *verif.RTL, p *point, sample []event) (m m
 		return m, err
 	}
 	defer func() { err = cmp.Or(err, unit.Close()) }()
-	r.unit = unit.(*sim_wrap.Unit)
-	if r.rig, err = newRig(unit, p, sample); err != nil {
-		return m, err
-	}
+	defer rig.Catch(&err)
+	r.unit, r.sampleRig = unit.(*sim_wrap.Unit), newSampleRig(unit, p, sample)
 	if r.log != nil {
-		r.step, r.seen = handlerStep, host.Ring{Memory: r.rig, Base: r.log.Config().Base, Size: uint32(p.ring)}
+		r.step, r.seen = handlerStep, host.Ring{Memory: r.Host.Unit(), Base: r.log.Config().Base, Size: uint32(p.ring)}
 	}
 	for _, e := range sample {
-		if err := r.offer(e); err != nil {
-			return m, err
-		}
+		r.offer(e)
 	}
-	if err := r.drain(); err != nil {
-		return m, err
-	}
-	return r.result()
+	r.drain()
+	return r.result(), nil
 }
 
 func (r *run) observe(e sim_wrap.Event) {
@@ -151,11 +134,9 @@ func (r *run) observe(e sim_wrap.Event) {
 	}
 }
 
-func (r *run) offer(e event) error {
+func (r *run) offer(e event) {
 	if r.needsHost(e) {
-		if err := r.drain(); err != nil {
-			return err
-		}
+		r.drain()
 	}
 	if e.isAccess() {
 		r.wire = append(r.wire, r.link.busy())
@@ -163,86 +144,62 @@ func (r *run) offer(e event) error {
 			r.logged++
 		}
 		// The link holds two steps' worth, so that it never runs dry and cannot make up for a long stall.
-		for r.link.due > r.now+r.step || r.wire[r.sent]-r.wire[r.taken] > 2*r.step {
-			if err := r.advance(); err != nil {
-				return err
-			}
+		for r.link.due > r.now+r.step || r.wire[r.Requests]-r.wire[r.taken] > 2*r.step {
+			r.advance()
 		}
 	}
-	return r.perform(e)
+	r.perform(e)
 }
 
 // advance runs the clock for a step, and then the handler.
-func (r *run) advance() error {
+func (r *run) advance() {
 	if r.now > maxCycles {
-		return fmt.Errorf("the RTL has not finished the sample after %d cycles, twice the most that was estimated", maxCycles)
+		rig.Stop(fmt.Errorf("the RTL has not finished the sample after %d cycles, twice the most that was estimated", maxCycles))
 	}
-	r.Unit = r.unit.Racing()
-	if err := r.unit.Advance(uint64(r.step)); err != nil {
-		return err
-	}
-	out, err := r.Settle()
-	if err != nil {
-		return err
-	}
+	r.Through(r.unit.Racing())
+	r.Must(r.unit.Advance(uint64(r.step)))
+	out := r.Settle()
 	if r.now += r.step; r.taken > 0 {
 		r.now = float64(out.Cycle - r.first)
 	}
-	if r.log == nil {
-		return nil
+	if r.log != nil {
+		r.handle()
 	}
-	return r.handle()
 }
 
-func (r *run) handle() error {
-	tail, err := r.log.Tail()
-	for err == nil && r.seen.Head != tail {
-		var record *host.Record
-		if record, err = r.seen.Next(tail); err == nil {
-			r.handler.publish(r.now-r.step/2, record.Size()) // it came at some time in the step
-		}
+func (r *run) handle() {
+	tail := rig.Value(r.log.Tail())
+	for r.seen.Head != tail {
+		r.handler.publish(r.now-r.step/2, rig.Value(r.seen.Next(tail)).Size()) // it came at some time in the step
 	}
 	finished := r.handler.release(r.now)
-	for i := 0; i < finished && err == nil; i++ {
-		_, err = r.log.Next(tail)
+	for range finished {
+		rig.Value(r.log.Next(tail))
 	}
-	if err != nil || finished == 0 {
-		return err
+	if finished > 0 {
+		r.Must(r.log.Release())
 	}
-	return r.log.Release()
 }
 
 // drain lets every request sent have its turn, and leaves the driver waiting for quiet.
-func (r *run) drain() error {
+func (r *run) drain() {
 	for r.log != nil {
-		r.Unit = r.unit.Racing()
-		recorded, err := r.ReadReg(spec.RegPerfRecords, 4)
-		if err != nil {
-			return err
-		}
-		if r.taken == r.sent && (r.point.drop || int(recorded) >= r.logged) {
+		r.Through(r.unit.Racing())
+		recorded := r.Read32(spec.RegPerfRecords)
+		if r.taken == r.Requests && (r.point.drop || int(recorded) >= r.logged) {
 			break
 		}
-		if err := r.advance(); err != nil {
-			return err
-		}
+		r.advance()
 	}
-	r.Unit = r.unit
-	_, err := r.Settle()
-	return err
+	r.Through(r.unit)
+	r.Settle()
 }
 
-func (r *run) result() (m measurement, err error) {
-	m.cycles = float64(r.last - r.first)
-	for offset, count := range map[uint32]*uint64{spec.RegPerfIotlbHits: &m.hits, spec.RegPerfIotlbMisses: &m.misses, spec.RegPerfWalkReads: &m.reads} {
-		if *count, err = r.ReadReg(offset, 4); err != nil {
-			return m, err
-		}
-	}
+func (r *run) result() measurement {
+	m := measurement{cycles: float64(r.last - r.first)}
+	m.hits, m.misses, m.reads = r.Read32(spec.RegPerfIotlbHits), r.Read32(spec.RegPerfIotlbMisses), r.Read32(spec.RegPerfWalkReads)
 	if r.log != nil {
-		status, err := r.log.Status()
-		m.drops = uint64(status.Dropped)
-		return m, err
+		m.drops = uint64(rig.Value(r.log.Status()).Dropped)
 	}
-	return m, nil
+	return m
 }

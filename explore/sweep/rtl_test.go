@@ -7,6 +7,7 @@ import (
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/vtd"
 )
@@ -71,28 +72,15 @@ func TestCountsEqualTheRTLsOneRequestAtATime(t *testing.T) {
 }
 
 func countSerially(t *testing.T, rtl *verif.RTL, trial *trial) vtd.Counters {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	unit, err := rtl.Start(t.Context(), trial.params, sim_wrap.Options{Latency: 1})
-	must(err)
+	unit := rig.Value(rtl.Start(t.Context(), trial.params, sim_wrap.Options{Latency: 1}))
 	defer unit.Close()
-	rig, err := newRig(unit, trial.point, trial.sample)
-	must(err)
+	r := newSampleRig(unit, trial.point, trial.sample)
 	for _, e := range trial.sample {
-		must(rig.perform(e))
-		must(unit.HealMem()) // like Settle it waits for quiet, but it needs no answer
-	}
-	read := func(offset uint32) uint64 {
-		value, err := unit.ReadReg(offset, 4)
-		must(err)
-		return value
+		r.perform(e)
+		r.Heal() // like Settle it waits for quiet, but it needs no answer
 	}
 	return vtd.Counters{
-		ContextHits: read(spec.RegPerfContextHits), ContextMisses: read(spec.RegPerfContextMisses),
-		IOTLBHits: read(spec.RegPerfIotlbHits), IOTLBMisses: read(spec.RegPerfIotlbMisses), WalkReads: read(spec.RegPerfWalkReads),
+		ContextHits: r.Read32(spec.RegPerfContextHits), ContextMisses: r.Read32(spec.RegPerfContextMisses),
+		IOTLBHits: r.Read32(spec.RegPerfIotlbHits), IOTLBMisses: r.Read32(spec.RegPerfIotlbMisses), WalkReads: r.Read32(spec.RegPerfWalkReads),
 	}
 }

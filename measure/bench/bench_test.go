@@ -13,6 +13,7 @@ import (
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/verif"
 )
 
@@ -92,12 +93,14 @@ func TestWrongResultsAreCaught(t *testing.T) {
 		"records of log 0 differ at byte 287":     {pages: 1, rights: redirected},
 		"completions with tag 0x2 differ":         {pages: 1, rights: plain, get: true},
 	} {
-		unit, err := model.New(spec.Defaults())
-		if err != nil {
-			t.Fatal(err)
+		run := func() (err error) {
+			defer rig.Catch(&err)
+			s := newSide(&spoiled{rig.Value(model.New(spec.Defaults())), 3}, workload{size: 64, areas: []area{a}})
+			s.sendUpTo(10)
+			s.finish()
+			return nil
 		}
-		s, err := newSide(&spoiled{unit, 3}, workload{size: 64, areas: []area{a}})
-		if err = errors.Join(err, s.sendUpTo(10), s.finish()); !errors.Is(err, ErrWrong) || !strings.Contains(err.Error(), want) {
+		if err := run(); !errors.Is(err, ErrWrong) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/verif"
 )
 
@@ -73,20 +74,17 @@ func crossCheckCase(requests int) *vectors.Case {
 	w := activePut64
 	record := spec.RecordHeaderBytes + w.size
 	batch := ringBytes / record * w.logs()
-	return &vectors.Case{Name: "active_put64", Steps: func(p spec.Params, emit vectors.Sink) error {
-		unit, err := model.New(p)
-		if err != nil {
-			return err
-		}
-		recorder := vectors.NewRecorder(unit, emit)
-		logs, err := w.setUp(recorder)
-		for n := 1; n <= requests && err == nil; n++ {
-			err = emit(vectors.Step{Op: vectors.TLP, Data: w.request(n - 1)})
-			for i := 0; n%batch == 0 && i < len(logs) && err == nil; i++ {
+	return &vectors.Case{Name: "active_put64", Steps: func(p spec.Params, emit vectors.Sink) (err error) {
+		defer rig.Catch(&err)
+		r := rig.Record(p, emit)
+		logs := w.setUp(r.Rig)
+		for n := 1; n <= requests; n++ {
+			r.Emit(vectors.Step{Op: vectors.TLP, Data: w.request(n - 1)})
+			for i := 0; n%batch == 0 && i < len(logs); i++ {
 				head := uint64(n / len(logs) * record)
-				err = emit(vectors.Step{Op: vectors.RegWrite, Addr: uint64(spec.DoorbellReg(i, spec.DoorbellHead)), Size: 4, Value: head})
+				r.Emit(vectors.Step{Op: vectors.RegWrite, Addr: uint64(logs[i].Doorbell(spec.DoorbellHead)), Size: 4, Value: head})
 			}
 		}
-		return err
+		return nil
 	}}
 }

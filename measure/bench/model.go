@@ -8,6 +8,7 @@ import (
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/vtd"
 )
 
@@ -50,21 +51,15 @@ func best(ctx context.Context, round func(number int) error) (perSecond, allocat
 	return perSecond, allocations, err
 }
 
-func newModel(c Config, w workload) (*model.Unit, []*host.Log, error) {
-	unit, err := model.New(c.RTL.Params())
-	if err != nil {
-		return nil, nil, err
-	}
-	logs, err := w.setUp(unit)
-	return unit, logs, err
+func newModel(c Config, w workload) (*model.Unit, []*host.Log) {
+	unit := rig.Value(model.New(c.RTL.Params()))
+	return unit, w.setUp(rig.New(unit))
 }
 
 func translations(w workload) func(context.Context, Config) ([]float64, error) {
-	return func(ctx context.Context, c Config) ([]float64, error) {
-		unit, _, err := newModel(c, w)
-		if err != nil {
-			return nil, err
-		}
+	return func(ctx context.Context, c Config) (_ []float64, err error) {
+		defer rig.Catch(&err)
+		unit, _ := newModel(c, w)
 		requests := make([]vtd.Request, poolRounds*roundRequests)
 		for i := range requests {
 			requests[i].Requester, requests[i].Addr, _ = w.target(i)
@@ -82,12 +77,10 @@ func translations(w workload) func(context.Context, Config) ([]float64, error) {
 	}
 }
 
-func activePuts(ctx context.Context, c Config) ([]float64, error) {
+func activePuts(ctx context.Context, c Config) (_ []float64, err error) {
+	defer rig.Catch(&err)
 	const batch = 256
-	unit, logs, err := newModel(c, activePut64)
-	if err != nil {
-		return nil, err
-	}
+	unit, logs := newModel(c, activePut64)
 	var tlps [batch][]byte
 	for i := range tlps {
 		tlps[i] = activePut64.request(i)

@@ -3,8 +3,8 @@ package bench
 import (
 	"context"
 
-	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/sim_wrap"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // activePut64 is also the traffic of harness_ratio.
@@ -86,91 +86,55 @@ const PollCycles = 256
 
 // saturate offers a workload's requests without a gap, while a handler empties
 // the logs, and checks all that the unit does against the model.
-func (c Config) saturate(ctx context.Context, w workload, requests int) (window, error) {
+func (c Config) saturate(ctx context.Context, w workload, requests int) (_ window, err error) {
+	defer rig.Catch(&err)
 	count := counter{window: window{requests: float64(requests)}}
-	unit, err := c.start(ctx, sim_wrap.Options{Trace: count.observe})
-	if err != nil {
-		return window{}, err
-	}
+	unit := rig.Value(c.start(ctx, sim_wrap.Options{Trace: count.observe}))
 	defer unit.Close()
-	rtl, err := newSide(unit, w)
-	if err != nil {
-		return window{}, err
-	}
-	if err := rtl.poll(); err != nil {
-		return window{}, err
-	}
+	rtl := newSide(unit, w)
+	rtl.poll()
 
-	rtl.Unit = unit.Racing()
+	rtl.Through(unit.Racing())
 	total := warmUp + requests + 1
 	for idle := 0; count.taken < total && idle < maxIdlePolls; idle++ {
 		before := count.taken
-		// The link holds more than can be taken before the next poll is over.
-		if err := rtl.sendUpTo(min(total, count.taken+4*PollCycles)); err != nil {
-			return window{}, err
-		}
-		if err := unit.Advance(PollCycles); err != nil {
-			return window{}, err
-		}
-		if err := rtl.poll(); err != nil {
-			return window{}, err
-		}
-		if count.taken > before {
+		rtl.sendUpTo(min(total, count.taken+4*PollCycles)) // more than can be taken before the next poll is over
+		rtl.Must(unit.Advance(PollCycles))
+		if rtl.poll(); count.taken > before {
 			idle = 0
 		}
 	}
 	if count.taken < total {
 		return window{}, wrongf("the unit took only %d of %d requests, although its logs were consumed", count.taken, total)
 	}
-	rtl.Unit = unit
-	return count.window, rtl.finish()
+	rtl.Through(unit)
+	rtl.finish()
+	return count.window, nil
 }
 
 // maxIdlePolls ends a run whose unit waits for good, which to the monitors is just a full log.
 const maxIdlePolls = 1000
 
 // hitLatency is the worst of some puts, each sent to a quiet unit that has its page cached.
-func hitLatency(ctx context.Context, c Config) ([]float64, error) {
+func hitLatency(ctx context.Context, c Config) (_ []float64, err error) {
+	defer rig.Catch(&err)
 	const samples = 100
 	var taken, worst uint64
-	unit, err := c.start(ctx, sim_wrap.Options{Trace: func(e sim_wrap.Event) {
+	unit := rig.Value(c.start(ctx, sim_wrap.Options{Trace: func(e sim_wrap.Event) {
 		if e.Channel == "rx_req" {
 			taken = e.Cycle
 		} else if e.Channel == "aw" {
 			worst = max(worst, e.Offered-taken)
 		}
-	}})
-	if err != nil {
-		return nil, err
-	}
+	}}))
 	defer unit.Close()
-	rtl, err := newSide(unit, workload{size: 8, areas: []area{{pages: 1, rights: plain}}})
-	for n := 1; n <= 1+samples && err == nil; n++ {
-		if err = rtl.sendUpTo(n); err == nil {
-			err = rtl.poll()
-		}
-		if n == 1 { // that one missed
+	rtl := newSide(unit, workload{size: 8, areas: []area{{pages: 1, rights: plain}}})
+	for n := 1; n <= 1+samples; n++ {
+		rtl.sendUpTo(n)
+		if rtl.poll(); n == 1 { // that one missed
 			worst = 0
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return []float64{float64(worst)}, rtl.finish()
-}
-
-// golden runs as many of a workload's requests on the model.
-func golden(rtl *side) (*side, error) {
-	const batch = 8 // records of the largest size that fit a ring with room to spare
-	unit, err := model.New(rtl.Params())
-	if err != nil {
-		return nil, err
-	}
-	s, err := newSide(unit, rtl.workload)
-	for err == nil && s.sent < rtl.sent {
-		if err = s.sendUpTo(min(rtl.sent, s.sent+batch)); err == nil {
-			err = s.poll()
-		}
-	}
-	return s, err
+	rtl.finish()
+	return []float64{float64(worst)}, nil
 }

@@ -7,54 +7,47 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 func wrongf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrWrong, fmt.Sprintf(format, args...))
 }
 
-// side is a unit that runs a workload, with all that has come of it. The
-// handler reaches the unit through it, so changing Unit changes how it waits.
+// side is a unit that runs a workload, with all that has come of it.
 type side struct {
-	dut.Unit
+	*rig.Rig
 	workload workload
 	logs     []*host.Log
-	sent     int
 
 	streams map[string][]byte // what must come in order: a log's records, or the completions with one tag
 	pages   map[uint64]bool   // written by the unit
 }
 
-func newSide(unit dut.Unit, w workload) (s *side, err error) {
-	s = &side{Unit: unit, workload: w, streams: map[string][]byte{}, pages: map[uint64]bool{}}
-	s.logs, err = w.setUp(s)
-	return s, err
+func newSide(unit dut.Unit, w workload) *side {
+	r := rig.New(unit)
+	return &side{Rig: r, workload: w, logs: w.setUp(r), streams: map[string][]byte{}, pages: map[uint64]bool{}}
 }
 
 // sendUpTo sends requests until n have been sent.
-func (s *side) sendUpTo(n int) error {
-	for ; s.sent < n; s.sent++ {
-		if err := s.Send(s.workload.request(s.sent)); err != nil {
-			return err
-		}
+func (s *side) sendUpTo(n int) {
+	for s.Requests < n {
+		s.SendBytes(s.workload.request(s.Requests))
 	}
-	return nil
 }
 
 // poll takes the unit's output and consumes its logs.
-func (s *side) poll() error {
-	out, err := s.Settle()
-	if err != nil {
-		return err
-	}
+func (s *side) poll() {
+	out := s.Settle()
 	for _, c := range out.Completions {
 		var cpl pcie_tlp.TLP
 		if err := cpl.DecodePort(c.TLP); err != nil {
-			return wrongf("the completion at cycle %d: %v", c.Cycle, err)
+			rig.Stop(wrongf("the completion at cycle %d: %v", c.Cycle, err))
 		}
 		name := fmt.Sprintf("completions with tag %#x", cpl.Tag)
 		s.streams[name] = append(s.streams[name], c.TLP...)
@@ -65,68 +58,54 @@ func (s *side) poll() error {
 		}
 	}
 	if len(out.Interrupts) > 0 {
-		return wrongf("the unit sent an interrupt at cycle %d, although none was set up", out.Interrupts[0].Cycle)
+		rig.Stop(wrongf("the unit sent an interrupt at cycle %d, although none was set up", out.Interrupts[0].Cycle))
 	}
 	for _, log := range s.logs {
 		name := fmt.Sprintf("records of log %d", log.Number())
 		if _, err := log.Consume(func(r *host.Record) { s.streams[name] = r.Append(s.streams[name]) }); err != nil {
-			return s.explain(err)
+			s.Settle() // stops here if the unit has failed, and not just its ring
+			rig.Stop(wrongf("%v", err))
 		}
 	}
-	return nil
-}
-
-// explain tells a ring that cannot be read from a unit that has failed.
-func (s *side) explain(err error) error {
-	if _, failed := s.Settle(); failed != nil {
-		return failed
-	}
-	return wrongf("%v", err)
 }
 
 // finish lets the RTL's side become quiet, and compares it with the model.
-func (s *side) finish() error {
-	for range 2 { // consuming may release a request that waited
-		if err := s.poll(); err != nil {
-			return err
-		}
-	}
-	model, err := golden(s)
-	if err != nil {
-		return err
-	}
-	names := slices.Concat(slices.Collect(maps.Keys(model.streams)), slices.Collect(maps.Keys(s.streams)))
+func (s *side) finish() {
+	s.poll()
+	s.poll() // consuming may have released a request that waited
+	golden := s.onTheModel()
+	names := slices.Concat(slices.Collect(maps.Keys(golden.streams)), slices.Collect(maps.Keys(s.streams)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if err := compare("the "+name, model.streams[name], s.streams[name]); err != nil {
-			return err
-		}
+		compare("the "+name, golden.streams[name], s.streams[name])
 	}
-	maps.Copy(s.pages, model.pages)
-	return s.compareMemory(model)
-}
-
-func (s *side) compareMemory(model *side) error {
+	maps.Copy(s.pages, golden.pages)
 	var want, got [spec.PageSize]byte
 	for _, page := range slices.Sorted(maps.Keys(s.pages)) {
 		addr := page * spec.PageSize
-		if err := cmp.Or(model.ReadMem(addr, want[:]), s.ReadMem(addr, got[:])); err != nil {
-			return err
-		}
-		if want != got {
-			return compare(fmt.Sprintf("the contents of the page at %#x", addr), want[:], got[:])
-		}
+		s.Must(cmp.Or(golden.Unit.ReadMem(addr, want[:]), s.Unit.ReadMem(addr, got[:])))
+		compare(fmt.Sprintf("the contents of the page at %#x", addr), want[:], got[:])
 	}
-	return nil
 }
 
-func compare(what string, model, rtl []byte) error {
+// onTheModel runs as many of the workload's requests on the model.
+func (s *side) onTheModel() *side {
+	const batch = 8 // records of the largest size that fit a ring with room to spare
+	golden := newSide(rig.Value(model.New(s.Params)), s.workload)
+	for golden.Requests < s.Requests {
+		golden.sendUpTo(min(s.Requests, golden.Requests+batch))
+		golden.poll()
+	}
+	return golden
+}
+
+func compare(what string, model, rtl []byte) {
 	if bytes.Equal(model, rtl) {
-		return nil
+		return
 	}
 	at := 0
 	for at < min(len(model), len(rtl)) && model[at] == rtl[at] {
 		at++
 	}
-	return wrongf("%s differ at byte %d\n  model: [%.16x]\n  rtl:   [%.16x]", what, at, model[at:], rtl[at:])
+	rig.Stop(wrongf("%s differ at byte %d\n  model: [%.16x]\n  rtl:   [%.16x]", what, at, model[at:], rtl[at:]))
 }

@@ -1,14 +1,14 @@
 package bench
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
 
-	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const (
@@ -16,7 +16,6 @@ const (
 	firstIOVA            = 0x1_0000_0000
 	firstFrame           = 0x10_0000_0000
 	ringBytes            = 64 << 10
-	tags                 = 1 << 10
 	hotPages             = 16     // a working set that stays in the IOTLB
 	coldPages            = 65_536 // and one that cannot
 )
@@ -39,7 +38,7 @@ type area struct {
 }
 
 // A workload is naturally aligned requests of one size that take the areas in
-// turn. Each area with a log bit has a log of its own.
+// turn. A device's areas follow one another. Each area with a log bit has a log of its own.
 type workload struct {
 	size   int
 	areas  []area
@@ -79,45 +78,24 @@ func (w workload) offset(i int) (offset uint64) {
 }
 
 // setUp prepares a unit that is fresh from reset, and returns its logs.
-func (w workload) setUp(unit dut.Unit) (logs []*host.Log, err error) {
-	h := host.New(unit)
-	domains := map[int]*host.Domain{}
+func (w workload) setUp(r *rig.Rig) (logs []*host.Log) {
+	levels := min(4, r.Params.MaxAW()+spec.LevelsAboveAW)
 	for i, a := range w.areas {
-		if domains[a.device] == nil {
-			if domains[a.device], err = attach(h, a.device); err != nil {
-				return nil, err
-			}
+		if i == 0 || a.device != w.areas[i-1].device {
+			r.Enter(host.DomainConfig{ID: uint16(a.device + 1), Active: true, Levels: levels}, firstDevice+spec.SID(a.device))
 		}
 		m := host.Mapping{IOVA: firstIOVA + w.offset(i), Addr: firstFrame + w.offset(i), Size: uint64(a.pages) * spec.PageSize, Rights: a.rights}
 		if a.logged() {
 			m.Log = len(logs)
-			log, err := h.EnableLog(m.Log, host.LogConfig{Size: ringBytes, Notify: w.notify})
-			if err != nil {
-				return nil, err
-			}
-			logs = append(logs, log)
+			logs = append(logs, r.EnableLog(m.Log, host.LogConfig{Size: ringBytes, Notify: w.notify}))
 		}
-		if err := domains[a.device].Map(m); err != nil {
-			return nil, err
-		}
-		if a.get {
-			if err := unit.WriteMem(m.Addr, fill(make([]byte, m.Size), i)); err != nil {
-				return nil, err
-			}
+		if at := r.Mapped(m); a.get {
+			r.StoreBytes(at, fill(make([]byte, m.Size), i))
 		}
 	}
-	// The model has no clock, so under a time limit it could not follow a wait.
-	return logs, cmp.Or(h.SetWaitLimit(0), h.Enable(host.Options{Active: len(logs) > 0}))
-}
-
-func attach(h *host.Host, device int) (*host.Domain, error) {
-	const levels = 4
-	config := host.DomainConfig{ID: uint16(device + 1), Active: true, Levels: min(levels, h.Unit().Params().MaxAW()+spec.LevelsAboveAW)}
-	domain, err := h.NewDomain(config)
-	if err != nil {
-		return nil, err
-	}
-	return domain, domain.Attach(firstDevice + spec.SID(device))
+	r.Must(r.Host.SetWaitLimit(0)) // the model has no clock, so under a time limit it could not follow a wait
+	r.Must(r.Host.Enable(host.Options{Active: len(logs) > 0}))
+	return logs
 }
 
 // fill makes data, a whole number of 64-bit words, unlike that of any other seed.
@@ -143,7 +121,7 @@ func (w workload) target(n int) (from spec.SID, iova uint64, get bool) {
 func (w workload) request(n int) []byte {
 	from, iova, get := w.target(n)
 	if get {
-		return pcie_tlp.NewGet(from, uint16(n%tags), iova, w.size).Bytes()
+		return pcie_tlp.NewGet(from, uint16(n%device.Tags), iova, w.size).Bytes()
 	}
 	return pcie_tlp.NewPut(from, iova, fill(make([]byte, w.size), n)).Bytes()
 }

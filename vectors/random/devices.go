@@ -5,6 +5,7 @@ import (
 
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const (
@@ -26,15 +27,18 @@ const (
 // domain is an address space. Its contexts agree in table, AW and AAE, as those
 // that share a domain id must.
 type domain struct {
+	*host.Domain
 	id      uint16
 	kind    domainKind
-	flipped bool // AAE is not what kind says
-	top     *entry
+	flipped bool      // AAE is not what kind says
 	junk    uint64    // high bits of the table pointer, which pass-through ignores
-	devices []*device // never empty
+	devices []*member // never empty
 }
 
-type device struct {
+func (d *domain) lastIOVA() uint64 { return 1<<d.Width() - 1 }
+
+// member is a device, with where its context entry lies and the domain that this names.
+type member struct {
 	sid    spec.SID
 	bus    *bus
 	domain *domain
@@ -46,21 +50,17 @@ type bus struct {
 	bad    bool // its root entry always is
 }
 
-func (b *bus) contextAddr(sid spec.SID) uint64 {
-	return b.table + spec.ContextBytes*uint64(sid.DevFn())
-}
-
-func (g *generator) rootAddr(b *bus) uint64 { return g.rootTable + spec.RootBytes*uint64(b.number) }
+func (dev *member) contextAddr() uint64 { return host.ContextEntryIn(dev.bus.table, dev.sid) }
 
 func (g *generator) buildDomains() {
 	for range domainCount + 1 { // the last id is for bad contexts
 		g.domainIDs = append(g.domainIDs, g.fresh(spec.CtxDID.Width(), g.domainIDs))
 	}
 	for _, id := range g.domainIDs[:domainCount] {
-		levels := g.between(1, g.params.MaxAW()) + spec.LevelsAboveAW
-		g.domains = append(g.domains, &domain{
-			id: uint16(id), kind: g.mix.domains.draw(), top: &entry{level: levels + 1, table: g.newPage()}, junk: g.aboveHost(),
-		})
+		levels, kind := g.between(1, g.Params.MaxAW())+spec.LevelsAboveAW, g.mix.domains.draw()
+		d := g.NewDomain(host.DomainConfig{ID: uint16(id), Levels: levels, Active: kind != plain, PassThrough: kind == passThrough})
+		d.Top().Addr = g.newPage()
+		g.domains = append(g.domains, &domain{Domain: d, id: uint16(id), kind: kind, junk: g.aboveHost()})
 	}
 }
 
@@ -76,7 +76,7 @@ func (g *generator) buildDevices() {
 	}
 	for i, place := range g.Perm(deviceCount + strangerCount) {
 		b, d := g.buses[place%busCount], g.domains[i%domainCount]
-		dev := &device{spec.SID(uint64(b.number)<<8 | functions[place/busCount]), b, d}
+		dev := &member{spec.SID(uint64(b.number)<<8 | functions[place/busCount]), b, d}
 		if i < deviceCount {
 			g.devices, d.devices = append(g.devices, dev), append(d.devices, dev)
 			g.writeContext(dev)
@@ -86,31 +86,27 @@ func (g *generator) buildDevices() {
 		}
 	}
 	for _, b := range g.buses[busCount:] {
-		dev := &device{spec.SID(uint64(b.number)<<8 | functions[0]), b, g.domains[0]}
+		dev := &member{spec.SID(uint64(b.number)<<8 | functions[0]), b, g.domains[0]}
 		g.strangers = append(g.strangers, dev.sid)
 		g.writeBadContext(dev)
 	}
 }
 
 func (g *generator) context(d *domain) (lo, hi uint64) {
-	lo = spec.CtxP.Mask() | g.sometimes(6, spec.CtxFPD) | d.top.table
-	hi = spec.CtxAW.Put(uint64(d.top.level-1-spec.LevelsAboveAW)) | spec.CtxDID.Put(uint64(d.id)) | spec.CtxIgnored.Put(g.Uint64())
+	lo, hi = d.ContextEntry()
 	if d.kind == passThrough {
-		lo |= spec.CtxTT.Put(spec.TTPassThrough) | d.junk
+		lo |= d.junk
 	}
-	if (d.kind == plain) == d.flipped {
-		hi |= spec.CtxAAE.Mask()
-	}
-	return lo, hi
+	return lo | g.sometimes(6, spec.CtxFPD), hi ^ spec.CtxAAE.If(d.flipped) | spec.CtxIgnored.Put(g.Uint64())
 }
 
-func (g *generator) writeContext(dev *device) {
+func (g *generator) writeContext(dev *member) {
 	lo, hi := g.context(dev.domain)
-	g.store(dev.bus.contextAddr(dev.sid), lo, hi)
+	g.Store(dev.contextAddr(), lo, hi)
 }
 
 // writeBadContext writes a context with one or two faults, to try their order.
-func (g *generator) writeBadContext(dev *device) {
+func (g *generator) writeBadContext(dev *member) {
 	lo, hi := g.context(dev.domain)
 	hi = spec.CtxDID.Set(hi, g.domainIDs[domainCount])
 	for range pick(g.dice, 1, 1, 2) {
@@ -124,12 +120,12 @@ func (g *generator) writeBadContext(dev *device) {
 		case 2:
 			lo |= spec.CtxTT.Put(1)
 		case 3:
-			hi = spec.CtxAW.Set(hi, uint64(pick(g.dice, 0, g.between(g.params.MaxAW()+1, 7))))
+			hi = spec.CtxAW.Set(hi, uint64(pick(g.dice, 0, g.between(g.Params.MaxAW()+1, 7))))
 		case 4:
 			lo, hi = 0, 0
 		}
 	}
-	g.store(dev.bus.contextAddr(dev.sid), lo, hi)
+	g.Store(dev.contextAddr(), lo, hi)
 }
 
 // declared returns the bits of one word of a memory structure that are not reserved.
@@ -143,7 +139,7 @@ func (g *generator) withReservedBit(layout string, lo, hi uint64) (uint64, uint6
 	if g.oneIn(3) {
 		return lo, hi | g.bitOf(^declared(layout, 1))
 	}
-	return lo | pick(g.dice, g.bitOf(^declared(layout, 0)), g.bit(g.params.HAW, 63)), hi
+	return lo | pick(g.dice, g.bitOf(^declared(layout, 0)), g.bit(g.Params.HAW, 63)), hi
 }
 
 func (g *generator) writeRoot(b *bus, bad bool) {
@@ -154,7 +150,7 @@ func (g *generator) writeRoot(b *bus, bad bool) {
 			lo = pick(g.dice, 0, b.table, lo&^spec.RootP.Mask())
 		}
 	}
-	g.store(g.rootAddr(b), lo, hi)
+	g.Store(host.RootEntryIn(g.rootTable, spec.SID(b.number)<<8), lo, hi)
 }
 
 // newRoot moves to another root table, which empties every cache. So a page
@@ -163,7 +159,7 @@ func (g *generator) newRoot() {
 	old := g.rootTable
 	g.placeRoot()
 	g.takeRoot(spec.TTMLegacy)
-	g.must(g.steps.WriteMem(old, make([]byte, spec.PageSize)))
+	g.StoreBytes(rig.Direct(old), make([]byte, spec.PageSize))
 }
 
 // placeRoot builds a root table, and names it in RTADDR.
@@ -172,14 +168,14 @@ func (g *generator) placeRoot() {
 	for _, b := range g.buses {
 		g.writeRoot(b, b.bad)
 	}
-	g.write8(spec.RegRTADDR, g.rootTable|g.bits(spec.PageShift))
+	g.Write64(spec.RegRTADDR, g.rootTable|g.bits(spec.PageShift))
 }
 
 // takeRoot gives SRTP for the root table and a mode.
 func (g *generator) takeRoot(mode uint64) {
 	g.writeWide(spec.RegRTADDR, spec.RtaddrTTM.Set(g.rootTable|g.bits(spec.PageShift)|g.aboveHost(), mode))
 	g.remapSilently()
-	g.write4(spec.RegGCMD, g.levels|spec.GcmdSRTP.Mask())
+	g.Write32(spec.RegGCMD, g.levels|spec.GcmdSRTP.Mask())
 }
 
 // remapSilently changes a cached page, for a caller that will empty every cache next.
@@ -188,15 +184,15 @@ func (g *generator) remapSilently() {
 }
 
 // recentDevice returns a device whose context is likely to be cached.
-func (g *generator) recentDevice() *device { return g.deviceOf(g.dwell().sid) }
+func (g *generator) recentDevice() *member { return g.deviceOf(g.dwell().sid) }
 
 // deviceOf returns the device that a requester is, or for a stranger the first.
-func (g *generator) deviceOf(sid spec.SID) *device {
-	return g.devices[max(0, slices.IndexFunc(g.devices, func(dev *device) bool { return dev.sid == sid }))]
+func (g *generator) deviceOf(sid spec.SID) *member {
+	return g.devices[max(0, slices.IndexFunc(g.devices, func(dev *member) bool { return dev.sid == sid }))]
 }
 
 // invalidateContext follows a change to the context of a device that was in d.
-func (g *generator) invalidateContext(dev *device, d *domain) {
+func (g *generator) invalidateContext(dev *member, d *domain) {
 	const functionBits = 3
 	masked := g.IntN(functionBits + 1)
 	near := dev.sid ^ spec.SID(g.bits(masked)<<(functionBits-masked))
@@ -213,8 +209,8 @@ func (g *generator) moveDevice() {
 }
 
 // attach moves a device out of a domain that has others, and invalidates nothing.
-func (g *generator) attach(dev *device, to *domain) {
-	dev.domain.devices = slices.DeleteFunc(dev.domain.devices, func(other *device) bool { return other == dev })
+func (g *generator) attach(dev *member, to *domain) {
+	dev.domain.devices = slices.DeleteFunc(dev.domain.devices, func(other *member) bool { return other == dev })
 	dev.domain, to.devices = to, append(to.devices, dev)
 	g.writeContext(dev)
 }
@@ -224,10 +220,9 @@ func (g *generator) breakContext() {
 	g.writeBadContext(dev)
 	g.invalidateContext(dev, dev.domain)
 	g.later(func() {
-		old := make([]byte, 1)
-		g.must(g.model.ReadMem(dev.bus.contextAddr(dev.sid), old))
+		old := g.peekWord(dev.contextAddr())
 		g.writeContext(dev)
-		if spec.CtxP.IsSet(uint64(old[0])) {
+		if spec.CtxP.IsSet(old) {
 			g.invalidateAll()
 		}
 	})

@@ -23,14 +23,14 @@ func (g *generator) thenSometimes(action func(), n int, d drill) func() {
 
 // beforeRoot sends requests to a unit that has yet to take its first root table.
 func (g *generator) beforeRoot(n int) {
-	g.note("with no root table")
+	g.Note("with no root table")
 	g.burst(n)
 	g.takeRoot(spec.TTMLegacy)
 }
 
 // inMissingMode tries requests and both kinds of invalidation in a mode that the unit lacks.
 func (g *generator) inMissingMode(n int) {
-	g.note("in a missing mode")
+	g.Note("in a missing mode")
 	g.takeRoot(uint64(g.between(spec.TTMLegacy+1, 1<<spec.RtaddrTTM.Width()-1)))
 	g.anyCommand()
 	queued := g.queueRuns()
@@ -46,7 +46,7 @@ func (g *generator) inMissingMode(n int) {
 }
 
 // aimable reports whether requests for p come to a walk of its domain's table.
-func aimable(p *page) bool { return p.leaf != nil && !inInterruptRange(p.iova) }
+func aimable(p *page) bool { return p.hasLeaf() && !inInterruptRange(p.iova) }
 
 // plainRequests draws a kind of request. If that is a put, get or atomic, it
 // returns its maker, and rights with which a leaf denies all that this makes.
@@ -89,12 +89,12 @@ func (g *generator) mendLeaf(n int) {
 		g.burst(n)
 		return
 	}
-	g.note("mend a leaf")
-	p.leaf.value = g.leafWith(p, rights)
-	if p.leaf.level == 1 && g.oneIn(4) {
-		p.leaf.value = g.leafWith(p, host.R|host.W)&^spec.PteAddr.Mask() | pageOf(g.interruptAddr())
+	g.Note("mend a leaf")
+	leaf := g.leafWith(p, rights)
+	if p.leaf.Table.Level == 1 && g.oneIn(4) {
+		leaf = g.leafWith(p, host.R|host.W)&^spec.PteAddr.Mask() | pageOf(g.interruptAddr())
 	}
-	g.store(p.leaf.addr(), p.leaf.value)
+	g.Store(p.leaf.Addr(), leaf)
 	g.invalidateBelow(p.domain, p.leaf, p.iova, true)
 	g.burstAt(g.aimAt(p), n, build, func() { g.mapLeaf(p, pick(g.dice, g.memory.frames...)) })
 }
@@ -109,11 +109,11 @@ func (g *generator) mendContext(n int) {
 		g.burst(n)
 		return
 	}
-	g.note("mend a context")
-	g.fail(dut.Failure{Addr: p.domain.top.table, Size: spec.PageSize, ReadsOnly: true})
+	g.Note("mend a context")
+	g.Must(g.Unit.FailMem(dut.Failure{Addr: p.domain.Top().Addr, Size: spec.PageSize, ReadsOnly: true}))
 	g.invalidate(host.DomainPages(p.domain.id)) // the context may stay cached
 	g.burstAt(t, n, build, func() {
-		g.heal()
+		g.Heal()
 		g.attach(dev, pick(g.dice, g.domains...))
 	})
 }

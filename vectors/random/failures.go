@@ -1,18 +1,18 @@
 package random
 
 import (
-	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
 
 // failAt makes memory fail for a while: the whole page of addr, or reads of the block there.
 func (g *generator) failAt(addr uint64, wholePage bool) {
 	if wholePage {
-		g.fail(dut.PageFailure(addr))
+		g.FailPage(addr)
 	} else {
-		g.fail(dut.Failure{Addr: addr &^ (dut.FailureAlign - 1), Size: dut.FailureAlign, ReadsOnly: true})
+		g.FailReads(addr)
 	}
-	g.later(g.heal)
+	g.later(g.Heal)
 }
 
 func (g *generator) failData() {
@@ -30,9 +30,9 @@ func (g *generator) failData() {
 // cached, so the caches must go.
 func (g *generator) failTable() {
 	dev := g.recentDevice()
-	addrs := []uint64{g.rootAddr(dev.bus), dev.bus.contextAddr(dev.sid)}
-	for e := g.dwell().page.leaf; e != nil && e.parent != nil; e = e.parent {
-		addrs = append(addrs, e.addr())
+	addrs := []uint64{host.RootEntryIn(g.rootTable, dev.sid), dev.contextAddr()}
+	for e := g.dwell().page.leaf; e.Table != nil; e = e.Table.Above {
+		addrs = append(addrs, e.Addr())
 	}
 	g.failAt(pick(g.dice, addrs...), g.oneIn(3))
 	g.invalidateAll()
@@ -48,7 +48,7 @@ func (g *generator) failRing() {
 
 func (g *generator) restartFailedLogs() {
 	for _, l := range g.logs {
-		if spec.LogStatusWriteFailed.IsSet(g.expect(l.reg(spec.LogStatus), 4)) {
+		if spec.LogStatusWriteFailed.IsSet(g.Read(l.reg(spec.LogStatus), 4)) {
 			g.enableAnew(l)
 		}
 	}

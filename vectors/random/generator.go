@@ -1,15 +1,18 @@
 package random
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
-// generator makes one case.
+// generator makes one case. The rig's model tells it where TAIL is and whether a request waits.
+// Each register that it reads through the rig becomes an expectation.
 type generator struct {
 	*dice
-	*port
+	*rig.Recording
 	mix mixes
 
 	memory memory
@@ -19,7 +22,7 @@ type generator struct {
 
 	domains    []*domain
 	domainIDs  []uint64
-	devices    []*device  // those that belong to a domain
+	devices    []*member  // those that belong to a domain
 	strangers  []spec.SID // those whose root or context entry is bad
 	buses      []*bus
 	rootTable  uint64
@@ -38,15 +41,24 @@ type repair struct {
 	do     func()
 }
 
-func newGenerator(d *dice, p *port, profile *Profile) *generator {
-	g := &generator{dice: d, port: p, link: newLink(p.params)}
-	g.bind(profile.tables)
-	return g
+// peek reads a 4-byte register, and leaves no step.
+func (g *generator) peek(offset uint32) uint64 { return rig.Value(g.Model.ReadReg(offset, 4)) }
+
+// peekWord reads 8 bytes of memory, and leaves no step.
+func (g *generator) peekWord(addr uint64) uint64 {
+	var word [8]byte
+	g.Must(g.Model.ReadMem(addr, word[:]))
+	return binary.LittleEndian.Uint64(word[:])
 }
 
-func (g *generator) run(requests int) error {
+func (g *generator) waiting() bool {
+	_, waits := g.Model.Waiting()
+	return waits
+}
+
+func (g *generator) run(requests int) {
 	g.setUp()
-	for requests > 0 && g.err == nil {
+	for requests > 0 {
 		n := min(g.mix.bursts.draw().roll(g.dice), requests)
 		if d := g.drill; d != nil && !g.waiting() {
 			g.drill = nil
@@ -58,12 +70,11 @@ func (g *generator) run(requests int) error {
 		g.interlude()
 	}
 	g.finish()
-	return g.err
 }
 
 func (g *generator) setUp() {
-	g.note("set up")
-	g.write4(spec.RegWaitLimit, 0)
+	g.Note("set up")
+	g.Write32(spec.RegWaitLimit, 0)
 	g.layOutMemory()
 	g.chooseLogs()
 	g.buildDomains()
@@ -84,9 +95,9 @@ func (g *generator) setUp() {
 	} else {
 		g.takeRoot(spec.TTMLegacy)
 	}
-	g.write4(spec.RegAACtl, spec.AACtlEN.Mask())
+	g.Write32(spec.RegAACtl, spec.AACtlEN.Mask())
 	g.setLevel(spec.GcmdTE, true)
-	g.note("traffic")
+	g.Note("traffic")
 }
 
 // burst sends n requests back to back.
@@ -107,7 +118,7 @@ func (g *generator) burst(n int) {
 // quiesce reads a register. That keeps two bursts from running into each other,
 // and shows what the host's last write set going before more requests join in.
 func (g *generator) quiesce() {
-	g.expect(pick[uint32](g.dice, spec.RegFSTS, spec.RegMalformed, spec.RegUnsupported, spec.RegMemErrors), 4)
+	g.Read(pick[uint32](g.dice, spec.RegFSTS, spec.RegMalformed, spec.RegUnsupported, spec.RegMemErrors), 4)
 }
 
 // interlude is what the host does between two bursts.
@@ -131,7 +142,7 @@ func (g *generator) interlude() {
 // act draws something for the host to do, and names it in a comment.
 func (g *generator) act(m *mix[func()]) {
 	do := m.draw()
-	g.note(m.names[m.last])
+	g.Note(m.names[m.last])
 	do()
 }
 
@@ -147,17 +158,17 @@ func (g *generator) laterStill(do func()) {
 
 // finish lets every request end, and reads the state that they leave.
 func (g *generator) finish() {
-	g.note("finish")
-	for g.waiting() && g.err == nil {
+	g.Note("finish")
+	for g.waiting() {
 		g.consumeAll(g.waitedOn())
 	}
 	for _, l := range g.logs {
 		g.consumeAll(l)
-		g.expect(l.reg(spec.LogCtl), 8)
-		g.expect(l.doorbell(spec.DoorbellArm), 8)
+		g.Read(l.reg(spec.LogCtl), 8)
+		g.Read(l.doorbell(spec.DoorbellArm), 8)
 	}
 	for _, offset := range []uint32{spec.RegMalformed, spec.RegUnsupported, spec.RegPoisoned, spec.RegIgnored, spec.RegMemErrors} {
-		g.expect(offset, 4)
+		g.Read(offset, 4)
 	}
 	g.takeFaults()
 }

@@ -4,7 +4,7 @@ import "github.com/aakit/aakit/spec"
 
 // counters reads a log's HEAD and TAIL.
 func (g *generator) counters(l *log) (head, tail uint32) {
-	both := g.expect(l.doorbell(spec.DoorbellHead), 8)
+	both := g.Read(l.doorbell(spec.DoorbellHead), 8)
 	return uint32(both), uint32(both >> 32)
 }
 
@@ -46,9 +46,9 @@ func (g *generator) nibble() {
 
 // creep frees as little as will let the waiting request go on.
 func (g *generator) creep() {
-	l, backlog := g.waitedOn(), g.model.Backlog()
+	l, backlog := g.waitedOn(), g.Model.Backlog()
 	head, tail := g.counters(l)
-	for head != tail && g.model.Backlog() == backlog {
+	for head != tail && g.Model.Backlog() == backlog {
 		head += spec.RecordAlign
 		g.setHead(l, head)
 	}
@@ -57,7 +57,7 @@ func (g *generator) creep() {
 func (g *generator) arm(l *log) {
 	g.writeNarrow(l.doorbell(spec.DoorbellArm), spec.ArmArmed.Mask())
 	if g.oneIn(2) {
-		g.expect(l.doorbell(spec.DoorbellArm), 8)
+		g.Read(l.doorbell(spec.DoorbellArm), 8)
 	}
 }
 
@@ -72,16 +72,16 @@ func (g *generator) hostileDoorbell() {
 			tail^uint32(g.bit(0, 31)), head+uint32(l.ring.size), g.Uint32(), g.Uint32()&^(spec.RecordAlign-1))
 		g.writeNarrow(l.doorbell(offset), uint64(value))
 	}
-	g.expect(l.doorbell(spec.DoorbellHead), 8)
-	if g.expect(l.reg(spec.LogStatus), 4) != 0 && g.oneIn(2) {
-		g.write4(l.reg(spec.LogStatus), spec.LogStatusBadHead.Mask())
+	g.Read(l.doorbell(spec.DoorbellHead), 8)
+	if g.Read(l.reg(spec.LogStatus), 4) != 0 && g.oneIn(2) {
+		g.Write32(l.reg(spec.LogStatus), spec.LogStatusBadHead.Mask())
 	}
 }
 
 // serveWaits deals with waiting requests until there is none, or it is left to wait.
 func (g *generator) serveWaits() {
 	const patience = 12 // a profile may weigh only things that do not end a wait
-	for try := 0; g.waiting() && g.err == nil; try++ {
+	for try := 0; g.waiting(); try++ {
 		serve := g.mix.waits.draw()
 		switch {
 		case serve == nil && len(g.link.sent) < maxBacklog:
@@ -89,7 +89,7 @@ func (g *generator) serveWaits() {
 		case serve == nil || try >= patience:
 			g.consumeAll(g.waitedOn())
 		default:
-			g.note("wait: " + g.mix.waits.names[g.mix.waits.last])
+			g.Note("wait: " + g.mix.waits.names[g.mix.waits.last])
 			serve()
 		}
 	}

@@ -59,7 +59,7 @@ func (g *generator) sendUndefined() {
 	for legal := tlp[0]; pcie_tlp.TypeOf(tlp[0]) != pcie_tlp.Undefined; {
 		tlp[0] = legal ^ byte(pick(g.dice, g.bit(0, 7), g.bits(8)))&^fourDW
 	}
-	g.must(g.steps.Send(tlp))
+	g.SendBytes(tlp)
 }
 
 func (g *generator) wrongSize() pcie_tlp.TLP {
@@ -244,8 +244,8 @@ func (g *generator) inInterruptRange() pcie_tlp.TLP {
 // unit that overlooks the bit goes ahead: row 7.
 func (g *generator) tooWide() pcie_tlp.TLP {
 	r := pick(g.dice, g.legal, g.legal, g.legal, g.interrupt)()
-	width := levelShift(g.aims.recent[g.aims.latest].page.domain.top.level)
-	wide := r.Addr | pick(g.dice, g.hostTop(), 1<<width, g.bit(min(width, g.params.HAW), 63), g.bit(g.params.HAW, 63))
+	width := g.aims.recent[g.aims.latest].page.domain.Width()
+	wide := r.Addr | pick(g.dice, g.hostTop(), 1<<width, g.bit(min(width, g.Params.HAW), 63), g.bit(g.Params.HAW, 63))
 	if g.memory.open(wide) {
 		r.Addr = wide
 	}

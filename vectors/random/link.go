@@ -1,8 +1,10 @@
 package random
 
 import (
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const (
@@ -25,12 +27,12 @@ type link struct {
 	tags map[pcie_tlp.Transaction]bool // of those
 	// flushes holds every unanswered get that has the shape of a flush. Whether
 	// it is one depends on the tables at its turn, which may be yet to come.
-	flushes map[pcie_tlp.Transaction]bool
+	flushes device.Outstanding[struct{}]
 	buf     []byte
 }
 
 func newLink(p spec.Params) link {
-	return link{mps: p.MaxPayload, rcb: spec.MinRCB, tags: map[pcie_tlp.Transaction]bool{}, flushes: map[pcie_tlp.Transaction]bool{}}
+	return link{mps: p.MaxPayload, rcb: spec.MinRCB, tags: map[pcie_tlp.Transaction]bool{}, flushes: device.Outstanding[struct{}]{}}
 }
 
 // waiter returns the target of the waiting request, given how many have not had their turn.
@@ -40,15 +42,14 @@ func (g *generator) sender(build func() pcie_tlp.TLP) func() { return func() { g
 
 func (g *generator) send(r pcie_tlp.TLP) {
 	flush := flushShaped(&r)
-	if flush && g.link.timed && len(g.link.flushes) >= g.params.FlushSlots {
+	if flush && g.link.timed && len(g.link.flushes) >= g.Params.FlushSlots {
 		// Whether it would find a slot depends on when the others time out.
 		r.TH, r.FirstBE, r.LastBE, flush = false, allBytes-1, allBytes, false
 	}
-	r.Tag = g.freeTag(r.Requester)
-	if flush {
-		g.link.flushes[r.Transaction()] = true
+	if g.takeTag(&r); flush {
+		g.link.flushes.Await(&r, struct{}{})
 	}
-	g.must(g.steps.Send(g.encode(r)))
+	g.SendBytes(g.encode(r))
 }
 
 func flushShaped(r *pcie_tlp.TLP) bool {
@@ -57,15 +58,14 @@ func flushShaped(r *pcie_tlp.TLP) bool {
 		first&last == allBytes && len(r.Payload) == 0
 }
 
-// freeTag takes a tag. It is often one that other requesters are using too.
-func (g *generator) freeTag(requester spec.SID) uint16 {
+// takeTag gives a request a free tag. It is often one that other requesters are using too.
+func (g *generator) takeTag(r *pcie_tlp.TLP) {
 	l := &g.link
-	id := pcie_tlp.Transaction{Requester: requester, Tag: uint16(g.bits(pick(g.dice, 3, tagBits)))}
-	for l.tags[id] || l.flushes[id] {
-		id.Tag = uint16(g.bits(tagBits))
+	r.Tag = uint16(g.bits(pick(g.dice, 3, tagBits)))
+	for l.tags[r.Transaction()] || l.flushes[r.Transaction()] != nil {
+		r.Tag = uint16(g.bits(tagBits))
 	}
-	l.tags[id] = true
-	return id.Tag
+	l.tags[r.Transaction()] = true
 }
 
 // encode returns the bytes of the next TLP, valid until the one after.
@@ -81,15 +81,11 @@ func (g *generator) encode(r pcie_tlp.TLP) []byte {
 
 // retire forgets the requests that will have ended by the next quiet point.
 func (g *generator) retire() {
-	l := &g.link
-	out, err := g.model.Settle()
-	if g.must(err); err != nil {
-		return
-	}
+	l, out := &g.link, rig.Value(g.Model.Settle())
 	var cpl pcie_tlp.TLP
 	for i := 0; i < len(out.Completions) && len(l.flushes) > 0; i++ {
-		g.must(cpl.DecodePort(out.Completions[i].TLP))
-		delete(l.flushes, cpl.Transaction())
+		g.Must(cpl.DecodePort(out.Completions[i].TLP))
+		l.flushes.Receive(&cpl)
 	}
 	if !g.waiting() {
 		l.sent = l.sent[:0]
@@ -98,8 +94,8 @@ func (g *generator) retire() {
 }
 
 func (g *generator) setLink() {
-	g.write4(spec.RegLinkCtl, g.Uint64())
-	ctl := g.expect(spec.RegLinkCtl, 4)
+	g.Write32(spec.RegLinkCtl, g.Uint64())
+	ctl := g.Read(spec.RegLinkCtl, 4)
 	g.link.mps, g.link.rcb = spec.MinPayload<<spec.LinkCtlMPS.Get(ctl), spec.MinRCB<<spec.LinkCtlRCB.Get(ctl)
 }
 
@@ -110,18 +106,18 @@ const shortestLimit = 1500
 // timeLimit sets WAIT_LIMIT for a while, unless flushes might then race for slots.
 func (g *generator) timeLimit() {
 	l := &g.link
-	if g.retire(); len(l.flushes) > g.params.FlushSlots {
+	if g.retire(); len(l.flushes) > g.Params.FlushSlots {
 		return
 	}
 	if len(l.flushes) == 0 && !g.waiting() { // nothing can time out, so any value is cheap
-		g.write4(spec.RegWaitLimit, g.Uint64())
-		g.expect(spec.RegWaitLimit, 4)
+		g.Write32(spec.RegWaitLimit, g.Uint64())
+		g.Read(spec.RegWaitLimit, 4)
 	}
 	l.timed = true
-	g.write4(spec.RegWaitLimit, uint64(g.between(shortestLimit, shortestLimit*4/3)))
+	g.Write32(spec.RegWaitLimit, uint64(g.between(shortestLimit, shortestLimit*4/3)))
 	g.later(func() {
 		l.timed = false
-		g.write4(spec.RegWaitLimit, 0)
+		g.Write32(spec.RegWaitLimit, 0)
 		for _, log := range g.logs {
 			g.clearStatus(log)
 		}

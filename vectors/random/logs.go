@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // log is an access log in use. Where the unit has no logs there is still one,
@@ -20,8 +21,8 @@ func (l *log) doorbell(offset uint32) uint32 { return spec.DoorbellReg(l.number,
 
 func (g *generator) chooseLogs() {
 	var numbers []uint64
-	for count := min(g.between(2, 6), max(g.params.Logs, 1)); len(g.logs) < count; {
-		last := uint64(max(g.params.Logs, 1) - 1)
+	for count := min(g.between(2, 6), max(g.Params.Logs, 1)); len(g.logs) < count; {
+		last := uint64(max(g.Params.Logs, 1) - 1)
 		number := pick(g.dice, 0, last, g.Uint64N(last+1), g.fresh(spec.PteIUID.Width(), numbers))
 		if number <= last && !slices.Contains(numbers, number) {
 			numbers = append(numbers, number)
@@ -37,7 +38,7 @@ func (g *generator) logForPage() *log { return pick(g.dice, g.logs[0], g.anyLog(
 
 // waitedOn returns the log on which a request waits.
 func (g *generator) waitedOn() *log {
-	number, _ := g.model.Waiting()
+	number, _ := g.Model.Waiting()
 	return g.logs[slices.IndexFunc(g.logs, func(l *log) bool { return l.number == number })]
 }
 
@@ -54,9 +55,9 @@ func (g *generator) setUpLog(l *log) {
 	g.tuneLog(l)
 	// Most starts are soon followed by the end of the ring, or of the counters.
 	start := pick(g.dice, 0, 0, g.Uint64()<<size, g.Uint64()<<size, g.Uint64()) - g.bits(pick(g.dice, 8, 10, 12))
-	g.write4(l.doorbell(spec.DoorbellHead), pick(g.dice, 0, start, start, start, start, start))
-	g.write4(l.reg(spec.LogCtl), l.ctl)
-	g.expect(l.doorbell(spec.DoorbellHead), 8)
+	g.Write32(l.doorbell(spec.DoorbellHead), pick(g.dice, 0, start, start, start, start, start))
+	g.Write32(l.reg(spec.LogCtl), l.ctl)
+	g.Read(l.doorbell(spec.DoorbellHead), 8)
 	if g.oneIn(2) {
 		g.arm(l)
 	}
@@ -70,7 +71,7 @@ func (g *generator) placeRing(l *log) uint64 {
 		if base, ok := pool.take(g.dice, 1<<size); ok {
 			l.ring = span{base, 1 << size}
 			if size == spec.MinLogSize { // so that padding that is not written shows on the first lap too
-				g.must(g.steps.WriteMem(base, g.bytes(1<<size)))
+				g.StoreBytes(rig.Direct(base), g.bytes(1<<size))
 			}
 			return uint64(size)
 		}
@@ -90,28 +91,28 @@ func (g *generator) refusedSetUp(l *log) {
 	case 3:
 		ctl, notify = ctl|spec.LogCtlNotify.Mask(), g.bits(2)|g.aboveHost()
 	}
-	g.write8(l.reg(spec.LogBase), base)
-	g.write8(l.reg(spec.LogNotifyAddr), notify)
+	g.Write64(l.reg(spec.LogBase), base)
+	g.Write64(l.reg(spec.LogNotifyAddr), notify)
 	g.writeWide(l.reg(spec.LogCtl), ctl|g.sometimes(4, spec.LogStatusBadSetup)<<32) // STATUS follows CTL
-	g.expect(l.reg(spec.LogCtl), 8)
+	g.Read(l.reg(spec.LogCtl), 8)
 }
 
 func (g *generator) enabled(l *log) bool { return spec.LogCtlEN.IsSet(g.peek(l.reg(spec.LogCtl))) }
 
 // disable clears EN by a write whose other bits must be ignored.
 func (g *generator) disable(l *log) {
-	g.write4(l.reg(spec.LogCtl), g.Uint64()&^spec.LogCtlEN.Mask())
-	g.expect(l.reg(spec.LogCtl), 8)
+	g.Write32(l.reg(spec.LogCtl), g.Uint64()&^spec.LogCtlEN.Mask())
+	g.Read(l.reg(spec.LogCtl), 8)
 }
 
 // enableAnew starts a log again, in its old ring or in a new one.
 func (g *generator) enableAnew(l *log) {
-	g.expect(l.doorbell(spec.DoorbellArm), 8)
+	g.Read(l.doorbell(spec.DoorbellArm), 8)
 	if g.enabled(l) {
 		g.disable(l)
 	}
 	if g.oneIn(3) {
-		g.write4(l.reg(spec.LogCtl), l.ctl)
+		g.Write32(l.reg(spec.LogCtl), l.ctl)
 	} else {
 		g.setUpLog(l)
 	}
@@ -138,13 +139,13 @@ func (g *generator) tuneLog(l *log) {
 	if g.enabled(l) {
 		g.clearStatus(l)
 		locked := l.reg(pick[uint32](g.dice, spec.LogCtl, spec.LogBase, spec.LogBase+4, spec.LogNotifyAddr, spec.LogNotifyAddr+4))
-		g.write4(locked, g.Uint64()|spec.LogCtlEN.Mask())
-		g.expect(locked, 4)
+		g.Write32(locked, g.Uint64()|spec.LogCtlEN.Mask())
+		g.Read(locked, 4)
 	}
 }
 
 func (g *generator) clearStatus(l *log) {
-	if g.expect(l.reg(spec.LogStatus), 4) != 0 {
-		g.write4(l.reg(spec.LogStatus), g.Uint64()|spec.LogStatusLost.Mask())
+	if g.Read(l.reg(spec.LogStatus), 4) != 0 {
+		g.Write32(l.reg(spec.LogStatus), g.Uint64()|spec.LogStatusLost.Mask())
 	}
 }

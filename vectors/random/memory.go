@@ -6,6 +6,7 @@ import (
 
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const (
@@ -69,7 +70,7 @@ func pageOf(addr uint64) uint64 { return addr &^ (spec.PageSize - 1) }
 func powerOfTwoAbove(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 // hostTop is the first address past host memory.
-func (g *generator) hostTop() uint64 { return 1 << g.params.HAW }
+func (g *generator) hostTop() uint64 { return 1 << g.Params.HAW }
 
 // aboveHost returns random bits from haw up, which registers must drop.
 func (g *generator) aboveHost() uint64 { return g.Uint64() &^ (g.hostTop() - 1) }
@@ -103,9 +104,9 @@ func (g *generator) layOutMemory() {
 		m.pagePool.span = span{pick(g.dice, gigabyte(), gigabyte(), host.Page1G), host.Page1G}
 	}
 	for len(m.frames) < frameCount {
-		addr := g.interestingPage(g.params.HAW)
+		addr := g.interestingPage(g.Params.HAW)
 		if len(m.frames) > 0 && g.oneIn(2) {
-			addr = pick(g.dice, m.frames...).addr ^ g.bit(spec.PageShift, g.params.HAW-1)
+			addr = pick(g.dice, m.frames...).addr ^ g.bit(spec.PageShift, g.Params.HAW-1)
 		}
 		if m.open(addr) && !inInterruptRange(addr) {
 			g.frameAt(addr)
@@ -135,7 +136,7 @@ func (g *generator) frameAt(addr uint64) *frame {
 	if i := slices.IndexFunc(m.frames, func(f *frame) bool { return f.addr == addr }); i >= 0 {
 		return m.frames[i]
 	}
-	g.must(g.steps.WriteMem(addr, g.bytes(spec.PageSize)))
+	g.StoreBytes(rig.Direct(addr), g.bytes(spec.PageSize))
 	m.frames = append(m.frames, &frame{addr: addr})
 	return m.frames[len(m.frames)-1]
 }

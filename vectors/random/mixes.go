@@ -3,6 +3,7 @@ package random
 import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // mixes has a mix for each table of a profile.
@@ -27,19 +28,19 @@ type interval struct{ lo, hi int }
 func (i interval) roll(d *dice) int { return d.between(i.lo, i.hi) }
 
 // bind gives each weight of profiles/default.toml its meaning.
-func (g *generator) bind(tables map[string]weights) {
-	g.bindTraffic(tables)
-	g.bindSetUp(tables)
-	g.bindHost(tables)
+func (g *generator) bind(profile map[string]weights) {
+	g.bindTraffic(profile)
+	g.bindSetUp(profile)
+	g.bindHost(profile)
 }
 
-func (g *generator) bindTraffic(tables map[string]weights) {
+func (g *generator) bindTraffic(profile map[string]weights) {
 	d, m := g.dice, &g.mix
-	m.bursts = newMix(d, tables["bursts"], map[string]interval{
+	m.bursts = newMix(d, profile["bursts"], map[string]interval{
 		"single": {1, 1}, "short": {2, 16}, "medium": {17, 80}, "long": {81, longestBurst},
 	})
-	m.variety = newMix(d, tables["variety"], map[string]bool{"mixed": false, "steady": true})
-	m.requests = newMix(d, tables["requests"], map[string]func(){
+	m.variety = newMix(d, profile["variety"], map[string]bool{"mixed": false, "steady": true})
+	m.requests = newMix(d, profile["requests"], map[string]func(){
 		"put":             g.sender(g.put),
 		"get":             g.sender(g.get),
 		"atomic":          g.sender(g.atomic),
@@ -54,7 +55,7 @@ func (g *generator) bindTraffic(tables map[string]weights) {
 		"too_wide":        g.sender(g.tooWide),
 		"translated":      g.sender(g.translated),
 	})
-	m.targets = newMix(d, tables["targets"], map[string]func() target{
+	m.targets = newMix(d, profile["targets"], map[string]func() target{
 		"hazard":   g.aimAtHazard,
 		"recent":   g.aimAtRecent,
 		"hot":      func() target { return g.aimAt(pick(d, g.aims.hot[:]...)) },
@@ -64,7 +65,7 @@ func (g *generator) bindTraffic(tables map[string]weights) {
 		"foreign":  func() target { return g.aimAtRecent().from(pick(d, g.devices...).sid) },
 		"stranger": func() target { return g.aimAtRecent().from(pick(d, g.strangers...)) },
 	})
-	m.lengths = newMix(d, tables["lengths"], map[string]func(int) int{
+	m.lengths = newMix(d, profile["lengths"], map[string]func(int) int{
 		"one":      func(int) int { return 1 },
 		"two":      func(int) int { return 2 },
 		"short":    func(int) int { return d.between(3, 16) },
@@ -73,7 +74,7 @@ func (g *generator) bindTraffic(tables map[string]weights) {
 		"any":      func(limit int) int { return d.between(1, limit) },
 		"longest":  func(limit int) int { return limit },
 	})
-	m.offsets = newMix(d, tables["offsets"], map[string]func(int) int{
+	m.offsets = newMix(d, profile["offsets"], map[string]func(int) int{
 		"aligned":    func(size int) int { return d.IntN(spec.PageSize) &^ (powerOfTwoAbove(size) - 1) },
 		"any":        func(size int) int { return dw * d.between(0, (spec.PageSize-size)/dw) },
 		"page_start": func(int) int { return 0 },
@@ -81,20 +82,20 @@ func (g *generator) bindTraffic(tables map[string]weights) {
 	})
 }
 
-func (g *generator) bindSetUp(tables map[string]weights) {
+func (g *generator) bindSetUp(profile map[string]weights) {
 	d, m := g.dice, &g.mix
-	m.domains = newMix(d, tables["domains"], map[string]domainKind{
+	m.domains = newMix(d, profile["domains"], map[string]domainKind{
 		"active": active, "plain": plain, "pass_through": passThrough,
 	})
-	m.pageSizes = newMix(d, tables["page_sizes"], map[string]int{"4k": 1, "2m": 2, "1g": topLeafLevel})
-	m.tables = newMix(d, tables["tables"], map[string]func() uint64{
+	m.pageSizes = newMix(d, profile["page_sizes"], map[string]int{"4k": 1, "2m": 2, "1g": tables.HighestLeafLevel})
+	m.tables = newMix(d, profile["tables"], map[string]func() uint64{
 		"open":         func() uint64 { return readWrite },
 		"read_only":    spec.PteR.Mask,
 		"write_only":   spec.PteW.Mask,
 		"absent":       func() uint64 { return 0 },
 		"reserved_bit": func() uint64 { return readWrite | g.reservedBit(0) },
 	})
-	m.leaves = newMix(d, tables["leaves"], map[string]func(*page) uint64{
+	m.leaves = newMix(d, profile["leaves"], map[string]func(*page) uint64{
 		"mapped":          g.mappedLeaf,
 		"flush":           g.flushLeaf,
 		"absent":          g.absentLeaf,
@@ -102,22 +103,22 @@ func (g *generator) bindSetUp(tables map[string]weights) {
 		"interrupt_range": g.interruptLeaf,
 		"missing_log":     g.missingLogLeaf,
 	})
-	m.puts = newMix(d, tables["puts"], map[string]host.Rights{
+	m.puts = newMix(d, profile["puts"], map[string]host.Rights{
 		"allowed": host.W, "copied": host.W | host.WL, "redirected": host.WL, "denied": 0,
 	})
-	m.gets = newMix(d, tables["gets"], map[string]host.Rights{
+	m.gets = newMix(d, profile["gets"], map[string]host.Rights{
 		"allowed": host.R, "copied": host.R | host.RL, "refused": host.RL, "denied": 0,
 	})
-	m.logs = newMix(d, tables["logs"], map[string]uint64{"wait": 0, "drop": spec.LogCtlDrop.Mask()})
-	m.rings = newMix(d, tables["rings"], map[string]interval{
+	m.logs = newMix(d, profile["logs"], map[string]uint64{"wait": 0, "drop": spec.LogCtlDrop.Mask()})
+	m.rings = newMix(d, profile["rings"], map[string]interval{
 		"smallest": {spec.MinLogSize, spec.MinLogSize},
 		"small":    {spec.MinLogSize + 1, spec.MinLogSize + 2},
 		"any":      {spec.MinLogSize, spec.MaxLogSize},
 	})
 }
 
-func (g *generator) bindHost(tables map[string]weights) {
-	g.mix.waits = newMix(g.dice, tables["waits"], map[string]func(){
+func (g *generator) bindHost(profile map[string]weights) {
+	g.mix.waits = newMix(g.dice, profile["waits"], map[string]func(){
 		"consume":  func() { g.consume(g.waitedOn()) },
 		"nibble":   g.nibble,
 		"creep":    g.creep,
@@ -126,7 +127,7 @@ func (g *generator) bindHost(tables map[string]weights) {
 		"time_out": g.timeLimit,
 		"ignore":   nil,
 	})
-	g.mix.host = newMix(g.dice, tables["host"], map[string]func(){
+	g.mix.host = newMix(g.dice, profile["host"], map[string]func(){
 		"consume":           func() { g.consume(g.anyLog()) },
 		"catch_up":          g.catchUp,
 		"arm":               func() { g.arm(g.anyLog()) },

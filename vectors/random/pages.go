@@ -5,59 +5,35 @@ import (
 
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 const (
-	pageCount    = 480 // about twice what the default IOTLB holds
-	topLeafLevel = 3
-	tableEntries = 1 << spec.LevelBits
-	readWrite    = uint64(host.R | host.W)
-	logBits      = uint64(host.WL | host.WLD | host.RL | host.RLD | host.FL)
+	pageCount = 480 // about twice what the default IOTLB holds
+	readWrite = uint64(host.R | host.W)
+	logBits   = uint64(host.WL | host.WLD | host.RL | host.RLD | host.FL)
 )
 
-// entry is a paging entry that the generator has written. A domain's context
-// entries count as one more, above its top table.
-type entry struct {
-	parent *entry
-	level  int
-	index  uint64 // in the parent's table
-	value  uint64
-	table  uint64   // the table that it points to
-	below  []*entry // the entries there; none if it is a leaf
-}
-
-func (e *entry) addr() uint64 { return e.parent.table + spec.PagingBytes*e.index }
-
-// levelShift is the log2 of the bytes that an entry at a level covers.
-func levelShift(level int) int { return spec.PageShift + spec.LevelBits*(level-1) }
-
-func levelMask(level int) uint64 { return 1<<levelShift(level) - 1 }
-
-// child returns the entry of e's table that covers iova, which is new if none did.
-func (e *entry) child(iova uint64) (c *entry, isNew bool) {
-	index := iova >> levelShift(e.level-1) % tableEntries
-	if i := slices.IndexFunc(e.below, func(c *entry) bool { return c.index == index }); i >= 0 {
-		return e.below[i], false
-	}
-	e.below = append(e.below, &entry{parent: e, level: e.level - 1, index: index})
-	return e.below[len(e.below)-1], true
-}
+// levelMask selects the address bits that an entry at a level covers.
+func levelMask(level int) uint64 { return 1<<tables.Shift(level) - 1 }
 
 // page is 4 KiB of a domain's addresses that requests aim at, alone in its leaf.
 type page struct {
 	domain *domain
 	iova   uint64
 	frame  *frame
-	leaf   *entry // nil in pass-through
+	leaf   host.Entry // zero in pass-through
 	log    *log
 	flush  bool  // it stays a flush page
 	next   *page // where a stream goes on
 }
 
+func (p *page) hasLeaf() bool { return p.leaf.Table != nil }
+
 func (g *generator) buildPages() {
 	for _, d := range g.domains {
 		for _, l := range g.logs {
-			for p := (&page{domain: d, log: l, flush: true}); d.kind == active && p.leaf == nil; {
+			for p := (&page{domain: d, log: l, flush: true}); d.kind == active && !p.hasLeaf(); {
 				g.addPage(p, g.firstIOVA(d), g.mix.pageSizes.draw())
 			}
 		}
@@ -77,7 +53,7 @@ func (g *generator) buildPages() {
 // puts them all in one set of the default IOTLB.
 func (g *generator) addRun(d *domain) {
 	iova, level, l := g.firstIOVA(d), g.mix.pageSizes.draw(), g.logForPage()
-	step := pick[uint64](g.dice, 1, 1, 1, 64, 4096) << levelShift(level)
+	step := pick[uint64](g.dice, 1, 1, 1, 64, 4096) << tables.Shift(level)
 	for range g.between(1, 12) {
 		if g.oneIn(4) {
 			l = g.logForPage()
@@ -89,11 +65,11 @@ func (g *generator) addRun(d *domain) {
 
 // firstIOVA often repeats an address in use, perhaps another domain's, or is a bit off one.
 func (g *generator) firstIOVA(d *domain) uint64 {
-	width := levelShift(d.top.level)
+	width := d.Width()
 	if len(g.pages) == 0 || g.oneIn(3) {
 		return g.interestingPage(width)
 	}
-	return pick(g.dice, g.pages...).iova&levelMask(d.top.level) ^ pick(g.dice, 0, g.bit(spec.PageShift, width-1))
+	return pick(g.dice, g.pages...).iova&d.lastIOVA() ^ pick(g.dice, 0, g.bit(spec.PageShift, width-1))
 }
 
 // addPage maps p by the leaf at a level that covers iova, unless that is taken.
@@ -101,7 +77,7 @@ func (g *generator) addPage(p *page, iova uint64, level int) {
 	d := p.domain
 	if d.kind == passThrough {
 		f := pick(g.dice, g.memory.frames...)
-		if f.addr > levelMask(d.top.level) { // a second try, so that not too many are wider than AW
+		if f.addr > d.lastIOVA() { // a second try, so that not too many are wider than AW
 			f = pick(g.dice, g.memory.frames...)
 		}
 		p.setFrame(f)
@@ -109,29 +85,27 @@ func (g *generator) addPage(p *page, iova uint64, level int) {
 		g.pages = append(g.pages, p)
 		return
 	}
-	if iova > levelMask(d.top.level) || !g.memory.open(iova) {
+	if iova > d.lastIOVA() || !g.memory.open(iova) {
 		return
 	}
-	if p.iova, p.leaf = iova, g.newLeaf(d.top, iova, level); p.leaf != nil {
+	if p.iova, p.leaf = iova, g.newLeaf(d.Top(), iova, level); p.hasLeaf() {
 		g.mapLeaf(p, pick(g.dice, g.memory.frames...))
 		g.pages = append(g.pages, p)
 	}
 }
 
-// newLeaf builds the tables below e down to the entry at a level that covers
-// iova. It returns nil if that entry is in use or a leaf is in the way.
-func (g *generator) newLeaf(e *entry, iova uint64, level int) *entry {
-	c, isNew := e.child(iova)
-	switch {
-	case isNew && c.level == level:
-		return c
-	case isNew:
-		c.table = g.newPage()
-		g.writePointer(c, g.mix.tables.draw()())
-	case c.level == level || c.below == nil:
-		return nil
+// newLeaf builds the tables below t down to the entry at a level that covers
+// iova. It returns the zero Entry if that one is in use or a leaf is in the way.
+func (g *generator) newLeaf(t *host.Table, iova uint64, level int) host.Entry {
+	leaf, ok := t.Reach(iova, level, func(e host.Entry) {
+		e.PointTo(g.newPage())
+		g.writePointer(e, g.mix.tables.draw()())
+	})
+	if !ok || leaf.InUse() {
+		return host.Entry{}
 	}
-	return g.newLeaf(c, iova, level)
+	leaf.MakeLeaf()
+	return leaf
 }
 
 // ignoredBits returns random values for the bits that no paging entry uses.
@@ -141,12 +115,12 @@ func (g *generator) ignoredBits() uint64 {
 }
 
 // writePointer points e at its table. The extension's bits mean nothing there.
-func (g *generator) writePointer(e *entry, flags uint64) {
-	e.value = e.table | flags | g.ignoredBits() | g.Uint64()&(logBits|spec.PteIUID.Mask())
-	if e.level > topLeafLevel && flags&^readWrite != 0 && g.oneIn(2) {
-		e.value = e.value&^flags | readWrite | spec.PtePS.Mask() // the bit that is reserved only up here
+func (g *generator) writePointer(e host.Entry, flags uint64) {
+	value := e.Below().Addr | flags | g.ignoredBits() | g.Uint64()&(logBits|spec.PteIUID.Mask())
+	if e.Table.Level > tables.HighestLeafLevel && flags&^readWrite != 0 && g.oneIn(2) {
+		value = value&^flags | readWrite | spec.PtePS.Mask() // the bit that is reserved only up here
 	}
-	g.store(e.addr(), e.value)
+	g.Store(e.Addr(), value)
 }
 
 // reservedBit returns a bit that is reserved in every paging entry, or is in also.
@@ -167,22 +141,21 @@ func (p *page) setFrame(f *frame) {
 func (g *generator) mapLeaf(p *page, f *frame) {
 	e := p.leaf
 	p.setFrame(f)
-	p.iova = p.iova&^levelMask(e.level) | f.addr&levelMask(e.level)
+	p.iova = p.iova&^levelMask(e.Table.Level) | f.addr&levelMask(e.Table.Level)
 	if p.flush {
-		e.value = g.flushLeaf(p)
+		g.Store(e.Addr(), g.flushLeaf(p))
 	} else {
-		e.value = g.mix.leaves.draw()(p)
+		g.Store(e.Addr(), g.mix.leaves.draw()(p))
 	}
-	g.store(e.addr(), e.value)
 }
 
 // leafWith returns p's leaf with the given low bits.
 func (g *generator) leafWith(p *page, rights host.Rights) uint64 {
 	large := spec.PtePS.Mask()
-	if p.leaf.level == 1 {
+	if p.leaf.Table.Level == 1 {
 		large = g.sometimes(2, spec.PtePS) // ignored
 	}
-	return p.frame.addr&^levelMask(p.leaf.level) | large | uint64(rights) | spec.PteIUID.Put(uint64(p.log.number)) | g.ignoredBits()
+	return p.frame.addr&^levelMask(p.leaf.Table.Level) | large | uint64(rights) | spec.PteIUID.Put(uint64(p.log.number)) | g.ignoredBits()
 }
 
 func (g *generator) mappedLeaf(p *page) uint64 {
@@ -213,16 +186,16 @@ func (g *generator) reservedLeaf(p *page) uint64 {
 	case 2:
 		return g.flushLeaf(p) | g.bit(spec.PteR.Lo(), spec.PteRLD.Lo())
 	}
-	return leaf | g.reservedBit(pageOf(levelMask(p.leaf.level)))
+	return leaf | g.reservedBit(pageOf(levelMask(p.leaf.Table.Level)))
 }
 
 func (g *generator) interruptLeaf(p *page) uint64 {
-	addr := g.interruptAddr() &^ levelMask(p.leaf.level)
+	addr := g.interruptAddr() &^ levelMask(p.leaf.Table.Level)
 	return g.mappedLeaf(p)&^spec.PteAddr.Mask() | addr
 }
 
 // missingLogLeaf names a log that is one bit off a working one, or just past the last.
 func (g *generator) missingLogLeaf(p *page) uint64 {
-	number := pick(g.dice, uint64(p.log.number)^g.bit(0, spec.PteIUID.Width()-1), uint64(g.params.Logs))
+	number := pick(g.dice, uint64(p.log.number)^g.bit(0, spec.PteIUID.Width()-1), uint64(g.Params.Logs))
 	return spec.PteIUID.Set(pick(g.dice, g.mappedLeaf(p), g.mappedLeaf(p), g.flushLeaf(p)), number)
 }

@@ -1,7 +1,6 @@
 package random
 
 import (
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -20,7 +19,7 @@ func (g *generator) queueRuns() bool { return spec.GcmdQIE.IsSet(g.levels) && !g
 // invalidate has the descriptors complete when it returns.
 func (g *generator) invalidate(descriptors ...host.Descriptor) {
 	if !g.queueRuns() || g.oneIn(6) {
-		g.must(g.driver.InvalidateByRegister(descriptors...))
+		g.Must(g.Host.InvalidateByRegister(descriptors...))
 		return
 	}
 	for _, d := range descriptors {
@@ -42,14 +41,14 @@ func (g *generator) invalidateAll() { g.invalidate(host.AllContexts(), host.AllP
 
 func (g *generator) enqueue(d host.Descriptor) {
 	q := &g.queue
-	g.store(q.slotAddr(q.tail), d[:]...)
+	g.Store(q.slotAddr(q.tail), d[:]...)
 	q.tail = (q.tail + 1) % q.slots
 }
 
 // ringQueue tells the unit of what has been enqueued.
 func (g *generator) ringQueue() {
 	g.writeWide(spec.RegIQT, spec.QueueSlot.Set(g.Uint64(), g.queue.tail))
-	g.expect(spec.RegIQH, 8)
+	g.Read(spec.RegIQH, 8)
 }
 
 func (g *generator) waitDescriptor() host.Descriptor {
@@ -85,10 +84,10 @@ func (g *generator) invalidateForNothing() {
 // anyCommand writes anything to one of the registers that invalidate.
 func (g *generator) anyCommand() {
 	g.writeWide(spec.RegIVA, g.Uint64())
-	g.expect(spec.RegIVA, 8)
+	g.Read(spec.RegIVA, 8)
 	command := pick[uint32](g.dice, spec.RegCCMD, spec.RegIOTLB)
 	g.writeWide(command, g.Uint64())
-	g.expect(command, 8)
+	g.Read(command, 8)
 }
 
 // toggleQueue turns the queue off, or turns a new one on.
@@ -110,7 +109,7 @@ func (g *generator) toggleQueue() {
 		g.ringQueue()
 		g.setLevel(spec.GcmdQIE, true)
 	}
-	g.expect(spec.RegIQH, 8)
+	g.Read(spec.RegIQH, 8)
 }
 
 // tryWideQueue turns a queue of 256-bit descriptors on and off. It runs none.
@@ -121,16 +120,16 @@ func (g *generator) tryWideQueue() {
 	}
 	g.ringQueue()
 	g.setLevel(spec.GcmdQIE, true)
-	g.expect(spec.RegFSTS, 4)
-	g.expect(spec.RegIQH, 8)
+	g.Read(spec.RegFSTS, 4)
+	g.Read(spec.RegIQH, 8)
 	g.setLevel(spec.GcmdQIE, false)
 	g.restartQueue()
 }
 
 // restartQueue clears IQE.
 func (g *generator) restartQueue() {
-	g.write4(spec.RegFSTS, spec.FstsIQE.Mask())
-	g.expect(spec.RegIQH, 8)
+	g.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
+	g.Read(spec.RegIQH, 8)
 }
 
 // placeQueue writes IQA for an empty queue, with that value of DW.
@@ -166,24 +165,24 @@ func (g *generator) queueError() {
 	tail := q.tail
 	switch slots := uint64(1) << spec.QueueSlot.Width(); {
 	case g.oneIn(5):
-		g.fail(dut.Failure{Addr: bad &^ (dut.FailureAlign - 1), Size: dut.FailureAlign, ReadsOnly: true})
+		g.FailReads(bad)
 	case g.oneIn(4) && q.slots < slots:
 		tail = pick(g.dice, q.slots, q.slots+g.Uint64N(slots-q.slots))
 	default:
 		d := g.badDescriptor()
-		g.store(bad, d[:]...)
+		g.Store(bad, d[:]...)
 	}
-	g.write4(spec.RegIQT, spec.QueueSlot.Put(tail))
+	g.Write32(spec.RegIQT, spec.QueueSlot.Put(tail))
 	if g.oneIn(3) { // it must stop again
-		g.write4(spec.RegFSTS, spec.FstsIQE.Mask())
+		g.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 	}
-	g.expect(spec.RegFSTS, 4)
-	g.expect(spec.RegIQH, 8)
+	g.Read(spec.RegFSTS, 4)
+	g.Read(spec.RegIQH, 8)
 	q.stopped = true
 	g.later(func() {
-		g.heal()
+		g.Heal()
 		d := g.harmless()
-		g.store(bad, d[:]...)
+		g.Store(bad, d[:]...)
 		g.ringQueue()
 		g.restartQueue()
 		q.stopped = false

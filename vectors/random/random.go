@@ -22,9 +22,9 @@ package random
 import (
 	"fmt"
 
-	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // CaseRequests is the number of requests in every case of a run but the last.
@@ -47,18 +47,15 @@ func (r Run) Case(number int) *vectors.Case {
 	return &vectors.Case{
 		Name: fmt.Sprintf("random-%d-%d", r.Seed, number),
 		Steps: func(p spec.Params, emit vectors.Sink) (err error) {
+			defer rig.Catch(&err)
 			profile := r.Profile
 			if profile == nil {
-				if profile, err = loadBuiltIn(defaultProfile); err != nil {
-					return err
-				}
+				profile = rig.Value(loadBuiltIn(defaultProfile))
 			}
-			unit, err := model.New(p)
-			if err != nil {
-				return err
-			}
-			g := newGenerator(newDice(r.Seed, number), newPort(unit, emit), profile)
-			return g.run(min(CaseRequests, r.Requests-number*CaseRequests))
+			g := &generator{dice: newDice(r.Seed, number), Recording: rig.Record(p, emit), link: newLink(p)}
+			g.bind(profile.tables)
+			g.run(min(CaseRequests, r.Requests-number*CaseRequests))
+			return nil
 		},
 	}
 }

@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // writeWide writes an 8-byte register whole or by halves.
 func (g *generator) writeWide(offset uint32, value uint64) {
 	if g.oneIn(3) {
-		g.write4(offset, value)
-		g.write4(offset+4, value>>32)
+		g.Write32(offset, value)
+		g.Write32(offset+4, value>>32)
 	} else {
-		g.write8(offset, value)
+		g.Write64(offset, value)
 	}
 }
 
@@ -20,11 +21,11 @@ func (g *generator) writeWide(offset uint32, value uint64) {
 // whose other half has no effect.
 func (g *generator) writeNarrow(offset uint32, value uint64) {
 	if !g.oneIn(8) || g.writable(offset^4) {
-		g.write4(offset, value)
+		g.Write32(offset, value)
 	} else if offset%8 == 0 {
-		g.write8(offset, uint64(uint32(value))|g.Uint64()<<32)
+		g.Write64(offset, uint64(uint32(value))|g.Uint64()<<32)
 	} else {
-		g.write8(offset-4, value<<32|g.bits(32))
+		g.Write64(offset-4, value<<32|g.bits(32))
 	}
 }
 
@@ -34,7 +35,7 @@ func (g *generator) setLevel(level spec.Field, on bool) {
 		g.levels |= level.Mask()
 	}
 	g.writeNarrow(spec.RegGCMD, g.levels)
-	g.expect(spec.RegGSTS, 4)
+	g.Read(spec.RegGSTS, 4)
 }
 
 // pause turns a switch off for a while. Each change empties the caches, so a
@@ -55,7 +56,7 @@ func (g *generator) pauseTranslation() {
 }
 
 func (g *generator) pauseActive() {
-	if g.params.Logs == 0 { // EN never changes, so nothing would be emptied
+	if g.Params.Logs == 0 { // EN never changes, so nothing would be emptied
 		return
 	}
 	g.pause(func() bool { return spec.AACtlEN.IsSet(g.peek(spec.RegAACtl)) }, func(on bool) {
@@ -69,64 +70,49 @@ func (g *generator) pauseActive() {
 
 // setEvents programs the fault and invalidation events, and mostly unmasks them.
 func (g *generator) setEvents() {
-	for _, event := range [][3]uint32{
-		{spec.RegFECTL, spec.RegFEDATA, spec.RegFEADDR},
-		{spec.RegIECTL, spec.RegIEDATA, spec.RegIEADDR},
-	} {
-		control, data, addr := event[0], event[1], event[2]
-		g.write4(data, g.Uint64())
-		g.writeWide(addr, pick(g.dice, g.interruptAddr(), g.Uint64()))
-		g.expect(control, 4)
-		g.write4(control, g.Uint64()&^spec.EventIM.Mask()|g.sometimes(3, spec.EventIM))
+	for _, e := range []rig.Event{rig.FaultEvent, rig.InvalidationEvent} {
+		g.Write32(e.Data, g.Uint64())
+		g.writeWide(e.Addr, pick(g.dice, g.interruptAddr(), g.Uint64()))
+		g.Read(e.Control, 4)
+		g.Write32(e.Control, g.Uint64()&^spec.EventIM.Mask()|g.sometimes(3, spec.EventIM))
 	}
 }
 
 // takeFaults reads the pending fault records and clears all or most of them, and
 // then the other causes of events.
 func (g *generator) takeFaults() {
-	status := g.expect(spec.RegFSTS, 4)
+	status := g.Read(spec.RegFSTS, 4)
 	all := !g.oneIn(4)
-	for i := range g.params.FaultRecords {
+	for i := range g.Params.FaultRecords {
 		high := spec.FaultReg(i, spec.FrcdHi)
 		if !spec.FrcdF.IsSet(g.peek(high+4) << 32) {
 			continue
 		}
-		g.expect(spec.FaultReg(i, spec.FrcdLo), 8)
-		g.expect(high, 8)
+		g.Read(spec.FaultReg(i, spec.FrcdLo), 8)
+		g.Read(high, 8)
 		if all || g.oneIn(2) {
-			g.write4(high+4, g.Uint64()|spec.FrcdF.Mask()>>32)
+			g.Write32(high+4, g.Uint64()|spec.FrcdF.Mask()>>32)
 		}
 	}
 	if spec.FstsPFO.IsSet(status) && !g.oneIn(8) {
 		g.writeNarrow(spec.RegFSTS, spec.FstsPFO.Mask())
 	}
-	g.expect(spec.RegFECTL, 4)
-	if g.expect(spec.RegICS, 4) != 0 {
+	g.Read(spec.RegFECTL, 4)
+	if g.Read(spec.RegICS, 4) != 0 {
 		g.writeNarrow(spec.RegICS, spec.IcsIWC.Mask())
-		g.expect(spec.RegIECTL, 4)
+		g.Read(spec.RegIECTL, 4)
 	}
 }
 
 // blocks is the register map.
 var blocks = spec.Blocks()
 
-// copies is how often a block of registers is there.
-func (g *generator) copies(b *spec.Block) int {
-	switch b.CountKey {
-	case "logs":
-		return g.params.Logs
-	case "fault_records":
-		return g.params.FaultRecords
-	}
-	return 1
-}
-
 // anyRegister returns the offset of a register or of something near one, which a
 // sloppy decoder might take for it. It is never a performance counter's.
 func (g *generator) anyRegister() uint32 {
 	for {
 		b := &blocks[g.IntN(len(blocks))]
-		n := pick(g.dice, g.between(0, g.copies(b)), g.anyLog().number%(g.copies(b)+1))
+		n := pick(g.dice, g.between(0, b.Copies(g.Params)), g.anyLog().number%(b.Copies(g.Params)+1))
 		r := pick(g.dice, b.Registers...)
 		offset := b.Base + b.Stride*uint32(n) + r.Offset + uint32(dw*g.IntN(r.Bits/32))
 		if g.oneIn(4) {
@@ -144,7 +130,7 @@ func (g *generator) writable(offset uint32) bool {
 		b := &blocks[i]
 		within := offset - b.Base
 		if b.Stride != 0 {
-			if within/b.Stride >= uint32(g.copies(b)) {
+			if within/b.Stride >= uint32(b.Copies(g.Params)) {
 				continue
 			}
 			within %= b.Stride
@@ -161,7 +147,7 @@ func (g *generator) writable(offset uint32) bool {
 func (g *generator) readRegisters() {
 	for range g.between(1, 6) {
 		size := pick[uint32](g.dice, 4, 8)
-		g.expect(g.anyRegister()&^(size-1), int(size))
+		g.Read(g.anyRegister()&^(size-1), int(size))
 	}
 }
 
@@ -170,10 +156,10 @@ func (g *generator) readRegisters() {
 func (g *generator) pokeRegisters() {
 	for range 6 {
 		if offset := g.anyRegister(); !g.writable(offset) {
-			g.write4(offset, g.Uint64())
-			g.expect(offset, 4)
+			g.Write32(offset, g.Uint64())
+			g.Read(offset, 4)
 		}
 	}
 	g.writeWide(spec.RegRTADDR, g.Uint64())
-	g.expect(spec.RegRTADDR, 8)
+	g.Read(spec.RegRTADDR, 8)
 }

@@ -3,6 +3,7 @@ package random
 import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // Each change to a table here is invalidated before anything can let a request
@@ -13,7 +14,7 @@ import (
 // cached. The next requests are likely to use it again.
 func (g *generator) onRecentPage(change func(*page)) func() {
 	return func() {
-		if p := g.dwell().page; p.leaf != nil {
+		if p := g.dwell().page; p.hasLeaf() {
 			change(p)
 		}
 	}
@@ -21,7 +22,7 @@ func (g *generator) onRecentPage(change func(*page)) func() {
 
 // remapPage gives a page another frame, rights or log.
 func (g *generator) remapPage(p *page) {
-	wasPresent := p.leaf.value&(readWrite|logBits) != 0
+	wasPresent := g.peekWord(p.leaf.Addr())&(readWrite|logBits) != 0
 	iova := p.iova
 	if g.oneIn(2) {
 		p.log = g.logForPage()
@@ -35,15 +36,16 @@ func (g *generator) remapPage(p *page) {
 // resizePage splits a large page, or makes a large page of a table with one leaf.
 func (g *generator) resizePage(p *page) {
 	e := p.leaf
-	switch up := e.parent; {
-	case up.level <= topLeafLevel && len(up.below) == 1:
-		e, up.below, p.leaf = up, nil, up
-		base := pick(g.dice, g.memory.frames...).addr &^ levelMask(e.level)
-		g.mapLeaf(p, g.frameAt(base|p.iova&levelMask(e.level)))
-	case e.level > 1:
-		e.table = g.newPage()
+	switch t := e.Table; {
+	case t.Level < tables.HighestLeafLevel && len(t.Entries()) == 1:
+		e, p.leaf = t.Above, t.Above
+		e.MakeLeaf()
+		base := pick(g.dice, g.memory.frames...).addr &^ levelMask(e.Table.Level)
+		g.mapLeaf(p, g.frameAt(base|p.iova&levelMask(e.Table.Level)))
+	case e.Table.Level > 1:
+		e.PointTo(g.newPage())
 		g.writePointer(e, readWrite)
-		p.leaf = g.newLeaf(e, p.iova, 1)
+		p.leaf = g.newLeaf(e.Below(), p.iova, 1)
 		g.mapLeaf(p, pick(g.dice, g.memory.frames...))
 	default:
 		return
@@ -51,54 +53,52 @@ func (g *generator) resizePage(p *page) {
 	g.invalidateBelow(p.domain, e, p.iova, false)
 }
 
-// above returns one of the entries on the way to p's leaf, or nil if the leaf
-// is in the top table.
-func (g *generator) above(p *page) *entry {
-	e := p.leaf.parent
-	if e.parent == nil {
-		return nil
+// above returns one of the entries on the way to p's leaf, unless the leaf is in the top table.
+func (g *generator) above(p *page) (_ host.Entry, ok bool) {
+	e := p.leaf.Table.Above
+	for e.Table != nil && e.Table.Above.Table != nil && g.oneIn(2) {
+		e = e.Table.Above
 	}
-	for e.parent.parent != nil && g.oneIn(2) {
-		e = e.parent
-	}
-	return e
+	return e, e.Table != nil
 }
 
 // changeTable takes rights away above a leaf, for a while.
 func (g *generator) changeTable(p *page) {
-	e, iova := g.above(p), p.iova
-	if e == nil {
+	e, ok := g.above(p)
+	if !ok {
 		return
 	}
+	iova := p.iova
 	set := func(flags uint64) {
-		wasPresent := e.value&readWrite != 0
+		wasPresent := g.peekWord(e.Addr())&readWrite != 0
 		g.writePointer(e, flags)
 		if wasPresent {
 			g.invalidateBelow(p.domain, e, iova, false)
 		}
 	}
 	set(pick(g.dice, spec.PteR.Mask(), spec.PteW.Mask(), 0, readWrite|g.reservedBit(0)))
-	table := e.table
+	table := e.Below().Addr
 	g.later(func() {
-		if e.table == table && e.below != nil { // not moved or made a leaf meanwhile
+		if e.Below() != nil && e.Below().Addr == table { // not moved or made a leaf meanwhile
 			set(readWrite)
 		}
 	})
 }
 
-// copyTable gives e a new table, in which p is mapped differently. The old table
+// copyTable moves t to a new page, in which p is mapped differently. The old page
 // stays as it was, so a unit that still uses it goes wrong.
-func (g *generator) copyTable(e *entry, p *page) {
-	e.table = g.newPage()
-	for _, c := range e.below {
-		g.store(c.addr(), c.value)
+func (g *generator) copyTable(t *host.Table, p *page) {
+	old := t.Addr
+	t.Addr = g.newPage()
+	for _, e := range t.Entries() {
+		g.Store(e.Addr(), g.peekWord(old+e.Addr()-t.Addr))
 	}
 	g.mapLeaf(p, pick(g.dice, g.memory.frames...))
 }
 
 func (g *generator) moveTable(p *page) {
-	if e := g.above(p); e != nil {
-		g.copyTable(e, p)
+	if e, ok := g.above(p); ok {
+		g.copyTable(e.Below(), p)
 		g.writePointer(e, readWrite)
 		g.invalidateBelow(p.domain, e, p.iova, false)
 	}
@@ -115,7 +115,7 @@ func (g *generator) moveDomain(p *page) {
 		}
 		g.invalidate(pick(g.dice, host.DomainContexts(d.id), host.DomainContexts(d.id), host.AllContexts()), host.DomainPages(d.id))
 	}
-	g.copyTable(d.top, p)
+	g.copyTable(d.Top(), p)
 	rewrite(g.oneIn(2))
 	if d.flipped {
 		g.later(func() { rewrite(false) })
@@ -123,8 +123,8 @@ func (g *generator) moveDomain(p *page) {
 }
 
 // invalidateBelow invalidates all that e covers, which includes iova.
-func (g *generator) invalidateBelow(d *domain, e *entry, iova uint64, onlyLeaves bool) {
-	mask := levelShift(e.level) - spec.PageShift
+func (g *generator) invalidateBelow(d *domain, e host.Entry, iova uint64, onlyLeaves bool) {
+	mask := int(tables.Shift(e.Table.Level)) - spec.PageShift
 	if mask > spec.MaxAddressMask || g.oneIn(6) {
 		g.invalidate(pick(g.dice, host.DomainPages(d.id), host.DomainPages(d.id), host.AllPages()))
 		return
@@ -136,7 +136,7 @@ func (g *generator) invalidateBelow(d *domain, e *entry, iova uint64, onlyLeaves
 		iova &^= spec.PageSize<<mask - 1
 	}
 	if g.oneIn(2) {
-		iova |= g.Uint64() << g.params.IOVABits // ignored
+		iova |= g.Uint64() << g.Params.IOVABits // ignored
 	}
 	pages := host.Pages(d.id, iova, mask)
 	if onlyLeaves {
@@ -147,12 +147,12 @@ func (g *generator) invalidateBelow(d *domain, e *entry, iova uint64, onlyLeaves
 
 // remapWaiter changes how the waiting request, or one behind it, translates.
 func (g *generator) remapWaiter() {
-	t := g.link.waiter(g.model.Backlog())
+	t := g.link.waiter(g.Model.Backlog())
 	g.aims.remember(t)
 	switch p := t.page; {
 	case g.oneIn(8):
 		pick(g.dice, g.pauseTranslation, g.pauseActive, g.setLink, g.breakContext, g.moveDevice)()
-	case p.leaf != nil:
+	case p.hasLeaf():
 		pick(g.dice, g.remapPage, g.remapPage, g.remapPage, g.resizePage, g.changeTable, g.moveTable, g.moveDomain)(p)
 	}
 }

@@ -90,7 +90,7 @@ func (g *generator) atomic() pcie_tlp.TLP {
 		r.Length *= 2
 		r.Payload = bytes.Clone(g.bytes(2 * size))
 		// Compare with what is there, or with one bit off that.
-		g.must(g.model.ReadMem(t.page.frame.addr+uint64(t.offset), r.Payload[:size]))
+		g.Must(g.Model.ReadMem(t.page.frame.addr+uint64(t.offset), r.Payload[:size]))
 		if g.oneIn(3) {
 			r.Payload[g.IntN(size)] ^= byte(g.bit(0, 7))
 		}

@@ -9,43 +9,33 @@ import (
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // overfill tallies 23 redirected puts of 384 bytes a record into a ring that
 // holds 21, a flush, and a get that is denied.
-func overfill(t *testing.T) *Tally {
-	const device, inbox, flushPage = 0x0100, 0x1000, 0x2000
+func overfill() *Tally {
 	var tally Tally
-	unit, _ := model.New(spec.Defaults(), model.WithTrace(tally.Trace()))
-	h := host.New(unit)
-	d, _ := h.NewDomain(host.DomainConfig{Active: true})
-	log, err := h.EnableLog(0, host.LogConfig{})
-	err = errors.Join(err, d.Attach(device),
-		d.Map(host.Mapping{IOVA: inbox, Rights: host.WL | host.WLD}),
-		d.Map(host.Mapping{IOVA: flushPage, Rights: host.FL}),
-		h.Enable(host.Options{Active: true}))
-	err = errors.Join(err, h.SetWaitLimit(0))
+	r := rig.New(rig.Value(model.New(spec.Defaults(), model.WithTrace(tally.Trace()))))
+	r.Enter(host.DomainConfig{Active: true}, 0x0100)
+	log, inbox, flushPage := r.EnableLog(0, host.LogConfig{}), r.Page(host.WL|host.WLD), r.Page(host.FL)
+	r.Must(r.Host.Enable(host.Options{Active: true}))
+	r.Must(r.Host.SetWaitLimit(0))
 	for range 23 {
-		err = errors.Join(err, unit.Send(pcie_tlp.NewPut(device, inbox, make([]byte, 352)).Bytes()))
+		r.Put(inbox, make([]byte, 352))
 	}
-	err = errors.Join(err,
-		unit.Send(pcie_tlp.NewGet(device, 1, flushPage, spec.FlushBytes).Bytes()),
-		unit.Send(pcie_tlp.NewGet(device, 2, inbox, 4).Bytes()))
+	r.Get(flushPage, spec.FlushBytes)
+	r.Get(inbox, 4)
 	for range 2 { // the first ends the wait, and the second releases the flush
-		_, failed := log.Consume(nil)
-		err = errors.Join(err, failed)
-	}
-	if err != nil {
-		t.Fatal(err)
+		rig.Value(log.Consume(nil))
 	}
 	return &tally
 }
 
 func TestTheTallyCountsWhatHappened(t *testing.T) {
 	got := map[string]uint64{}
-	for _, c := range overfill(t).Counts() {
+	for _, c := range overfill().Counts() {
 		if c.Times != 0 {
 			got[c.Group+"."+c.Name] = c.Times
 		}
@@ -60,7 +50,7 @@ func TestTheTallyCountsWhatHappened(t *testing.T) {
 }
 
 func TestTheTallyPrints(t *testing.T) {
-	tally := overfill(t)
+	tally := overfill()
 	for _, line := range []string{`requests +25`, `put +allowed +0 +0\.00%`, ` +redirected +23 +92\.00%`} {
 		if !regexp.MustCompile(`(?m)^` + line + `$`).MatchString(tally.String()) {
 			t.Errorf("no line is like %q in\n%v", line, tally)

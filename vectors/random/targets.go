@@ -100,7 +100,7 @@ func (g *generator) aimOnward() target {
 
 func (g *generator) aimAstray() target {
 	t := g.aimAtRecent()
-	t.stray = g.bit(spec.PageShift, g.params.IOVABits-1)
+	t.stray = g.bit(spec.PageShift, g.Params.IOVABits-1)
 	return t
 }
 

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
@@ -70,7 +71,7 @@ func (s *scenario) readRecord(t *table) (f fields[*host.Record]) {
 	state(&f, t, "failed", parseFlag, func(r record) bool { return r.Failed })
 	state(&f, t, "seq", upTo(any32), func(r record) uint64 { return uint64(r.Seq) })
 	state(&f, t, "length", upTo(spec.PageSize), func(r record) uint64 { return uint64(r.Length) })
-	state(&f, t, "tag", upTo(tags-1), func(r record) uint64 { return uint64(r.Tag) })
+	state(&f, t, "tag", upTo(device.Tags-1), func(r record) uint64 { return uint64(r.Tag) })
 	state(&f, t, "first_be", upTo(pcie_tlp.AllBytes), func(r record) uint64 { return uint64(r.FirstBE) })
 	state(&f, t, "last_be", upTo(pcie_tlp.AllBytes), func(r record) uint64 { return uint64(r.LastBE) })
 	state(&f, t, "domain", func(any) (uint16, error) { return s.domains.pick(t, "domain", "domain").config.ID, nil },

@@ -25,7 +25,7 @@ type domain struct {
 	config host.DomainConfig
 }
 
-type device struct {
+type namedDevice struct {
 	name   string
 	id     spec.SID
 	domain *domain // as of the step being read; nil if it has no context
@@ -100,9 +100,9 @@ func (s *scenario) readDomain(name string, t *table) *domain {
 	return d
 }
 
-func (s *scenario) readDevice(name string, t *table) *device {
+func (s *scenario) readDevice(name string, t *table) *namedDevice {
 	const firstDevice = 0x0100 // 01:00.0
-	d := &device{name: name, id: value(t, "id", spec.SID(firstDevice+8*len(s.devices.names)), parseSID)}
+	d := &namedDevice{name: name, id: value(t, "id", spec.SID(firstDevice+8*len(s.devices.names)), parseSID)}
 	for _, other := range s.devices.names {
 		if s.devices.items[other].id == d.id {
 			t.refuse("id", "device %s has the id %v too", other, d.id)
@@ -115,7 +115,7 @@ func (s *scenario) readDevice(name string, t *table) *device {
 }
 
 // attach puts d in the domain that t names.
-func (s *scenario) attach(d *device, t *table) {
+func (s *scenario) attach(d *namedDevice, t *table) {
 	to := s.domains.pick(t, "domain", "domain")
 	d.domain = to
 	s.add(t.line(""), fmt.Sprintf("put %s (%v) in domain %s", d.name, d.id, to.name), func(r *runner) error {

@@ -5,31 +5,22 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
 
-const tags = 1 << 10
-
 // answer is what has come back for one repetition of a request.
 type answer struct {
 	request *request
-	parts   []*part
-}
-
-// part is what has come back for one TLP.
-type part struct {
-	answer *answer
-	data   []byte
-	status spec.Status
-	done   bool
+	parts   []*device.Reply[*answer] // one for each TLP
 }
 
 // data is what the parts returned. A zero-length get returns a DW that means nothing.
 func (a *answer) data() (all []byte) {
 	for _, p := range a.parts {
-		all = append(all, p.data...)
+		all = append(all, p.Data...)
 	}
 	return all[:min(len(all), a.request.size)]
 }
@@ -37,11 +28,11 @@ func (a *answer) data() (all []byte) {
 func (a *answer) status() string {
 	for _, p := range a.parts {
 		switch {
-		case !p.done:
+		case !p.Done:
 			return statusWaiting
-		case p.status == spec.StatusUR:
+		case p.Status == spec.StatusUR:
 			return statusUR
-		case p.status != spec.StatusSC:
+		case p.Status != spec.StatusSC:
 			return statusCA
 		}
 	}
@@ -73,7 +64,7 @@ func (r *runner) send(q *request) error {
 			return err
 		}
 		if t.Type.IsNonPosted() {
-			if _, err := r.await(r.newAnswer(q), t.Requester, int(t.Tag)); err != nil {
+			if err := r.await(r.newAnswer(q), &t, true); err != nil {
 				return err
 			}
 		}
@@ -84,8 +75,7 @@ func (r *runner) send(q *request) error {
 		for _, t := range q.cut(q.addr+uint64(i)*q.stride, r.maxPayload) {
 			t.EP, t.Tag = q.poisoned, uint16(max(q.tag, 0))
 			if t.Type.IsNonPosted() {
-				var err error
-				if t.Tag, err = r.await(a, q.from, q.tag); err != nil {
+				if err := r.await(a, &t, q.tag != anyTag); err != nil {
 					return err
 				}
 			}
@@ -99,19 +89,17 @@ func (r *runner) send(q *request) error {
 
 // cut returns the TLPs that a device would send for the request at addr.
 func (q *request) cut(addr uint64, maxPayload int) (tlps []pcie_tlp.TLP) {
-	if q.kind.IsAtomic() {
-		return append(tlps, pcie_tlp.NewAtomic(q.kind, q.from, 0, addr, q.payload))
-	}
-	for done := 0; done < q.size || tlps == nil; {
-		at, n := addr+uint64(done), 0
-		if q.kind == pcie_tlp.MWr {
-			n = pcie_tlp.Fit(at, q.size-done, maxPayload)
-			tlps = append(tlps, pcie_tlp.NewPut(q.from, at, q.payload[done:done+n]))
-		} else {
-			n = pcie_tlp.Fit(at, q.size-done, spec.PageSize)
-			tlps = append(tlps, pcie_tlp.NewGet(q.from, 0, at, n))
+	switch q.kind {
+	case pcie_tlp.MWr:
+		for offset, size := range device.Cut(addr, q.size, maxPayload) {
+			tlps = append(tlps, pcie_tlp.NewPut(q.from, addr+uint64(offset), q.payload[offset:][:size]))
 		}
-		done += n
+	case pcie_tlp.MRd:
+		for offset, size := range device.Cut(addr, q.size, spec.PageSize) {
+			tlps = append(tlps, pcie_tlp.NewGet(q.from, 0, addr+uint64(offset), size))
+		}
+	default:
+		tlps = append(tlps, pcie_tlp.NewAtomic(q.kind, q.from, 0, addr, q.payload))
 	}
 	return tlps
 }
@@ -124,35 +112,28 @@ func (r *runner) newAnswer(q *request) *answer {
 	return a
 }
 
-// await finds a tag for the next part of an answer. If the tag, or every tag,
-// is in use, the device first waits for the unit to become quiet.
-func (r *runner) await(a *answer, from spec.SID, tag int) (uint16, error) {
-	id, free := r.freeTag(from, tag)
-	if !free {
+// await makes t the next part of an answer, and gives it a free tag unless it
+// must keep its own. If that tag, or every tag, is in use, the device first
+// waits for the unit to become quiet.
+func (r *runner) await(a *answer, t *pcie_tlp.TLP, keepTag bool) error {
+	free := func() bool {
+		for try := 0; !keepTag && try < device.Tags; try++ {
+			if t.Tag = r.tags.NextTag(); r.awaited[t.Transaction()] == nil {
+				break
+			}
+		}
+		return r.awaited[t.Transaction()] == nil
+	}
+	if !free() {
 		if err := r.settle(); err != nil {
-			return 0, err
+			return err
 		}
-		r.stirred = true
-		if id, free = r.freeTag(from, tag); !free {
-			return 0, fmt.Errorf("tag %d is still held by the request on line %d", id.Tag, r.awaited[id].answer.request.line)
+		if r.stirred = true; !free() {
+			return fmt.Errorf("tag %d is still held by the request on line %d", t.Tag, r.awaited[t.Transaction()].For.request.line)
 		}
 	}
-	r.awaited[id] = &part{answer: a}
-	a.parts = append(a.parts, r.awaited[id])
-	return id.Tag, nil
-}
-
-func (r *runner) freeTag(from spec.SID, tag int) (id pcie_tlp.Transaction, free bool) {
-	if tag != anyTag {
-		id = pcie_tlp.Transaction{Requester: from, Tag: uint16(tag)}
-		return id, r.awaited[id] == nil
-	}
-	for i := 0; i < tags && !free; i++ {
-		r.lastTag = (r.lastTag + 1) % tags
-		id = pcie_tlp.Transaction{Requester: from, Tag: r.lastTag}
-		free = r.awaited[id] == nil
-	}
-	return id, free
+	a.parts = append(a.parts, r.awaited.Await(t, a))
+	return nil
 }
 
 // receive adds a completion to its answer, and returns the request that it answers.
@@ -161,15 +142,9 @@ func (r *runner) receive(completion []byte) (*request, error) {
 	if err := t.DecodePort(completion); err != nil {
 		return nil, err
 	}
-	id := t.Transaction()
-	p := r.awaited[id]
-	if p == nil {
+	reply := r.awaited.Receive(&t)
+	if reply == nil {
 		return nil, fmt.Errorf("the model sent a completion that nothing asked for: %v", t)
 	}
-	data, last := t.Returned()
-	p.data, p.status, p.done = append(p.data, data...), t.Status, last
-	if last {
-		delete(r.awaited, id)
-	}
-	return p.answer.request, nil
+	return reply.For.request, nil
 }

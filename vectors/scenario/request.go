@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
@@ -97,7 +98,7 @@ func (st step) send(q *request, align uint64) {
 	q.stride = value(st.table, "stride", 0, multipleOf(align, upTo(1<<40)))
 	q.tag = anyTag
 	if st.has("tag") {
-		q.tag = int(st.number("tag", 0, tags-1))
+		q.tag = int(st.number("tag", 0, device.Tags-1))
 	}
 	reach := uint64(q.size) + uint64(q.repeat-1)*q.stride
 	at := s.ioAddress(st.table, st.verb, reach)

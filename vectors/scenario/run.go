@@ -5,8 +5,8 @@ import (
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/model"
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 )
@@ -26,8 +26,8 @@ type runner struct {
 	stirred bool // the unit has had input since it was last quiet
 
 	maxPayload int
-	lastTag    uint16
-	awaited    map[pcie_tlp.Transaction]*part
+	tags       device.Device // hands them out, for all requesters in turn
+	awaited    device.Outstanding[*answer]
 	answers    map[*request][]*answer
 	interrupts []host.Message // since they were last checked
 }
@@ -41,7 +41,7 @@ func (s *scenario) run(p spec.Params, emit vectors.Sink, judge bool) error {
 	r := &runner{
 		domains: map[*domain]*host.Domain{}, logs: map[*log]*host.Log{},
 		emit: emit, judge: judge, maxPayload: p.MaxPayload,
-		awaited: map[pcie_tlp.Transaction]*part{}, answers: map[*request][]*answer{},
+		awaited: device.Outstanding[*answer]{}, answers: map[*request][]*answer{},
 	}
 	r.unit = vectors.NewRecorder(unit, r.forward)
 	r.host = host.New(r.unit)

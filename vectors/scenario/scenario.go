@@ -71,7 +71,7 @@ func readConfig(top *table) (spec.Params, vectors.Config) {
 type scenario struct {
 	file     string
 	domains  named[domain]
-	devices  named[device]
+	devices  named[namedDevice]
 	logs     named[log]
 	mappings named[mapping]
 	requests named[request]

@@ -71,7 +71,7 @@ func (st step) log() *log { return st.scenario.logs.pick(st.table, st.verb, "log
 
 func (st step) mapping() *mapping { return st.scenario.mappings.pick(st.table, st.verb, "mapping") }
 
-func (st step) device() *device { return st.scenario.devices.pick(st.table, st.verb, "device") }
+func (st step) device() *namedDevice { return st.scenario.devices.pick(st.table, st.verb, "device") }
 
 // onLog returns the reader of a step that names a log and does one thing to it.
 func onLog(do func(*host.Log) error) func(step) {

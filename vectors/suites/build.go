@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"runtime"
 
-	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/scenario"
@@ -36,13 +35,7 @@ func (c testCase) build(name string) (*vectors.Case, error) {
 		if lacks := c.needs.unmet(p); lacks != "" {
 			return fmt.Errorf("%s needs %s", name, lacks)
 		}
-		// The model serves only to answer the driver, which reads back what it sets up.
-		unit, err := model.New(p)
-		if err != nil {
-			return err
-		}
-		defer unit.Close()
-		return newBench(unit, source, emit).play(c)
+		return c.play(p, source, emit)
 	}
 	return &vectors.Case{Name: name, File: path.Join(folder, path.Base(source)), Steps: steps}, nil
 }

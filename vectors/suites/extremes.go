@@ -5,32 +5,33 @@ import (
 
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // These cases set the high bits of pointers and counts, which ordinary set-ups leave at 0.
 var extremes = []testCase{
-	{"high-structures", oneLog, "§5, §8: tables, the queue, a ring and a notify word may lie at the top of memory, and move down again", func(b *bench) {
+	{"high-structures", oneLog, "§5, §8: tables, the queue, a ring and a notify word may lie at the top of memory, and move down again", func(r *caseRig) {
 		const room = 1 << 20
-		for _, end := range []uint64{1 << b.p.HAW, 2 * room} {
-			b.host = host.New(b.unit)
-			b.host.Pool = host.NewAllocator(end-room, room)
-			l := b.startLog(host.LogConfig{Notify: true})
-			b.must(b.host.EnableQueue(0))
-			page := b.page(pteR | pteW)
-			b.reaches(page)
-			b.invalidate(host.AllContexts(), host.AllPages())
-			b.reaches(page)
+		for _, end := range []uint64{1 << r.Params.HAW, 2 * room} {
+			r.Host = host.New(r.Unit)
+			r.Host.Pool = host.NewAllocator(end-room, room)
+			l := r.startLog(host.LogConfig{Notify: true})
+			r.Must(r.Host.EnableQueue(0))
+			page := r.Page(pteR | pteW)
+			r.reaches(page)
+			r.Invalidate(host.AllContexts(), host.AllPages())
+			r.reaches(page)
 			l.posts(2)
 			l.notified(l.end)
 			l.disable()
-			b.must(b.host.DisableQueue())
+			r.Must(r.Host.DisableQueue())
 		}
 	}},
-	{"every-lane-and-size", oneLog, "§8: a notify word may be any DW of a line, and THRESHOLD is capped in a ring of any size", func(b *bench) {
-		b.start()
-		line := b.fresh(host.Page4K, 0)
+	{"every-lane-and-size", oneLog, "§8: a notify word may be any DW of a line, and THRESHOLD is capped in a ring of any size", func(r *caseRig) {
+		r.start()
+		line := r.Unmapped()
 		for size := spec.MinLogSize; size <= spec.MaxLogSize; size++ {
-			l := b.log(0, host.LogConfig{Size: 1 << size, Threshold: 1<<32 - 1, Notify: true, NotifyAddr: line.plus(4 * size).addr})
+			l := r.log(0, host.LogConfig{Size: 1 << size, Threshold: 1<<32 - 1, Notify: true, NotifyAddr: line.Plus(4 * size).Addr})
 			l.arm()
 			l.posts(1)
 			l.notified(l.end)
@@ -38,43 +39,42 @@ var extremes = []testCase{
 			l.disable()
 		}
 	}},
-	{"many-drops", oneLog, "§7 to §9: SEQ and DROPPED count thousands of lost records, in the ring and in a flush's reply", func(b *bench) {
+	{"many-drops", oneLog, "§7 to §9: SEQ and DROPPED count thousands of lost records, in the ring and in a flush's reply", func(r *caseRig) {
 		const drops = 1<<14 - 128
-		l := b.startLog(host.LogConfig{Drop: true})
+		l := r.startLog(host.LogConfig{Drop: true})
 		flushPage := l.page(pteFL)
 		l.fill()
 		for range drops {
-			b.put(l.mailbox, b.data(4))
+			r.Put(l.mailbox, r.data(4))
 		}
 		l.seq += drops
 		for _, dropped := range []uint32{drops, 0} {
 			l.droppedIs(int(dropped))
-			flush := b.flush(flushPage)
+			flush := r.flush(flushPage)
 			l.drain()
-			b.flushed(flush, spec.FlushDone, dropped)
+			r.flushed(flush, spec.FlushDone, dropped)
 			l.posts(1)
-			get := b.get(l.page(pteR|pteRL), 4)
-			b.returns(get, zeros(4))
+			get := r.Get(l.page(pteR|pteRL), 4)
+			r.returns(get, zeros(4))
 			l.logged(get, allowed, nil)
 			l.restart()
 			l.posts(1)
 		}
 	}},
-	{"many-errors", anyUnit, "§4: the counters count thousands of TLPs", func(b *bench) {
+	{"many-errors", anyUnit, "§4: the counters count thousands of TLPs", func(r *caseRig) {
 		const n = 1 << 11
-		at := direct(host.Page4K)
-		b.drops(spec.RegMalformed, slices.Repeat([]tlp{withEnables(b.getTLP(at, 12), 0, 0)}, n)...)
-		b.drops(spec.RegPoisoned, slices.Repeat([]tlp{poisoned(b.putTLP(at, b.data(4)))}, n)...)
-		b.drops(spec.RegUnsupported, slices.Repeat([]tlp{withAT(b.putTLP(at, b.data(4)), spec.ATReserved)}, n)...)
+		at := rig.Direct(host.Page4K)
+		r.drops(spec.RegMalformed, slices.Repeat([]tlp{withEnables(r.getTLP(at, 12), 0, 0)}, n)...)
+		r.drops(spec.RegPoisoned, slices.Repeat([]tlp{poisoned(r.putTLP(at, r.data(4)))}, n)...)
+		r.drops(spec.RegUnsupported, slices.Repeat([]tlp{withAT(r.putTLP(at, r.data(4)), spec.ATReserved)}, n)...)
 	}},
-	{"performance-counters", anyUnit, "§10: reading and writing the performance counters disturbs nothing", func(b *bench) {
-		b.start()
-		page := b.page(pteR | pteW)
+	{"performance-counters", anyUnit, "§10: reading and writing the performance counters disturbs nothing", func(r *caseRig) {
+		r.start()
+		page := r.Page(pteR | pteW)
 		for offset := uint32(spec.PerfBase); offset <= spec.RegPerfRecords; offset += 4 {
-			b.write32(offset, 1<<32-1)
-			_, err := b.unit.ReadReg(offset, 4)
-			b.must(err)
-			b.reaches(page)
+			r.Write32(offset, 1<<32-1)
+			r.Read32(offset)
+			r.reaches(page)
 		}
 	}},
 }

@@ -3,13 +3,14 @@ package suites
 import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const never = 1<<32 - 1 // as a threshold: more than any ring holds
 
 var interrupts = []testCase{
-	{"threshold", oneLog, "§8: an armed log interrupts once, when TAIL - HEAD reaches THRESHOLD", func(b *bench) {
-		l := b.startLog(host.LogConfig{Threshold: 2*postRecord + 1, Start: 1<<32 - postRecord})
+	{"threshold", oneLog, "§8: an armed log interrupts once, when TAIL - HEAD reaches THRESHOLD", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{Threshold: 2*postRecord + 1, Start: 1<<32 - postRecord})
 		l.arm()
 		l.posts(2)
 		l.silent()
@@ -20,8 +21,8 @@ var interrupts = []testCase{
 		l.fired()
 		l.posts(1)
 	}},
-	{"threshold-at-least-one", oneLog, "§8: THRESHOLD 0 is taken as 1", func(b *bench) {
-		l := b.startLog(host.LogConfig{})
+	{"threshold-at-least-one", oneLog, "§8: THRESHOLD 0 is taken as 1", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{})
 		for range 2 {
 			l.arm()
 			l.silent()
@@ -30,66 +31,66 @@ var interrupts = []testCase{
 			l.drain()
 		}
 	}},
-	{"threshold-at-most-half", oneLog, "§8: THRESHOLD is taken as at most half the ring", func(b *bench) {
-		b.start()
+	{"threshold-at-most-half", oneLog, "§8: THRESHOLD is taken as at most half the ring", func(r *caseRig) {
+		r.start()
 		for _, threshold := range []uint32{never, ringBytes/2 + 1, ringBytes - 1, ringBytes, 2 * ringBytes, 1 << 30} {
-			l := b.log(0, host.LogConfig{Threshold: threshold})
+			l := r.log(0, host.LogConfig{Threshold: threshold})
 			l.arm()
 			l.posts(ringBytes/postRecord/2 - 1)
-			l.redirected(b.put(l.mailbox, b.data(postBytes-32)))
+			l.redirected(r.Put(l.mailbox, r.data(postBytes-32)))
 			l.silent()
-			l.logged(b.put(l.page(pteWL), nil), notAllowed, nil)
+			l.logged(r.Put(l.page(pteWL), nil), notAllowed, nil)
 			l.fired()
 			l.disable()
 		}
 	}},
-	{"arming-fires-at-once", oneLog, "§8: arming while a cause holds fires at once, each time", func(b *bench) {
-		l := b.startLog(host.LogConfig{Threshold: postRecord})
+	{"arming-fires-at-once", oneLog, "§8: arming while a cause holds fires at once, each time", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{Threshold: postRecord})
 		l.posts(1)
 		for range 2 {
-			b.quiet()
+			r.quiet()
 			l.arm()
 			l.fired()
 		}
 	}},
-	{"changed-while-armed", oneLog, "§8, §10: lowering THRESHOLD fires an armed log, with the message as it is then", func(b *bench) {
-		l := b.startLog(host.LogConfig{Threshold: 1000})
+	{"changed-while-armed", oneLog, "§8, §10: lowering THRESHOLD fires an armed log, with the message as it is then", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{Threshold: 1000})
 		l.arm()
 		l.posts(1)
-		b.write32(l.doorbell(spec.DoorbellArm), 0) // does not disarm
-		b.write64(l.reg(spec.LogIrqAddr), ones)
-		b.write32(l.reg(spec.LogIrqData), 0x77)
+		r.Write32(l.Doorbell(spec.DoorbellArm), 0) // does not disarm
+		r.Write64(l.Reg(spec.LogIrqAddr), ones)
+		r.Write32(l.Reg(spec.LogIrqData), 0x77)
 		l.silent()
-		b.write32(l.reg(spec.LogThreshold), postRecord)
-		b.interrupted(host.Message{Addr: ones, Data: 0x77})
+		r.Write32(l.Reg(spec.LogThreshold), postRecord)
+		r.interrupted(host.Message{Addr: ones, Data: 0x77})
 	}},
-	{"parked-flush", oneLog, "§8: a parked flush is a cause, whatever THRESHOLD says; one that completes at once is not", func(b *bench) {
-		l := b.startLog(host.LogConfig{Threshold: never})
+	{"parked-flush", oneLog, "§8: a parked flush is a cause, whatever THRESHOLD says; one that completes at once is not", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{Threshold: never})
 		fence := l.page(pteFL)
 		l.arm()
-		b.flushed(b.flush(fence), spec.FlushDone, 0)
+		r.flushed(r.flush(fence), spec.FlushDone, 0)
 		l.posts(1)
 		l.silent()
-		flush := b.flush(fence)
+		flush := r.flush(fence)
 		l.fired()
 		l.arm()
 		l.fired()
 		l.drain()
-		b.flushed(flush, spec.FlushDone, 0)
+		r.flushed(flush, spec.FlushDone, 0)
 		l.arm()
 		l.silent()
 	}},
-	{"write-failed", oneLog, "§8: WRITE_FAILED is a cause", func(b *bench) {
-		l := b.startLog(host.LogConfig{Threshold: never})
-		b.failPage(l.Addr(0))
+	{"write-failed", oneLog, "§8: WRITE_FAILED is a cause", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{Threshold: never})
+		r.FailPage(l.Addr(0))
 		l.arm()
 		l.post()
 		l.fired()
 		l.arm()
 		l.fired()
 	}},
-	{"disabled-log", oneLog, "§10: disabling disarms, and a disabled log cannot be armed", func(b *bench) {
-		l := b.startLog(host.LogConfig{Threshold: 2 * postRecord})
+	{"disabled-log", oneLog, "§10: disabling disarms, and a disabled log cannot be armed", func(r *caseRig) {
+		l := r.startLog(host.LogConfig{Threshold: 2 * postRecord})
 		l.posts(1)
 		l.arm()
 		l.disable()
@@ -99,11 +100,11 @@ var interrupts = []testCase{
 		l.restart()
 		l.posts(2)
 	}},
-	{"many-at-once", twoLogs, "§8: logs that fire and notify together, among a device's interrupts, lose no message and no notify word", func(b *bench) {
-		b.start()
+	{"many-at-once", twoLogs, "§8: logs that fire and notify together, among a device's interrupts, lose no message and no notify word", func(r *caseRig) {
+		r.start()
 		var busy []*log
-		for n := range min(b.p.Logs/2, 8) {
-			busy = append(busy, b.log(n, host.LogConfig{Notify: true}), b.log(b.p.Logs-1-n, host.LogConfig{Notify: true}))
+		for n := range min(r.Params.Logs/2, 8) {
+			busy = append(busy, r.log(n, host.LogConfig{Notify: true}), r.log(r.Params.Logs-1-n, host.LogConfig{Notify: true}))
 		}
 		own := host.Message{Addr: spec.InterruptBase, Data: 0x41}
 		for _, every := range []int{1, 2, 3, len(busy)} {
@@ -112,28 +113,28 @@ var interrupts = []testCase{
 			}
 			puts := make([]tlp, len(busy))
 			for i, l := range busy {
-				if puts[i] = b.put(l.mailbox, b.data(4)); i%every == 0 {
-					b.put(direct(own.Addr), u32(own.Data))
+				if puts[i] = r.Put(l.mailbox, r.data(4)); i%every == 0 {
+					r.Put(rig.Direct(own.Addr), u32(own.Data))
 				}
 			}
 			for i, l := range busy {
 				l.redirected(puts[i])
 				l.notified(l.end)
-				if b.sent(l.Config().Interrupt); i%every == 0 {
-					b.sent(own)
+				if r.sent(l.Config().Interrupt); i%every == 0 {
+					r.sent(own)
 				}
 			}
-			b.quiet()
+			r.quiet()
 		}
 	}},
-	{"separate-logs", twoLogs, "§8: a log is fired only by its own records and flushes, and sends its own message", func(b *bench) {
-		first := b.startLog(host.LogConfig{})
-		last := b.log(b.p.Logs-1, host.LogConfig{})
+	{"separate-logs", twoLogs, "§8: a log is fired only by its own records and flushes, and sends its own message", func(r *caseRig) {
+		first := r.startLog(host.LogConfig{})
+		last := r.log(r.Params.Logs-1, host.LogConfig{})
 		first.arm()
 		last.arm()
 		last.posts(1)
 		last.fired()
-		b.flush(last.page(pteFL))
+		r.flush(last.page(pteFL))
 		first.silent()
 		first.posts(1)
 		first.fired()

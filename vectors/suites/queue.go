@@ -7,14 +7,14 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-func (b *bench) submit(descriptors ...host.Descriptor) { b.must(b.host.Submit(descriptors...)) }
+func (r *caseRig) submit(descriptors ...host.Descriptor) { r.Must(r.Host.Submit(descriptors...)) }
 
-func (b *bench) headAt(slot int) { b.reads64(spec.RegIQH, spec.QueueSlot.Put(uint64(slot))) }
+func (r *caseRig) headAt(slot int) { r.reads64(spec.RegIQH, spec.QueueSlot.Put(uint64(slot))) }
 
 // startQueue turns the queue on, and returns a page for status words.
-func (b *bench) startQueue() place {
-	b.must(b.host.EnableQueue(0))
-	return b.fresh(host.Page4K, 0)
+func (r *caseRig) startQueue() place {
+	r.Must(r.Host.EnableQueue(0))
+	return r.Unmapped()
 }
 
 // flipped returns d with one bit inverted.
@@ -25,8 +25,8 @@ func flipped(d host.Descriptor, bit int) host.Descriptor {
 
 // waitWith is a wait descriptor with the flags given and no others.
 func waitWith(status place, data uint32, flags ...spec.Field) host.Descriptor {
-	d := host.Wait(status.addr, data)
-	d[0] = d[0]&^spec.WaitDescSW.Mask() | mask(flags...)
+	d := host.Wait(status.Addr, data)
+	d[0] = d[0]&^spec.WaitDescSW.Mask() | spec.Mask(flags...)
 	return d
 }
 
@@ -41,191 +41,191 @@ func eachType(status place) []host.Descriptor {
 }
 
 // staysStopped expects the queue to have stopped at a slot, and to stop there again when IQE is cleared.
-func (b *bench) staysStopped(slot int) {
+func (r *caseRig) staysStopped(slot int) {
 	for range 2 {
-		b.statusIs(spec.FstsIQE)
-		b.headAt(slot)
-		b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
+		r.statusIs(spec.FstsIQE)
+		r.headAt(slot)
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 	}
 }
 
 // stopsOn checks that each descriptor stops the queue, and that it goes on once that is mended.
-func (b *bench) stopsOn(descriptors ...host.Descriptor) {
-	status := b.startQueue()
+func (r *caseRig) stopsOn(descriptors ...host.Descriptor) {
+	status := r.startQueue()
 	for i, bad := range descriptors {
-		slot, done := b.host.NextSlotAddr(), uint32(i+1)
-		b.submit(bad, host.Wait(status.addr, done))
-		b.statusIs(spec.FstsIQE)
-		b.headAt(2 * i)
-		b.holds(status, u32(done-1))
-		b.poke(slot, fences(1)[0][:]...)
-		b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
-		b.holds(status, u32(done))
+		slot, done := r.Host.NextSlotAddr(), uint32(i+1)
+		r.submit(bad, host.Wait(status.Addr, done))
+		r.statusIs(spec.FstsIQE)
+		r.headAt(2 * i)
+		r.holds(status, u32(done-1))
+		r.Store(slot, fences(1)[0][:]...)
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
+		r.holds(status, u32(done))
 	}
-	b.noFault()
+	r.noFault()
 }
 
 var queue = []testCase{
-	{"enable-and-disable", anyUnit, "§5: setting QIE runs what is queued, and clearing it zeroes IQH", func(b *bench) {
-		ring, status := b.fresh(host.Page4K, 0), b.fresh(host.Page4K, 0)
-		wait := host.Wait(status.addr, 0x8765_4321)
-		b.poke(ring.addr, wait[:]...)
-		b.write64(spec.RegIQA, ring.addr)
-		b.write64(spec.RegIQT, spec.QueueSlot.Put(1))
-		b.holds(status, zeros(4))
-		b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
-		b.holds(status, append(u32(0x8765_4321), zeros(4)...))
-		b.headAt(1)
-		b.write32(spec.RegGCMD, 0)
-		b.headAt(0)
-		b.reads64(spec.RegIQT, spec.QueueSlot.Put(1))
+	{"enable-and-disable", anyUnit, "§5: setting QIE runs what is queued, and clearing it zeroes IQH", func(r *caseRig) {
+		ring, status := r.Unmapped(), r.Unmapped()
+		wait := host.Wait(status.Addr, 0x8765_4321)
+		r.Store(ring.Addr, wait[:]...)
+		r.Write64(spec.RegIQA, ring.Addr)
+		r.Write64(spec.RegIQT, spec.QueueSlot.Put(1))
+		r.holds(status, zeros(4))
+		r.Write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+		r.holds(status, append(u32(0x8765_4321), zeros(4)...))
+		r.headAt(1)
+		r.Write32(spec.RegGCMD, 0)
+		r.headAt(0)
+		r.reads64(spec.RegIQT, spec.QueueSlot.Put(1))
 	}},
-	{"bad-type", anyUnit, "§5: a descriptor of an unknown type sets IQE and holds IQH; clearing IQE reads it again", func(b *bench) {
-		b.stopsOn(host.Descriptor{}, host.Descriptor{0x13}, host.Descriptor{0x16}, host.Descriptor{0x17}, host.Descriptor{0x1C}, host.Descriptor{0x19},
+	{"bad-type", anyUnit, "§5: a descriptor of an unknown type sets IQE and holds IQH; clearing IQE reads it again", func(r *caseRig) {
+		r.stopsOn(host.Descriptor{}, host.Descriptor{0x13}, host.Descriptor{0x16}, host.Descriptor{0x17}, host.Descriptor{0x1C}, host.Descriptor{0x19},
 			flipped(host.AllPages(), 9), flipped(host.AllContexts(), 11), flipped(fences(1)[0], 10))
 	}},
-	{"bad-fields", anyUnit, "§5: granularity 0, an AM over MAMV, or a reserved bit sets IQE", func(b *bench) {
+	{"bad-fields", anyUnit, "§5: granularity 0, an AM over MAMV, or a reserved bit sets IQE", func(r *caseRig) {
 		contexts, pages, wait := host.AllContexts(), host.AllPages(), fences(1)[0]
-		b.stopsOn(flipped(contexts, 4), flipped(pages, 4), host.Pages(1, 0, spec.MaxAddressMask+1),
+		r.stopsOn(flipped(contexts, 4), flipped(pages, 4), host.Pages(1, 0, spec.MaxAddressMask+1),
 			flipped(contexts, 6), flipped(contexts, 15), flipped(contexts, 50), flipped(contexts, 64), flipped(contexts, 127),
 			flipped(pages, 8), flipped(pages, 12), flipped(pages, 32), flipped(pages, 63), flipped(pages, 71), flipped(pages, 75),
 			flipped(wait, 7), flipped(wait, 8), flipped(wait, 31), flipped(wait, 64), flipped(wait, 65))
 	}},
-	{"valid-fields", anyUnit, "§5: AM is checked at page granularity only, and DW, DR and IH are accepted", func(b *bench) {
-		b.startQueue()
+	{"valid-fields", anyUnit, "§5: AM is checked at page granularity only, and DW, DR and IH are accepted", func(r *caseRig) {
+		r.startQueue()
 		global, domain := host.AllPages(), host.DomainPages(0xFFFF)
 		global[1], domain[1] = spec.IotlbDescAM.Mask(), spec.IotlbDescAM.Put(spec.MaxAddressMask+1)
-		b.submit(global, domain, flipped(flipped(flipped(host.Pages(1, ones, spec.MaxAddressMask), 6), 7), 70), host.DeviceContext(0xFFFF, 0xFFFF, 3))
-		b.headAt(4)
-		b.noFault()
+		r.submit(global, domain, flipped(flipped(flipped(host.Pages(1, ones, spec.MaxAddressMask), 6), 7), 70), host.DeviceContext(0xFFFF, 0xFFFF, 3))
+		r.headAt(4)
+		r.noFault()
 	}},
-	{"interrupt-entries", anyUnit, "§5: a descriptor of type 4 is valid with any index; IM is at most 15 by index, and otherwise free", func(b *bench) {
-		b.startQueue()
-		b.submit(host.Descriptor{0x04}, host.Descriptor{0xFFFF_F800_0004}, host.Descriptor{0x8000_0004}, host.Descriptor{0x14}, host.Descriptor{0xFFFF_7800_0014})
-		b.headAt(5)
-		b.noFault()
+	{"interrupt-entries", anyUnit, "§5: a descriptor of type 4 is valid with any index; IM is at most 15 by index, and otherwise free", func(r *caseRig) {
+		r.startQueue()
+		r.submit(host.Descriptor{0x04}, host.Descriptor{0xFFFF_F800_0004}, host.Descriptor{0x8000_0004}, host.Descriptor{0x14}, host.Descriptor{0xFFFF_7800_0014})
+		r.headAt(5)
+		r.noFault()
 	}},
-	{"bad-interrupt-entries", anyUnit, "§5: in a descriptor of type 4, an IM over 15 by index, or any bit not listed, sets IQE", func(b *bench) {
+	{"bad-interrupt-entries", anyUnit, "§5: in a descriptor of type 4, an IM over 15 by index, or any bit not listed, sets IQE", func(r *caseRig) {
 		bad := []host.Descriptor{{0x8000_0014}, {0xF800_0014}}
 		for bit := 5; bit < 128; bit++ {
 			if bit < 27 || bit > 47 {
 				bad = append(bad, flipped(host.Descriptor{0x04 | uint64(bit%2)<<4}, bit))
 			}
 		}
-		b.stopsOn(bad...)
+		r.stopsOn(bad...)
 	}},
-	{"wide-descriptors", anyUnit, "§5: with IQA.DW every descriptor sets IQE, though an empty queue does not, and the registers still invalidate", func(b *bench) {
-		ring, status := b.fresh(host.Page4K, 0), b.fresh(host.Page4K, 0)
+	{"wide-descriptors", anyUnit, "§5: with IQA.DW every descriptor sets IQE, though an empty queue does not, and the registers still invalidate", func(r *caseRig) {
+		ring, status := r.Unmapped(), r.Unmapped()
 		for _, d := range eachType(status) {
-			b.poke(ring.addr, d[:]...)
-			b.write64(spec.RegIQA, ring.addr|spec.IqaDW.Mask())
-			b.write32(spec.RegIQT, 0)
-			b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
-			b.noFault()
-			b.write32(spec.RegIQT, spec.QueueSlot.Put(2))
-			b.staysStopped(0)
-			b.must(b.host.InvalidateByRegister(host.AllContexts(), host.AllPages()))
-			b.write32(spec.RegGCMD, 0)
-			b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
+			r.Store(ring.Addr, d[:]...)
+			r.Write64(spec.RegIQA, ring.Addr|spec.IqaDW.Mask())
+			r.Write32(spec.RegIQT, 0)
+			r.Write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+			r.noFault()
+			r.Write32(spec.RegIQT, spec.QueueSlot.Put(2))
+			r.staysStopped(0)
+			r.Must(r.Host.InvalidateByRegister(host.AllContexts(), host.AllPages()))
+			r.Write32(spec.RegGCMD, 0)
+			r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 		}
-		b.holds(status, zeros(4))
-		b.reads32(spec.RegICS, 0)
-		b.write64(spec.RegIQA, ring.addr)
-		b.write32(spec.RegIQT, spec.QueueSlot.Put(1))
-		b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
-		b.holds(status, u32(1))
-		b.noFault()
+		r.holds(status, zeros(4))
+		r.reads32(spec.RegICS, 0)
+		r.Write64(spec.RegIQA, ring.Addr)
+		r.Write32(spec.RegIQT, spec.QueueSlot.Put(1))
+		r.Write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+		r.holds(status, u32(1))
+		r.noFault()
 	}},
-	{"unreadable", anyUnit, "§5: an unreadable descriptor sets IQE, after those before it have run", func(b *bench) {
-		status := b.startQueue()
-		b.failReads(b.host.NextSlotAddr() + 4*spec.DescriptorBytes)
-		b.submit(append(fences(3), host.Wait(status.addr, 1), host.Wait(status.addr, 2))...)
-		b.staysStopped(4)
-		b.heal()
-		b.submit(host.Wait(status.addr+4, 3))
-		b.holds(status, append(u32(1), zeros(4)...))
-		b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
-		b.holds(status, append(u32(2), u32(3)...))
-		b.reads64(iqercd, 0)
+	{"unreadable", anyUnit, "§5: an unreadable descriptor sets IQE, after those before it have run", func(r *caseRig) {
+		status := r.startQueue()
+		r.FailReads(r.Host.NextSlotAddr() + 4*spec.DescriptorBytes)
+		r.submit(append(fences(3), host.Wait(status.Addr, 1), host.Wait(status.Addr, 2))...)
+		r.staysStopped(4)
+		r.Heal()
+		r.submit(host.Wait(status.Addr+4, 3))
+		r.holds(status, append(u32(1), zeros(4)...))
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
+		r.holds(status, append(u32(2), u32(3)...))
+		r.reads64(iqercd, 0)
 	}},
-	{"tail-past-end", anyUnit, "§5: a tail past the end sets IQE before any descriptor runs", func(b *bench) {
-		status := b.startQueue()
-		wait := host.Wait(status.addr, 1)
-		b.poke(b.host.NextSlotAddr(), wait[:]...)
-		b.write32(spec.RegIQT, spec.QueueSlot.Put(spec.QueueMinSlots))
-		b.statusIs(spec.FstsIQE)
-		b.write32(spec.RegIQT, spec.QueueSlot.Put(1))
-		b.headAt(0)
-		b.holds(status, zeros(4))
-		b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
-		b.holds(status, u32(1))
+	{"tail-past-end", anyUnit, "§5: a tail past the end sets IQE before any descriptor runs", func(r *caseRig) {
+		status := r.startQueue()
+		wait := host.Wait(status.Addr, 1)
+		r.Store(r.Host.NextSlotAddr(), wait[:]...)
+		r.Write32(spec.RegIQT, spec.QueueSlot.Put(spec.QueueMinSlots))
+		r.statusIs(spec.FstsIQE)
+		r.Write32(spec.RegIQT, spec.QueueSlot.Put(1))
+		r.headAt(0)
+		r.holds(status, zeros(4))
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
+		r.holds(status, u32(1))
 	}},
-	{"error-event", anyUnit, "§5: setting IQE raises the fault event if no cause was pending, and is itself such a cause", func(b *bench) {
-		b.start()
-		event := b.setEvent(spec.RegFECTL, false)
-		b.startQueue()
-		b.submit(host.Descriptor{})
-		b.interrupted(event)
-		n := b.strayRecorded()
-		b.write32(spec.RegFSTS, spec.FstsIQE.Mask()) // and it is set again at once
-		b.statusIs(spec.FstsPPF, spec.FstsIQE)
-		b.quiet()
-		b.clearFault(n)
-		b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
-		b.interrupted(event)
+	{"error-event", anyUnit, "§5: setting IQE raises the fault event if no cause was pending, and is itself such a cause", func(r *caseRig) {
+		r.start()
+		event := r.setEvent(spec.RegFECTL, false)
+		r.startQueue()
+		r.submit(host.Descriptor{})
+		r.interrupted(event)
+		n := r.strayRecorded()
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask()) // and it is set again at once
+		r.statusIs(spec.FstsPPF, spec.FstsIQE)
+		r.quiet()
+		r.clearFault(n)
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
+		r.interrupted(event)
 	}},
-	{"wait-flags", anyUnit, "§5: any mix of SW, IF and FN is valid in a wait descriptor", func(b *bench) {
-		status, event := b.startQueue(), b.setEvent(spec.RegIECTL, false)
+	{"wait-flags", anyUnit, "§5: any mix of SW, IF and FN is valid in a wait descriptor", func(r *caseRig) {
+		status, event := r.startQueue(), r.setEvent(spec.RegIECTL, false)
 		for mix := range uint64(8) {
-			at, wait := status.plus(4*int(mix)), waitWith(status.plus(4*int(mix)), 0xD0E)
+			at, wait := status.Plus(4*int(mix)), waitWith(status.Plus(4*int(mix)), 0xD0E)
 			wait[0] |= mix << spec.WaitDescIF.Lo()
-			b.submit(wait)
-			b.holds(at, u32(0xD0E*uint32(spec.WaitDescSW.Get(wait[0]))))
-			b.reads32(spec.RegICS, spec.WaitDescIF.Get(wait[0]))
+			r.submit(wait)
+			r.holds(at, u32(0xD0E*uint32(spec.WaitDescSW.Get(wait[0]))))
+			r.reads32(spec.RegICS, spec.WaitDescIF.Get(wait[0]))
 			if spec.WaitDescIF.IsSet(wait[0]) {
-				b.interrupted(event)
-				b.write32(spec.RegICS, spec.IcsIWC.Mask())
+				r.interrupted(event)
+				r.Write32(spec.RegICS, spec.IcsIWC.Mask())
 			}
 		}
-		b.headAt(8)
+		r.headAt(8)
 	}},
-	{"wait-event", anyUnit, "§5: IF raises an event only if IWC was 0; a masked one is held in IP, and clearing IWC drops it", func(b *bench) {
-		b.startQueue()
-		event, wait := b.setEvent(spec.RegIECTL, true), waitWith(place{}, 0, spec.WaitDescIF)
-		b.submit(wait)
-		b.write32(spec.RegICS, ^spec.IcsIWC.Mask())
-		b.reads32(spec.RegIECTL, mask(spec.EventIM, spec.EventIP))
-		b.write32(spec.RegICS, spec.IcsIWC.Mask())
-		b.reads32(spec.RegIECTL, mask(spec.EventIM))
-		b.submit(wait)
-		b.quiet()
-		b.write32(spec.RegIECTL, 0)
-		b.interrupted(event)
-		b.submit(wait)
-		b.reads32(spec.RegIECTL, 0)
+	{"wait-event", anyUnit, "§5: IF raises an event only if IWC was 0; a masked one is held in IP, and clearing IWC drops it", func(r *caseRig) {
+		r.startQueue()
+		event, wait := r.setEvent(spec.RegIECTL, true), waitWith(place{}, 0, spec.WaitDescIF)
+		r.submit(wait)
+		r.Write32(spec.RegICS, ^spec.IcsIWC.Mask())
+		r.reads32(spec.RegIECTL, spec.Mask(spec.EventIM, spec.EventIP))
+		r.Write32(spec.RegICS, spec.IcsIWC.Mask())
+		r.reads32(spec.RegIECTL, spec.Mask(spec.EventIM))
+		r.submit(wait)
+		r.quiet()
+		r.Write32(spec.RegIECTL, 0)
+		r.interrupted(event)
+		r.submit(wait)
+		r.reads32(spec.RegIECTL, 0)
 	}},
-	{"past-the-top", anyUnit, "§5: a descriptor's address is cut to haw bits, so a queue that passes the top of memory goes on at 0", func(b *bench) {
-		status, base := b.fresh(host.Page4K, 0), uint64(1)<<b.p.HAW-host.Page4K
+	{"past-the-top", anyUnit, "§5: a descriptor's address is cut to haw bits, so a queue that passes the top of memory goes on at 0", func(r *caseRig) {
+		status, base := r.Unmapped(), uint64(1)<<r.Params.HAW-host.Page4K
 		var words []uint64
 		for _, fence := range fences(spec.QueueMinSlots) {
 			words = append(words, fence[:]...)
 		}
-		last := host.Wait(status.addr, 7)
-		b.poke(base, words...)
-		b.poke(0, last[:]...)
-		b.write64(spec.RegIQA, base|spec.IqaQS.Put(1))
-		b.write32(spec.RegIQT, spec.QueueSlot.Put(spec.QueueMinSlots+1))
-		b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
-		b.holds(status, u32(7))
-		b.headAt(spec.QueueMinSlots + 1)
-		b.noFault()
+		last := host.Wait(status.Addr, 7)
+		r.Store(base, words...)
+		r.Store(0, last[:]...)
+		r.Write64(spec.RegIQA, base|spec.IqaQS.Put(1))
+		r.Write32(spec.RegIQT, spec.QueueSlot.Put(spec.QueueMinSlots+1))
+		r.Write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+		r.holds(status, u32(7))
+		r.headAt(spec.QueueMinSlots + 1)
+		r.noFault()
 	}},
-	{"wait-status-address", anyUnit, "§5: the status address is cut to haw bits, and an error on its write is ignored", func(b *bench) {
-		status, broken := b.startQueue(), b.fresh(host.Page4K, 0)
-		b.failPage(broken.addr)
-		b.submit(host.Wait(broken.addr, 1), host.Wait(status.addr+0x3C|ones<<b.p.HAW, 2))
-		b.holds(status.plus(0x38), slices.Concat(zeros(4), u32(2), zeros(4)))
-		b.headAt(2)
-		b.noFault()
+	{"wait-status-address", anyUnit, "§5: the status address is cut to haw bits, and an error on its write is ignored", func(r *caseRig) {
+		status, broken := r.startQueue(), r.Unmapped()
+		r.FailPage(broken.Addr)
+		r.submit(host.Wait(broken.Addr, 1), host.Wait(status.Addr+0x3C|ones<<r.Params.HAW, 2))
+		r.holds(status.Plus(0x38), slices.Concat(zeros(4), u32(2), zeros(4)))
+		r.headAt(2)
+		r.noFault()
 	}},
 }

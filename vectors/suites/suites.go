@@ -26,7 +26,7 @@ type testCase struct {
 	name  string
 	needs needs
 	doc   string // the rule that the case checks
-	run   func(*bench)
+	run   func(*caseRig)
 }
 
 // needs is the least value of each parameter that a case can run with.

@@ -61,9 +61,9 @@ func TestEveryCasePassesOnTheModel(t *testing.T) {
 
 // A lap of the larger queues takes too long on RTL to be a case.
 func TestEveryQueueWrapsOnTheModel(t *testing.T) {
-	c, err := testCase{run: func(b *bench) {
+	c, err := testCase{run: func(r *caseRig) {
 		for qs := range 1 << spec.IqaQS.Width() {
-			b.lapsQueue(qs)
+			r.lapsQueue(qs)
 		}
 	}}.build("laps")
 	if err != nil {

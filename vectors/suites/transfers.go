@@ -6,6 +6,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // narrowLink is the link that every unit supports.
@@ -18,9 +19,9 @@ type piece struct {
 }
 
 // returnsIn expects a get's payload, in whole DWs, to come in these pieces.
-func (b *bench) returnsIn(get tlp, payload []byte, pieces ...piece) {
+func (r *caseRig) returnsIn(get tlp, payload []byte, pieces ...piece) {
 	for _, p := range pieces {
-		b.completes(get, spec.StatusSC, p.byteCount, p.lowerAddr, payload[:p.size])
+		r.completes(get, spec.StatusSC, p.byteCount, p.lowerAddr, payload[:p.size])
 		payload = payload[p.size:]
 	}
 }
@@ -46,127 +47,127 @@ func eachShape(visit func(offset, size int)) {
 }
 
 var transfers = []testCase{
-	{"put-alignments", anyUnit, "§4: a put writes its bytes and no others, at any alignment", func(b *bench) {
-		b.start()
-		at := b.mapped(host.Mapping{Rights: pteW, Size: 16 << 10})
-		want := b.seed(at, 16<<10)
+	{"put-alignments", anyUnit, "§4: a put writes its bytes and no others, at any alignment", func(r *caseRig) {
+		r.start()
+		at := r.Mapped(host.Mapping{Rights: pteW, Size: 16 << 10})
+		want := r.seed(at, 16<<10)
 		eachShape(func(offset, size int) {
-			data := b.data(size)
-			b.put(at.plus(offset), data)
+			data := r.data(size)
+			r.Put(at.Plus(offset), data)
 			copy(want[offset:], data)
 		})
-		b.holds(at, want)
+		r.holds(at, want)
 	}},
-	{"get-alignments", anyUnit, "§4: a get returns its bytes, and zeros for those not enabled, at any alignment", func(b *bench) {
-		b.start()
-		at := b.mapped(host.Mapping{Rights: pteR, Size: 16 << 10})
-		data := b.seed(at, 16<<10)
+	{"get-alignments", anyUnit, "§4: a get returns its bytes, and zeros for those not enabled, at any alignment", func(r *caseRig) {
+		r.start()
+		at := r.Mapped(host.Mapping{Rights: pteR, Size: 16 << 10})
+		data := r.seed(at, 16<<10)
 		var want replies
-		eachShape(func(offset, size int) { want.add(b.get(at.plus(offset), size), data[offset:][:size]) })
-		b.returnAll(want)
+		eachShape(func(offset, size int) { want.add(r.Get(at.Plus(offset), size), data[offset:][:size]) })
+		r.returnAll(want)
 	}},
-	{"enables-with-holes", anyUnit, "§4: one DW, or two aligned ones, may have holes in their byte enables", func(b *bench) {
-		old := b.seed(lowMemory, 256)
+	{"enables-with-holes", anyUnit, "§4: one DW, or two aligned ones, may have holes in their byte enables", func(r *caseRig) {
+		old := r.seed(lowMemory, 256)
 		want, gets := slices.Clone(old), []tlp{}
 		for i := range 32 {
 			first, last, size := uint8(i%16), uint8(0), 4
 			if i >= 16 {
 				first, last, size = uint8(1+i%15), uint8(1+i*7%15), 8
 			}
-			at, data := lowMemory.plus(8*i), b.data(size)
-			gets = append(gets, b.send(withEnables(b.getTLP(at, size), first, last)))
-			b.send(withEnables(b.putTLP(at, data), first, last))
+			at, data := lowMemory.Plus(8*i), r.data(size)
+			gets = append(gets, r.Send(withEnables(r.getTLP(at, size), first, last)))
+			r.Send(withEnables(r.putTLP(at, data), first, last))
 			copy(want[8*i:], sieve(data, old[8*i:], last<<4|first))
 		}
 		for i, get := range gets {
 			whole := get.Whole()
-			b.completes(get, spec.StatusSC, whole.ByteCount, whole.LowerAddr, sieve(old[8*i:][:get.Size()], zeros(8), get.LastBE<<4|get.FirstBE))
+			r.completes(get, spec.StatusSC, whole.ByteCount, whole.LowerAddr, sieve(old[8*i:][:get.Size()], zeros(8), get.LastBE<<4|get.FirstBE))
 		}
-		b.holds(lowMemory, want)
+		r.holds(lowMemory, want)
 	}},
-	{"largest-put", anyUnit, "§4: puts of max_payload bytes arrive whole, back to back", func(b *bench) {
+	{"largest-put", anyUnit, "§4: puts of max_payload bytes arrive whole, back to back", func(r *caseRig) {
 		const total = 16 << 10
-		data := b.data(total)
-		for offset := 0; offset < total; offset += b.p.MaxPayload {
-			b.put(lowMemory.plus(offset), data[offset:][:b.p.MaxPayload])
+		data := r.data(total)
+		for offset := 0; offset < total; offset += r.Params.MaxPayload {
+			r.Put(lowMemory.Plus(offset), data[offset:][:r.Params.MaxPayload])
 		}
-		b.holds(lowMemory, data)
+		r.holds(lowMemory, data)
 	}},
-	{"split-largest", anyUnit, "§4: a get is answered whole if it fits MPS, and else cut at the last RCB boundary that fits", func(b *bench) {
-		data := b.seed(lowMemory, 512)
-		b.setLink(narrowLink)
-		b.returnsIn(b.get(lowMemory.plus(0x24), 128), data[0x24:], piece{128, 128, 0x24})
-		b.returnsIn(b.get(lowMemory.plus(0x24), 132), data[0x24:], piece{92, 132, 0x24}, piece{40, 40, 0})
-		b.returnsIn(b.get(lowMemory.plus(0x44), 252), data[0x44:], piece{124, 252, 0x44}, piece{128, 128, 0x40})
-		b.setLink(host.Link{MaxPayload: 128, RCB: 128})
-		b.returnsIn(b.get(lowMemory.plus(0x44), 252), data[0x44:], piece{60, 252, 0x44}, piece{128, 192, 0}, piece{64, 64, 0})
+	{"split-largest", anyUnit, "§4: a get is answered whole if it fits MPS, and else cut at the last RCB boundary that fits", func(r *caseRig) {
+		data := r.seed(lowMemory, 512)
+		r.setLink(narrowLink)
+		r.returnsIn(r.Get(lowMemory.Plus(0x24), 128), data[0x24:], piece{128, 128, 0x24})
+		r.returnsIn(r.Get(lowMemory.Plus(0x24), 132), data[0x24:], piece{92, 132, 0x24}, piece{40, 40, 0})
+		r.returnsIn(r.Get(lowMemory.Plus(0x44), 252), data[0x44:], piece{124, 252, 0x44}, piece{128, 128, 0x40})
+		r.setLink(host.Link{MaxPayload: 128, RCB: 128})
+		r.returnsIn(r.Get(lowMemory.Plus(0x44), 252), data[0x44:], piece{60, 252, 0x44}, piece{128, 192, 0}, piece{64, 64, 0})
 	}},
-	{"split-every-mps", anyUnit, "§4: splitting follows the current MPS and RCB", func(b *bench) {
-		data := b.seed(lowMemory, 4096)
-		for mps := spec.MinPayload; mps <= b.p.MaxPayload; mps *= 2 {
+	{"split-every-mps", anyUnit, "§4: splitting follows the current MPS and RCB", func(r *caseRig) {
+		data := r.seed(lowMemory, 4096)
+		for mps := spec.MinPayload; mps <= r.Params.MaxPayload; mps *= 2 {
 			for _, rcb := range []int{64, 128} {
-				b.setLink(host.Link{MaxPayload: mps, RCB: rcb})
+				r.setLink(host.Link{MaxPayload: mps, RCB: rcb})
 				var want replies
 				for _, offset := range []int{0, 0x3E, 0x41, 0x7C} {
 					size := min(2*mps+offset%7, 4096-offset)
-					want.add(b.get(lowMemory.plus(offset), size), data[offset:][:size])
+					want.add(r.Get(lowMemory.Plus(offset), size), data[offset:][:size])
 				}
-				b.returnAll(want)
+				r.returnAll(want)
 			}
 		}
 	}},
-	{"long-gets-in-a-row", anyUnit, "§3, §4: gets that memory answers faster than the link takes their completions each return their own data", func(b *bench) {
-		data := b.seed(lowMemory, host.Page4K)
+	{"long-gets-in-a-row", anyUnit, "§3, §4: gets that memory answers faster than the link takes their completions each return their own data", func(r *caseRig) {
+		data := r.seed(lowMemory, host.Page4K)
 		var want replies
 		for i := range 36 {
-			want.add(b.get(lowMemory.plus(4*i), len(data)-4*i), data[4*i:])
+			want.add(r.Get(lowMemory.Plus(4*i), len(data)-4*i), data[4*i:])
 		}
-		b.returnAll(want)
+		r.returnAll(want)
 	}},
-	{"completion-header", anyUnit, "§4: completions echo requester, tag, TC, RO and NS, and IDO only with LINK_CTL.IDO; they carry LINK_CTL.ID, and have TD, EP, TH and AT 0", func(b *bench) {
-		data := b.seed(lowMemory, 256)
-		b.failPage(0)
+	{"completion-header", anyUnit, "§4: completions echo requester, tag, TC, RO and NS, and IDO only with LINK_CTL.IDO; they carry LINK_CTL.ID, and have TD, EP, TH and AT 0", func(r *caseRig) {
+		data := r.seed(lowMemory, 256)
+		r.FailPage(0)
 		for _, ido := range []bool{false, true} {
 			link := narrowLink
 			link.IDO = ido
-			b.setLink(link)
+			r.setLink(link)
 			for i := range uint8(8) {
-				b.device = spec.SID(0x0101) << i
+				r.Device.ID = spec.SID(0x0101) << i
 				dress := func(t *tlp) { t.TC, t.Attr, t.TD, t.TH = i, 7-i, true, i%2 == 0 }
-				get := b.send(with(b.getTLP(lowMemory, len(data)), dress))
-				swap := b.send(with(b.atomicTLP(pcie_tlp.Swap, lowMemory, data[:8]), dress))
-				b.returnAll(replies{{get, data}, {swap, data[:8]}})
-				b.refuses(spec.RegUnsupported, with(withAT(poisoned(b.getTLP(lowMemory, 8)), atReserved), dress))
-				b.aborted(b.send(with(b.getTLP(direct(0), 8), dress)))
-				b.counted(spec.RegMemErrors, 1)
-				b.returns(b.send(with(b.getTLP(doorbell, 0), func(t *tlp) { t.Attr = 7 - i })), nil)
+				get := r.Send(rig.With(r.getTLP(lowMemory, len(data)), dress))
+				swap := r.Send(rig.With(r.atomicTLP(pcie_tlp.Swap, lowMemory, data[:8]), dress))
+				r.returnAll(replies{{get, data}, {swap, data[:8]}})
+				r.refuses(spec.RegUnsupported, rig.With(withAT(poisoned(r.getTLP(lowMemory, 8)), atReserved), dress))
+				r.aborted(r.Send(rig.With(r.getTLP(rig.Direct(0), 8), dress)))
+				r.counted(spec.RegMemErrors, 1)
+				r.returns(r.Send(rig.With(r.getTLP(doorbell, 0), func(t *tlp) { t.Attr = 7 - i })), nil)
 			}
 		}
 	}},
-	{"processing-hints", anyUnit, "§4: a get with TH has every byte enabled; a put with TH keeps its enables; PH is no part of the address", func(b *bench) {
-		data := b.seed(lowMemory, 16)
+	{"processing-hints", anyUnit, "§4: a get with TH has every byte enabled; a put with TH keeps its enables; PH is no part of the address", func(r *caseRig) {
+		data := r.seed(lowMemory, 16)
 		steered := func(t tlp, first, last uint8) tlp {
-			return b.send(with(withEnables(t, first, last), func(t *tlp) { t.TH, t.PH = true, 3 }))
+			return r.Send(rig.With(withEnables(t, first, last), func(t *tlp) { t.TH, t.PH = true, 3 }))
 		}
-		b.returnsIn(steered(b.getTLP(lowMemory, 4), 0, 0), data, piece{4, 4, 0})
-		b.returnsIn(steered(b.getTLP(lowMemory, 4), 0b0100, 0b1001), data, piece{4, 4, 0})
-		b.returnsIn(steered(b.getTLP(lowMemory.plus(4), 12), 0b0010, 0), data[4:], piece{12, 12, 4})
-		put := steered(b.putTLP(lowMemory, b.data(4)), 0b0110, 0)
-		b.holds(lowMemory, sieve(put.Payload, data, 0b0110))
+		r.returnsIn(steered(r.getTLP(lowMemory, 4), 0, 0), data, piece{4, 4, 0})
+		r.returnsIn(steered(r.getTLP(lowMemory, 4), 0b0100, 0b1001), data, piece{4, 4, 0})
+		r.returnsIn(steered(r.getTLP(lowMemory.Plus(4), 12), 0b0010, 0), data[4:], piece{12, 12, 4})
+		put := steered(r.putTLP(lowMemory, r.data(4)), 0b0110, 0)
+		r.holds(lowMemory, sieve(put.Payload, data, 0b0110))
 	}},
-	{"digest-bit", anyUnit, "§2: TD is ignored, as the link has removed the digest", func(b *bench) {
-		put := with(b.putTLP(lowMemory, b.data(8)), func(t *tlp) { t.TD = true })
-		b.send(put)
-		b.dropsMalformed(b.withPayload(put, 12))
-		b.holds(lowMemory, put.Payload)
+	{"digest-bit", anyUnit, "§2: TD is ignored, as the link has removed the digest", func(r *caseRig) {
+		put := rig.With(r.putTLP(lowMemory, r.data(8)), func(t *tlp) { t.TD = true })
+		r.Send(put)
+		r.dropsMalformed(r.withPayload(put, 12))
+		r.holds(lowMemory, put.Payload)
 	}},
-	{"zero-length", anyUnit, "§4, §6: a zero-length get returns a zero DW, and a zero-length put changes nothing", func(b *bench) {
-		b.start()
-		page := b.page(pteR | pteW)
-		data := b.seed(page, 8)
-		b.send(withEnables(b.putTLP(page, b.data(4)), 0, 0))
-		b.returnsIn(b.get(page.plus(4), 0), zeros(4), piece{4, 1, 4})
-		b.holds(page, data)
-		b.faults(b.put(b.page(pteR), nil), spec.FaultWriteDenied)
+	{"zero-length", anyUnit, "§4, §6: a zero-length get returns a zero DW, and a zero-length put changes nothing", func(r *caseRig) {
+		r.start()
+		page := r.Page(pteR | pteW)
+		data := r.seed(page, 8)
+		r.Send(withEnables(r.putTLP(page, r.data(4)), 0, 0))
+		r.returnsIn(r.Get(page.Plus(4), 0), zeros(4), piece{4, 1, 4})
+		r.holds(page, data)
+		r.faults(r.Put(r.Page(pteR), nil), spec.FaultWriteDenied)
 	}},
 }

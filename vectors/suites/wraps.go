@@ -9,13 +9,13 @@ import (
 var edges = []uint32{0, 1 << 31}
 
 // acrossEdges enables log 0 afresh for each distance from its start to each edge.
-func (b *bench) acrossEdges(c host.LogConfig, distances []uint32, visit func(l *log, start uint32)) {
-	b.start()
+func (r *caseRig) acrossEdges(c host.LogConfig, distances []uint32, visit func(l *log, start uint32)) {
+	r.start()
 	for _, edge := range edges {
 		for _, distance := range distances {
 			c.Start = edge - distance
-			b.notef("the log starts at %#x", c.Start)
-			l := b.log(0, c)
+			r.Notef("the log starts at %#x", c.Start)
+			l := r.log(0, c)
 			visit(l, c.Start)
 			l.disable()
 		}
@@ -29,66 +29,66 @@ var amongPosts = []uint32{0, 32, postRecord, postRecord + 32, 2*postRecord - 32,
 var aroundRing = []uint32{32, postRecord, ringBytes / 2, ringBytes, ringBytes + 32, ringBytes + postRecord}
 
 // lapsQueue runs a queue of one size past its end.
-func (b *bench) lapsQueue(qs int) {
-	status, slots := b.fresh(host.Page4K, 0), spec.QueueMinSlots<<qs
-	b.must(b.host.EnableQueue(qs))
-	b.submit(fences(slots - 1)...)
-	b.headAt(slots - 1)
-	b.submit(host.Wait(status.addr, 1), host.Wait(status.addr+4, 2))
-	b.headAt(1)
-	b.holds(status, append(u32(1), u32(2)...))
-	b.noFault()
-	b.must(b.host.DisableQueue())
+func (r *caseRig) lapsQueue(qs int) {
+	status, slots := r.Unmapped(), spec.QueueMinSlots<<qs
+	r.Must(r.Host.EnableQueue(qs))
+	r.submit(fences(slots - 1)...)
+	r.headAt(slots - 1)
+	r.submit(host.Wait(status.Addr, 1), host.Wait(status.Addr+4, 2))
+	r.headAt(1)
+	r.holds(status, append(u32(1), u32(2)...))
+	r.noFault()
+	r.Must(r.Host.DisableQueue())
 }
 
 // The cases take every count that software can bring near its end past it.
 var wraps = []testCase{
-	{"flush-parked", oneLog, "§9: a parked flush is done when HEAD reaches or jumps over its mark, and not before, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
+	{"flush-parked", oneLog, "§9: a parked flush is done when HEAD reaches or jumps over its mark, and not before, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
 			fence := l.page(pteFL)
 			for _, over := range []uint32{0, postRecord} {
 				l.posts(2)
-				mark, parked := l.end, b.park(fence, 1)
+				mark, parked := l.end, r.park(fence, 1)
 				l.posts(1)
 				for head := start; head != mark; head += 32 {
 					l.setHead(head)
-					b.quiet()
+					r.quiet()
 				}
 				l.setHead(mark + over)
-				b.released(parked, spec.FlushDone)
+				r.released(parked, spec.FlushDone)
 				l.restart()
 			}
 		})
 	}},
-	{"flush-at-once", oneLog, "§9: a flush is done at once only if HEAD is at its mark, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, _ uint32) {
+	{"flush-at-once", oneLog, "§9: a flush is done at once only if HEAD is at its mark, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, _ uint32) {
 			fence := l.page(pteFL)
 			for range 3 {
-				b.flushed(b.flush(fence), spec.FlushDone, 0)
+				r.flushed(r.flush(fence), spec.FlushDone, 0)
 				l.posts(1)
-				parked := b.park(fence, 1)
+				parked := r.park(fence, 1)
 				l.drain()
-				b.released(parked, spec.FlushDone)
+				r.released(parked, spec.FlushDone)
 			}
 		})
 	}},
-	{"flush-failed", oneLog, "§9: a flush fails only if TAIL has stopped short of its mark, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
+	{"flush-failed", oneLog, "§9: a flush fails only if TAIL has stopped short of its mark, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
 			fence, page := l.page(pteFL), l.failingPage(logAll)
 			l.posts(1)
-			earlier := b.park(fence, 1)
+			earlier := r.park(fence, 1)
 			l.post()
-			b.put(page, b.data(postBytes))
-			b.flushed(b.flush(fence), spec.FlushFailed, 0)
-			b.quiet()
+			r.Put(page, r.data(postBytes))
+			r.flushed(r.flush(fence), spec.FlushFailed, 0)
+			r.quiet()
 			l.stoppedAt(start + 2*postRecord)
 			l.drain()
-			b.released(earlier, spec.FlushDone)
-			b.flushed(b.flush(fence), spec.FlushFailed, 0)
+			r.released(earlier, spec.FlushDone)
+			r.flushed(r.flush(fence), spec.FlushFailed, 0)
 		})
 	}},
-	{"threshold", oneLog, "§8: an armed log interrupts just when TAIL - HEAD reaches THRESHOLD, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{Threshold: 2 * postRecord}, amongPosts, func(l *log, start uint32) {
+	{"threshold", oneLog, "§8: an armed log interrupts just when TAIL - HEAD reaches THRESHOLD, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{Threshold: 2 * postRecord}, amongPosts, func(l *log, start uint32) {
 			l.arm()
 			l.posts(1)
 			l.silent()
@@ -101,8 +101,8 @@ var wraps = []testCase{
 			l.fired()
 		})
 	}},
-	{"waits", oneLog, "§8: a record fits, or its request waits, by the distance from HEAD to the end of claims, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{}, aroundRing, func(l *log, start uint32) {
+	{"waits", oneLog, "§8: a record fits, or its request waits, by the distance from HEAD to the end of claims, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{}, aroundRing, func(l *log, start uint32) {
 			l.fill()
 			waiting := l.post()
 			l.setHead(start + postRecord - 32)
@@ -112,8 +112,8 @@ var wraps = []testCase{
 			l.statusIs()
 		})
 	}},
-	{"drops", oneLog, "§8: with DROP, just the records that do not fit are dropped, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{Drop: true}, []uint32{64, ringBytes + 32}, func(l *log, start uint32) {
+	{"drops", oneLog, "§8: with DROP, just the records that do not fit are dropped, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{Drop: true}, []uint32{64, ringBytes + 32}, func(l *log, start uint32) {
 			l.fill()
 			l.setHead(start + postRecord - 32)
 			l.post()
@@ -122,8 +122,8 @@ var wraps = []testCase{
 			l.posts(1)
 		})
 	}},
-	{"head", oneLog, "§10: HEAD takes just the values from HEAD to TAIL, wherever the positions wrap", func(b *bench) {
-		b.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
+	{"head", oneLog, "§10: HEAD takes just the values from HEAD to TAIL, wherever the positions wrap", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
 			l.posts(2)
 			for _, head := range []uint32{start, start + postRecord, l.end} {
 				l.setHead(head)
@@ -134,108 +134,108 @@ var wraps = []testCase{
 			}
 		})
 	}},
-	{"notify", oneLog, "§8: the notify word follows TAIL through 2^31 and 0, by single records and in a burst", func(b *bench) {
-		b.acrossEdges(host.LogConfig{Notify: true}, []uint32{32, postRecord, 5 * postRecord}, func(l *log, _ uint32) {
+	{"notify", oneLog, "§8: the notify word follows TAIL through 2^31 and 0, by single records and in a burst", func(r *caseRig) {
+		r.acrossEdges(host.LogConfig{Notify: true}, []uint32{32, postRecord, 5 * postRecord}, func(l *log, _ uint32) {
 			for _, burst := range []int{1, 1, 8} {
 				l.posts(burst)
 				l.notified(l.end)
 			}
 		})
 	}},
-	{"every-carry", oneLog, "§8, §9: a position carries into each of its bits, in TAIL, in a mark and in a record's place", func(b *bench) {
-		b.start()
+	{"every-carry", oneLog, "§8, §9: a position carries into each of its bits, in TAIL, in a mark and in a record's place", func(r *caseRig) {
+		r.start()
 		for bit := 7; bit < 32; bit++ {
-			l := b.log(0, host.LogConfig{Start: 1<<bit - 64, Size: 1 << min(max(bit+1, spec.MinLogSize), spec.MaxLogSize)})
+			l := r.log(0, host.LogConfig{Start: 1<<bit - 64, Size: 1 << min(max(bit+1, spec.MinLogSize), spec.MaxLogSize)})
 			l.posts(1)
-			parked := b.park(l.page(pteFL), 1)
+			parked := r.park(l.page(pteFL), 1)
 			l.setHead(1<<bit - 32)
-			b.quiet()
+			r.quiet()
 			l.drain()
-			b.released(parked, spec.FlushDone)
+			r.released(parked, spec.FlushDone)
 			l.disable()
 		}
 	}},
-	{"queue-stops-and-goes-on", anyUnit, "§5: the queue stops on a bad descriptor in its last slot or its first, and goes on around the end", func(b *bench) {
+	{"queue-stops-and-goes-on", anyUnit, "§5: the queue stops on a bad descriptor in its last slot or its first, and goes on around the end", func(r *caseRig) {
 		const last = spec.QueueMinSlots - 1
-		status := b.startQueue()
-		b.submit(fences(last)...)
-		lastSlot := b.host.NextSlotAddr()
-		b.submit(host.Descriptor{})
-		b.reads64(spec.RegIQT, 0)
-		firstSlot := b.host.NextSlotAddr()
-		b.submit(host.Descriptor{}, host.Wait(status.addr, 1))
+		status := r.startQueue()
+		r.submit(fences(last)...)
+		lastSlot := r.Host.NextSlotAddr()
+		r.submit(host.Descriptor{})
+		r.reads64(spec.RegIQT, 0)
+		firstSlot := r.Host.NextSlotAddr()
+		r.submit(host.Descriptor{}, host.Wait(status.Addr, 1))
 		for i, slot := range []uint64{lastSlot, firstSlot} {
-			b.staysStopped((last + i) % spec.QueueMinSlots)
-			b.poke(slot, fences(1)[0][:]...)
-			b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
+			r.staysStopped((last + i) % spec.QueueMinSlots)
+			r.Store(slot, fences(1)[0][:]...)
+			r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 		}
-		b.holds(status, u32(1))
-		b.note("a full queue has its tail just behind its head")
-		b.submit(append(fences(last-1), host.Wait(status.addr, 2))...)
-		b.holds(status, u32(2))
-		b.headAt(1)
-		b.noFault()
+		r.holds(status, u32(1))
+		r.Note("a full queue has its tail just behind its head")
+		r.submit(append(fences(last-1), host.Wait(status.Addr, 2))...)
+		r.holds(status, u32(2))
+		r.headAt(1)
+		r.noFault()
 	}},
-	{"queue-laps", anyUnit, "§5: IQH goes from the last slot to the first, in queues of 256 to 1,024 slots", func(b *bench) {
+	{"queue-laps", anyUnit, "§5: IQH goes from the last slot to the first, in queues of 256 to 1,024 slots", func(r *caseRig) {
 		for qs := range 3 {
-			b.lapsQueue(qs)
+			r.lapsQueue(qs)
 		}
 	}},
-	{"queue-ends", anyUnit, "§5: a queue of each size takes a tail in its last slot, and none beyond", func(b *bench) {
-		ring := b.fresh(host.Page4K, 0) // one good descriptor, and then a bad one
-		b.poke(ring.addr, fences(1)[0][:]...)
+	{"queue-ends", anyUnit, "§5: a queue of each size takes a tail in its last slot, and none beyond", func(r *caseRig) {
+		ring := r.Unmapped() // one good descriptor, and then a bad one
+		r.Store(ring.Addr, fences(1)[0][:]...)
 		for qs := range uint64(8) {
-			b.write64(spec.RegIQA, ring.addr|qs)
+			r.Write64(spec.RegIQA, ring.Addr|qs)
 			for beyond := range 2 - qs/7 { // no tail is beyond the largest
-				b.write32(spec.RegIQT, spec.QueueSlot.Put(spec.QueueMinSlots<<qs-1+beyond))
-				b.write32(spec.RegGCMD, spec.GcmdQIE.Mask())
-				b.staysStopped(int(1 - beyond))
-				b.write32(spec.RegGCMD, 0)
-				b.write32(spec.RegFSTS, spec.FstsIQE.Mask())
+				r.Write32(spec.RegIQT, spec.QueueSlot.Put(spec.QueueMinSlots<<qs-1+beyond))
+				r.Write32(spec.RegGCMD, spec.GcmdQIE.Mask())
+				r.staysStopped(int(1 - beyond))
+				r.Write32(spec.RegGCMD, 0)
+				r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 			}
 		}
 	}},
-	{"fault-index", anyUnit, "§5: from the last fault record the index goes on to the first, which FRI, PPF and PFO follow", func(b *bench) {
-		b.start()
-		last := b.p.FaultRecords - 1
+	{"fault-index", anyUnit, "§5: from the last fault record the index goes on to the first, which FRI, PPF and PFO follow", func(r *caseRig) {
+		r.start()
+		last := r.Params.FaultRecords - 1
 		for range last {
-			b.faults(b.stray(), spec.FaultWriteDenied)
+			r.faults(r.stray(), spec.FaultWriteDenied)
 		}
 		for range 2 {
-			b.fillFaultRecords()
-			b.stray()
-			b.reads32(spec.RegFSTS, mask(spec.FstsPPF, spec.FstsPFO)|spec.FstsFRI.Put(uint64(last)))
-			for n := range b.p.FaultRecords {
-				b.clearFault(n)
+			r.fillFaultRecords()
+			r.stray()
+			r.reads32(spec.RegFSTS, spec.Mask(spec.FstsPPF, spec.FstsPFO)|spec.FstsFRI.Put(uint64(last)))
+			for n := range r.Params.FaultRecords {
+				r.clearFault(n)
 			}
-			b.write32(spec.RegFSTS, spec.FstsPFO.Mask())
+			r.Write32(spec.RegFSTS, spec.FstsPFO.Mask())
 		}
 	}},
-	{"laps", oneLog, "§3: results hold while every queue, buffer and tag goes round many times, filled behind a wait at ever other places", func(b *bench) {
+	{"laps", oneLog, "§3: results hold while every queue, buffer and tag goes round many times, filled behind a wait at ever other places", func(r *caseRig) {
 		const laps, perLap = 9, 67 // which is odd, so that each lap starts elsewhere
-		l := b.startFull(host.LogConfig{Notify: true})
-		page, copied := b.page(pteR|pteW), l.page(logAll)
+		l := r.startFull(host.LogConfig{Notify: true})
+		page, copied := r.Page(pteR|pteW), l.page(logAll)
 		for lap := range laps {
 			waiting := l.post()
 			var want, logged replies
 			var interrupts []host.Message
 			for i := range perLap {
-				data := b.data(4 * (1 + (lap+7*i)%32))
-				at := page.plus(4 * i)
-				b.put(at, data)
-				want.add(b.get(at, len(data)), data)
-				logged.add(b.get(copied, 4), zeros(4))
+				data := r.data(4 * (1 + (lap+7*i)%32))
+				at := page.Plus(4 * i)
+				r.Put(at, data)
+				want.add(r.Get(at, len(data)), data)
+				logged.add(r.Get(copied, 4), zeros(4))
 				if i%8 == 0 {
-					b.put(doorbell, u32(uint32(i)))
-					interrupts = append(interrupts, host.Message{Addr: doorbell.iova, Data: uint32(i)})
+					r.Put(doorbell, u32(uint32(i)))
+					interrupts = append(interrupts, host.Message{Addr: doorbell.IOVA, Data: uint32(i)})
 				}
 			}
-			b.quiet()
+			r.quiet()
 			l.drain()
 			head := l.end
-			b.returnAll(append(want, logged...))
+			r.returnAll(append(want, logged...))
 			for _, m := range interrupts {
-				b.sent(m)
+				r.sent(m)
 			}
 			l.logged(waiting, notAllowed, waiting.Payload)
 			for _, each := range logged {

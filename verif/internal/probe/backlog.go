@@ -7,8 +7,8 @@ import (
 
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // Random stalls are too short to fill the unit's deepest queues.
@@ -17,69 +17,68 @@ var backlogProbes = []Probe{
 	{Name: "arming-while-stalled", Doc: "§8: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
 }
 
-func backlog(r *rig) {
+func backlog(r *timedRig) {
 	const many, long, stallCycles = 300, 1000, 700
 	const everything = plain | redirect | host.RL | host.RLD
 	r.addModel()
 	r.start(host.Options{})
-	logs := []*host.Log{r.log(0, host.LogConfig{Size: 1 << 16, Notify: true}), r.log(1, host.LogConfig{Notify: true})}
-	at, aside := r.page(everything), r.mapped(host.Mapping{Rights: everything, Log: 1})
+	logs := []*host.Log{r.EnableLog(0, host.LogConfig{Size: 1 << 16, Notify: true}), r.EnableLog(1, host.LogConfig{Notify: true})}
+	at, aside := r.Page(everything), r.Mapped(host.Mapping{Rights: everything, Log: 1})
 	noise := rand.NewChaCha8([32]byte{})
 	data := func(n int) []byte {
 		b := make([]byte, n)
 		noise.Read(b)
 		return b
 	}
-	r.drive(r.host.Unit().WriteMem(at.addr, data(host.Page4K)))
+	r.Must(r.Host.Unit().WriteMem(at.Addr, data(host.Page4K)))
 
-	put := func(iova uint64) { r.send(pcie_tlp.NewPut(nic, iova, data(4))) }
-	shortGets := func(i uint64) { r.get(at.iova+4*i, 4) }
-	longGets := func(i uint64) {
+	shortGets := func(i int) { r.Get(at.Plus(4*i), 4) }
+	longGets := func(i int) {
 		if i%10 == 0 {
-			r.get(at.iova+4*i, long)
+			r.Get(at.Plus(4*i), long)
 		}
 	}
-	unlogged := r.page(plain)
-	oneLoggedGet := func(i uint64) { // whose data must outlast all that is read after it
+	unlogged := r.Page(plain)
+	oneLoggedGet := func(i int) { // whose data must outlast all that is read after it
 		if i == 0 {
-			r.get(at.iova, long)
+			r.Get(at, long)
 		} else if i < many/10 {
-			r.get(unlogged.iova, long)
+			r.Get(unlogged, long)
 		}
 	}
-	puts := func(i uint64) { put(at.iova + 4*i) }
-	interruptAndPuts := func(i uint64) { // which may pass it
-		if r.send(with(pcie_tlp.NewPut(nic, at.iova+4*i, data(4)), relaxed)); i%(many/2) == 0 {
+	puts := func(i int) { r.Put(at.Plus(4*i), data(4)) }
+	interruptAndPuts := func(i int) { // which may pass it
+		if r.Send(rig.With(r.Device.Put(at.Plus(4*i).IOVA, data(4)), relaxed)); i%(many/2) == 0 {
 			r.interrupt()
 		}
 	}
 	for _, c := range []struct {
 		channel string
-		request func(uint64)
+		request func(int)
 	}{
 		{"aw", shortGets}, {"b", shortGets}, {"tx_cpl", shortGets}, {"w", longGets}, {"tx_cpl", longGets},
 		{"w", oneLoggedGet}, {"b", puts}, {"irq", interruptAndPuts},
 	} {
 		r.forget()
 		r.stall(stallCycles, []string{c.channel})
-		for i := range uint64(many) {
+		for i := range many {
 			if c.request(i); i == many/8 {
-				put(aside.iova) // the only record of its log, whose notify word must not be crowded out
+				r.Put(aside, data(4)) // the only record of its log, whose notify word must not be crowded out
 			}
 		}
 		r.settle()
 		r.likeTheModel("after a long stall of " + c.channel)
 		for _, l := range logs {
 			_, err := l.Consume(nil)
-			r.drive(err)
+			r.Must(err)
 		}
 	}
 }
 
 // likeTheModel compares the output since the last forget, and memory wherever the model has written.
-func (r *rig) likeTheModel(when string) {
+func (r *timedRig) likeTheModel(when string) {
 	out, err := r.model.Settle()
-	r.must(err)
+	r.Must(err)
 	var completions [][]byte
 	for _, c := range out.Completions {
 		completions = append(completions, c.TLP)
@@ -92,24 +91,24 @@ func (r *rig) likeTheModel(when string) {
 	writes := slices.Clone(out.Writes)
 	differs := slices.IndexFunc(writes, func(w dut.Write) bool {
 		got, want := make([]byte, w.Size), make([]byte, w.Size)
-		r.must(r.racing.ReadMem(w.Addr, got))
-		r.must(r.model.ReadMem(w.Addr, want))
+		r.Must(r.racing.ReadMem(w.Addr, got))
+		r.Must(r.model.ReadMem(w.Addr, want))
 		return !bytes.Equal(got, want)
 	})
 	r.expect(differs < 0, "%s, memory differs from the model's in what that wrote at %#x", when, writes[max(differs, 0)].Addr)
 }
 
-func armingWhileStalled(r *rig) {
+func armingWhileStalled(r *timedRig) {
 	const before, after = 6, 40
 	r.start(host.Options{})
 	for n := range 2 {
-		r.log(n, host.LogConfig{Interrupt: host.Message{Addr: spec.InterruptBase, Data: uint32(n)}})
-		r.put(r.mapped(host.Mapping{Rights: redirect, Log: n}).iova, 4)
+		r.EnableLog(n, host.LogConfig{Interrupt: host.Message{Addr: spec.InterruptBase, Data: uint32(n)}})
+		r.Put(r.Mapped(host.Mapping{Rights: redirect, Log: n}), zeros(4))
 	}
 	r.forget()
 	for _, n := range slices.Concat(make([]int, before), []int{1}, make([]int, after)) {
 		r.hold("irq")
-		r.write(spec.DoorbellReg(n, spec.DoorbellArm), 4, spec.ArmArmed.Mask())
+		r.Write32(spec.DoorbellReg(n, spec.DoorbellArm), spec.ArmArmed.Mask())
 	}
 	r.release()
 	r.settle()
@@ -119,6 +118,6 @@ func armingWhileStalled(r *rig) {
 	}
 	r.expect(fired[0] >= 1 && fired[0] <= before+after && fired[1] == 1, "logs that were armed %d times and once sent %d and %d interrupts", before+after, fired[0], fired[1])
 	for n := range fired {
-		r.expect(r.read(spec.DoorbellReg(n, spec.DoorbellArm), 4) == 0, "log %d is still armed, although it holds a record", n)
+		r.expect(r.Read32(spec.DoorbellReg(n, spec.DoorbellArm)) == 0, "log %d is still armed, although it holds a record", n)
 	}
 }

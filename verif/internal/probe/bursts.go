@@ -22,24 +22,24 @@ func (b burst) String() string {
 	return fmt.Sprintf("{ID %d, %d bytes, lock %t}", b.id, b.bytes, b.exclusive)
 }
 
-func axiIDs(r *rig) {
+func axiIDs(r *timedRig) {
 	r.start(host.Options{Queue: true})
-	r.log(0, host.LogConfig{Notify: true})
-	at, logged := r.page(plain), r.page(plain|host.WL|host.RL)
-	beat, header := r.p.DataWidth/8, max(spec.RecordHeaderBytes, r.p.DataWidth/8)
+	r.EnableLog(0, host.LogConfig{Notify: true})
+	at, logged := r.Page(plain), r.Page(plain|host.WL|host.RL)
+	beat, header := r.Params.DataWidth/8, max(spec.RecordHeaderBytes, r.Params.DataWidth/8)
 	context, entry, notify := burst{id: 2, bytes: 16}, burst{id: 1, bytes: 8}, burst{id: 2, bytes: 4}
 	operand := []burst{{id: 3, bytes: 8, exclusive: true}}
-	coldWalk := slices.Concat([]burst{context, context}, slices.Repeat([]burst{entry}, r.domain.Config().Levels))
+	coldWalk := slices.Concat([]burst{context, context}, slices.Repeat([]burst{entry}, r.Levels()))
 	for _, c := range []struct {
 		name          string
 		act           func()
 		reads, writes []burst
 	}{
-		{"a first put", func() { r.put(at.iova, 4) }, coldWalk, []burst{{id: 0, bytes: beat}}},
-		{"an atomic", func() { r.add(at.iova) }, operand, operand},
-		{"a logged get", func() { r.get(logged.iova, 4) }, []burst{entry, {id: 0, bytes: beat}}, []burst{{id: 1, bytes: header}, notify}},
-		{"a logged put", func() { r.put(logged.iova, 0) }, nil, []burst{{id: 0, bytes: header}, notify}},
-		{"a wait descriptor", func() { r.enqueue(host.Wait(r.frame(), 1)) }, []burst{{id: 4, bytes: 16}}, []burst{{id: 4, bytes: 4}}},
+		{"a first put", func() { r.Put(at, zeros(4)) }, coldWalk, []burst{{id: 0, bytes: beat}}},
+		{"an atomic", func() { r.Add(at) }, operand, operand},
+		{"a logged get", func() { r.Get(logged, 4) }, []burst{entry, {id: 0, bytes: beat}}, []burst{{id: 1, bytes: header}, notify}},
+		{"a logged put", func() { r.Put(logged, zeros(0)) }, nil, []burst{{id: 0, bytes: header}, notify}},
+		{"a wait descriptor", func() { r.enqueue(host.Wait(r.Unmapped().Addr, 1)) }, []burst{{id: 4, bytes: 16}}, []burst{{id: 4, bytes: 4}}},
 	} {
 		r.forget()
 		c.act()
@@ -49,7 +49,7 @@ func axiIDs(r *rig) {
 	}
 }
 
-func (r *rig) bursts(channel string) (list []burst) {
+func (r *timedRig) bursts(channel string) (list []burst) {
 	for _, e := range r.transfers[channel] {
 		list = append(list, burst{e.ID, e.Bytes, e.Exclusive})
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 var cacheProbes = []Probe{
@@ -15,7 +16,7 @@ var cacheProbes = []Probe{
 // crowd is a few more devices and pages than the caches can hold, many of which
 // differ in one bit alone.
 type crowd struct {
-	*rig
+	*timedRig
 	dice    *rand.Rand
 	devices []member
 	iovas   []uint64 // which mean the same in every domain
@@ -26,10 +27,10 @@ type member struct {
 	domain uint16
 }
 
-func hitsAndMisses(r *rig) {
+func hitsAndMisses(r *timedRig) {
 	const phases, steps, hot = 60, 30, 5
 	r.addModel()
-	c := &crowd{rig: r, dice: rand.New(rand.NewPCG(r.seed, 0))}
+	c := &crowd{timedRig: r, dice: rand.New(rand.NewPCG(r.seed, 0))}
 	c.populate()
 	for phase := range phases {
 		// Most phases keep to a few devices and pages, so that there are hits for an invalidation to spoil.
@@ -58,26 +59,26 @@ func some[T any](dice *rand.Rand, list []T, n int) (chosen []T) {
 
 func (c *crowd) populate() {
 	const domains = 3
-	active := c.p.Logs > 0
+	active := c.Params.Logs > 0
 	mappings := c.choosePages(active)
 	for i := range domains + 1 {
-		d := c.newDomain(host.DomainConfig{ID: mainDomain ^ uint16(1)<<(5*i), Active: active, PassThrough: i == domains})
+		d := c.NewDomain(host.DomainConfig{ID: mainDomain ^ uint16(1)<<(5*i), Active: active, PassThrough: i == domains})
 		for _, m := range mappings {
 			if i < domains {
-				c.drive(d.Map(m))
+				c.Must(d.Map(m))
 			}
 		}
-		for n := range c.p.ContextEntries/domains + 1 {
+		for n := range c.Params.ContextEntries/domains + 1 {
 			m := member{nic ^ spec.SID(i+(domains+1)*n), d.Config().ID}
-			c.drive(d.Attach(m.sid))
+			c.Must(d.Attach(m.sid))
 			c.devices = append(c.devices, m)
 		}
 	}
 	c.devices = append(c.devices, member{sid: ^nic}) // has no context
 	if active {
-		c.log(0, host.LogConfig{Drop: true})
+		c.EnableLog(0, host.LogConfig{Drop: true})
 	}
-	c.drive(c.host.Enable(host.Options{Queue: true, Active: active}))
+	c.Must(c.Host.Enable(host.Options{Queue: true, Active: active}))
 }
 
 // choosePages returns pages of each size, and notes addresses in and beside them.
@@ -87,8 +88,8 @@ func (c *crowd) choosePages(active bool) (mappings []host.Mapping) {
 		mappings = append(mappings, host.Mapping{IOVA: iova, Addr: 8 * host.Page1G, PageSize: size, Rights: rights})
 		c.iovas = append(c.iovas, iova, iova+size/2)
 	}
-	for n := range uint64(c.p.IOTLBWays + 1) { // all in one set
-		add(base+n*uint64(c.p.IOTLBSets)*2*host.Page4K, host.Page4K, plain)
+	for n := range uint64(c.Params.IOTLBWays + 1) { // all in one set
+		add(base+n*uint64(c.Params.IOTLBSets)*2*host.Page4K, host.Page4K, plain)
 	}
 	add(base+host.Page4K, host.Page4K, host.R)
 	if active {
@@ -104,12 +105,12 @@ func (c *crowd) choosePages(active bool) (mappings []host.Mapping) {
 }
 
 func (c *crowd) request(from member, iova uint64) {
-	t := pcie_tlp.NewPut(from.sid, iova, make([]byte, pcie_tlp.DW))
-	if c.dice.IntN(2) == 0 {
-		t = pcie_tlp.NewGet(from.sid, c.nextTag(), iova, pcie_tlp.DW)
+	if c.Device.ID = from.sid; c.dice.IntN(2) == 0 {
+		c.Get(rig.Direct(iova), pcie_tlp.DW)
+	} else {
+		c.Put(rig.Direct(iova), zeros(pcie_tlp.DW))
 	}
-	c.send(t)
-	c.must(c.calm.HealMem()) // like Settle it waits for quiet, but it needs no answer
+	c.Must(c.calm.HealMem()) // like Settle it waits for quiet, but it needs no answer
 }
 
 // disturb does something that may empty part of a cache.
@@ -117,11 +118,11 @@ func (c *crowd) disturb(m member, iova uint64) {
 	var d host.Descriptor
 	switch n := c.dice.IntN(24); {
 	case n == 0:
-		c.drive(c.host.SetActive(c.p.Logs > 0 && c.dice.IntN(4) != 0))
+		c.Must(c.Host.SetActive(c.Params.Logs > 0 && c.dice.IntN(4) != 0))
 		return
 	case n == 1:
-		c.drive(c.host.SetTranslation(c.dice.IntN(2) == 0))
-		c.drive(c.host.SetTranslation(true))
+		c.Must(c.Host.SetTranslation(c.dice.IntN(2) == 0))
+		c.Must(c.Host.SetTranslation(true))
 		return
 	case n < 6:
 		d = []host.Descriptor{host.AllContexts(), host.AllPages(), host.DomainContexts(m.domain), host.DomainPages(m.domain)}[n-2]
@@ -130,15 +131,15 @@ func (c *crowd) disturb(m member, iova uint64) {
 	default:
 		d = host.Pages(m.domain, iova, one(c.dice, []int{0, 0, 0, 1, 2, 8, 9, 10, 11, spec.MaxAddressMask}))
 	}
-	c.drive(one(c.dice, []func(...host.Descriptor) error{c.host.Invalidate, c.host.InvalidateByRegister})(d))
+	c.Must(one(c.dice, []func(...host.Descriptor) error{c.Host.Invalidate, c.Host.InvalidateByRegister})(d))
 }
 
 func (c *crowd) compareCounters() {
 	c.forget()
 	for offset := uint32(spec.PerfBase); offset <= spec.RegPerfRecords; offset += 4 {
 		want, err := c.model.ReadReg(offset, 4)
-		c.must(err)
-		got := c.read(offset, 4)
+		c.Must(err)
+		got := c.Read32(offset)
 		c.expect(got == want, "%s is %d, and %d on the model", c.name(offset), got, want)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 var errorProbes = []Probe{
@@ -30,38 +31,40 @@ var (
 )
 
 // failReads fails the smallest range that holds addr.
-func (r *rig) failReads(e memoryError, addr uint64) {
-	r.must(e.inject(r.racing, dut.Failure{Addr: addr &^ (dut.FailureAlign - 1), Size: dut.FailureAlign, ReadsOnly: true}))
+func (r *timedRig) failReads(e memoryError, addr uint64) {
+	r.Must(e.inject(r.racing, dut.ReadFailure(addr)))
 }
 
-func (r *rig) failPage(e memoryError, addr uint64) { r.must(e.inject(r.racing, dut.PageFailure(addr))) }
+func (r *timedRig) failPage(e memoryError, addr uint64) {
+	r.Must(e.inject(r.racing, dut.PageFailure(addr)))
+}
 
 // heal ends every failure, and forgets what has happened.
-func (r *rig) heal() {
-	r.must(r.calm.HealMem())
+func (r *timedRig) heal() {
+	r.Must(r.calm.HealMem())
 	r.forget()
 }
 
 // A target is a page, with its log if it has one.
 type target struct {
-	page
+	rig.Place
 	log *host.Log
 }
 
 // targets starts the unit, and returns a plain page and, if it can, one that logs gets and atomics with their data.
-func (r *rig) targets() []target {
+func (r *timedRig) targets() []target {
 	r.start(host.Options{})
-	list := []target{{page: r.page(plain)}}
-	if r.p.Logs > 0 {
-		list = append(list, target{r.page(plain | host.RL | host.RLD), r.log(0, host.LogConfig{})})
+	list := []target{{Place: r.Page(plain)}}
+	if r.Params.Logs > 0 {
+		list = append(list, target{r.Page(plain | host.RL | host.RLD), r.EnableLog(0, host.LogConfig{})})
 	}
 	return list
 }
 
 // failed expects one more error to have been counted, no fault, and a record of the failure with some data.
-func (r *rig) failed(at target, data []byte) {
+func (r *timedRig) failed(at target, data []byte) {
 	r.memErrors++
-	counted := r.read(spec.RegMemErrors, 4)
+	counted := r.Read32(spec.RegMemErrors)
 	r.expect(counted == r.memErrors, "MEM_ERRORS is %d, not %d", counted, r.memErrors)
 	r.faulted()
 	if at.log == nil {
@@ -70,30 +73,30 @@ func (r *rig) failed(at target, data []byte) {
 	n, err := at.log.Consume(func(rec *host.Record) {
 		r.expect(rec.Failed && bytes.Equal(rec.Data, data), "the record of a failed request has FAILED %t and the data %x", rec.Failed, rec.Data)
 	})
-	r.drive(err)
+	r.Must(err)
 	r.expect(n == 1, "a failed request left %d records", n)
 }
 
 // faulted expects just these faults, and clears them.
-func (r *rig) faulted(want ...spec.Fault) {
-	faults, _, err := r.host.TakeFaults()
-	r.drive(err)
+func (r *timedRig) faulted(want ...spec.Fault) {
+	faults, _, err := r.Host.TakeFaults()
+	r.Must(err)
 	r.expect(slices.EqualFunc(faults, want, func(f host.Fault, reason spec.Fault) bool { return f.Reason == reason }), "the faults are %v, not %v", faults, want)
 }
 
-func getErrors(r *rig) {
+func getErrors(r *timedRig) {
 	const piece, pieces = spec.MinPayload, 3
 	targets := r.targets()
-	r.drive(r.host.SetLink(host.Link{MaxPayload: piece, RCB: piece}))
-	data, sound := bytes.Repeat([]byte{0xA5}, pieces*piece), r.page(plain)
+	r.Must(r.Host.SetLink(host.Link{MaxPayload: piece, RCB: piece}))
+	data, sound := bytes.Repeat([]byte{0xA5}, pieces*piece), r.Page(plain)
 	for _, at := range targets {
-		r.must(r.calm.WriteMem(at.addr, data))
+		r.Must(r.calm.WriteMem(at.Addr, data))
 		for offset := 0; offset < len(data); offset += dut.FailureAlign {
 			for _, c := range [][2]memoryError{{decerr, decerr}, {decerr, slverr}, {slverr, decerr}, {slverr, slverr}} {
 				r.heal()
-				r.failReads(c[0], at.addr+uint64(offset))
-				r.failReads(c[1], at.addr+uint64(offset)+dut.FailureAlign)
-				get, next := r.get(at.iova, len(data)), r.get(sound.iova, 4)
+				r.failReads(c[0], at.Addr+uint64(offset))
+				r.failReads(c[1], at.Addr+uint64(offset)+dut.FailureAlign)
+				get, next := r.Get(at.Place, len(data)), r.Get(sound, 4)
 				r.settle()
 				r.ends(next, spec.StatusSC)
 				good, last := offset/piece*piece, r.ends(get, c[0].status)
@@ -109,10 +112,10 @@ func getErrors(r *rig) {
 	errors := []memoryError{decerr, slverr, slverr, decerr, decerr, slverr}
 	var gets []pcie_tlp.TLP
 	for n, e := range errors {
-		r.failReads(e, sound.addr+uint64(n*piece))
+		r.failReads(e, sound.Addr+uint64(n*piece))
 	}
 	for n := range errors {
-		gets = append(gets, r.get(sound.iova+uint64(n*piece), 4))
+		gets = append(gets, r.Get(sound.Plus(n*piece), 4))
 	}
 	r.settle()
 	for n, get := range gets {
@@ -120,14 +123,14 @@ func getErrors(r *rig) {
 	}
 }
 
-func atomicErrors(r *rig) {
+func atomicErrors(r *timedRig) {
 	for _, at := range r.targets() {
 		for _, e := range []memoryError{decerr, slverr} {
-			for _, atomic := range r.everyAtomic(at.iova) {
+			for _, atomic := range r.everyAtomic(at.IOVA) {
 				nothing := make([]byte, atomic.OperandBytes())
 				r.heal()
-				r.failReads(e, at.addr)
-				r.send(atomic)
+				r.failReads(e, at.Addr)
+				r.Send(atomic)
 				r.settle()
 				r.ends(atomic, e.status)
 				r.expect(len(r.exclusives("aw")) == 0, "%v wrote after a read that failed", atomic)
@@ -135,9 +138,9 @@ func atomicErrors(r *rig) {
 
 				r.heal()
 				r.hold("aw")
-				r.send(atomic)
+				r.Send(atomic)
 				r.until("the answer to its read", func() bool { return slices.ContainsFunc(r.transfers["r"], isExOkay) })
-				r.failPage(e, at.addr)
+				r.failPage(e, at.Addr)
 				r.release()
 				r.settle()
 				r.ends(atomic, spec.StatusCA)
@@ -149,75 +152,75 @@ func atomicErrors(r *rig) {
 
 func isExOkay(beat sim_wrap.Event) bool { return beat.Resp == spec.RespExOkay && beat.Last }
 
-func decerrElsewhere(r *rig) {
+func decerrElsewhere(r *timedRig) {
 	r.start(host.Options{})
-	at := r.page(plain)
-	r.failReads(decerr, r.entry(at, 1))
-	r.put(at.iova, 4)
+	at := r.Page(plain)
+	r.failReads(decerr, r.Entry(at, 1))
+	r.Put(at, zeros(4))
 	r.faulted(spec.FaultTableAccess)
 
 	r.heal()
-	r.failPage(decerr, at.addr)
-	r.put(at.iova, 4)
+	r.failPage(decerr, at.Addr)
+	r.Put(at, zeros(4))
 	r.settle()
-	r.failed(target{page: at}, nil)
-	if r.p.Logs == 0 {
+	r.failed(target{Place: at}, nil)
+	if r.Params.Logs == 0 {
 		return
 	}
-	l, copied := r.log(0, host.LogConfig{}), r.page(plain|host.WL)
-	for _, addr := range []uint64{copied.addr, l.Addr(l.Head())} {
+	l, copied := r.EnableLog(0, host.LogConfig{}), r.Page(plain|host.WL)
+	for _, addr := range []uint64{copied.Addr, l.Addr(l.Head())} {
 		r.heal()
 		r.failPage(decerr, addr)
-		r.put(copied.iova, 4)
+		r.Put(copied, zeros(4))
 		status, err := l.Status()
-		r.drive(err)
+		r.Must(err)
 		r.expect(status.WriteFailed, "DECERR to the write at %#x does not set WRITE_FAILED", addr)
-		r.drive(l.Disable())
-		r.drive(l.Enable())
+		r.Must(l.Disable())
+		r.Must(l.Enable())
 	}
 }
 
 // oneBadBeat shows most on a narrow bus, where 16 bytes take two beats.
-func oneBadBeat(r *rig) {
+func oneBadBeat(r *timedRig) {
 	const rounds = 12
 	r.start(host.Options{Queue: true})
-	at := r.page(plain)
+	at := r.Page(plain)
 	for round := range rounds {
 		e := []memoryError{slverr, decerr}[round%2]
 		r.heal()
-		r.failReads(e, at.addr)
-		get := r.get(at.iova, dut.FailureAlign)
-		cas := r.send(pcie_tlp.NewAtomic(pcie_tlp.CAS, nic, r.nextTag(), at.iova, make([]byte, 32)))
+		r.failReads(e, at.Addr)
+		get := r.Get(at, dut.FailureAlign)
+		cas := r.Atomic(pcie_tlp.CAS, at, zeros(32))
 		r.settle()
 		r.ends(get, e.status)
 		r.ends(cas, e.status)
 		r.expect(r.count("aw") == 0, "an atomic wrote after a read that failed")
 
 		r.heal()
-		context := r.address(r.host.ContextEntryAddr(nic))
+		context := r.ContextEntry()
 		r.failReads(e, context)
-		r.drive(r.host.InvalidateByRegister(host.AllContexts()))
-		r.put(at.iova, 4)
+		r.Must(r.Host.InvalidateByRegister(host.AllContexts()))
+		r.Put(at, zeros(4))
 		if r.settle(); r.readAlone(context) {
 			r.faulted(spec.FaultContextAccess)
 		}
 		r.clearFaults()
 
 		r.heal()
-		slot := r.read(spec.RegIQA, 8) + r.read(spec.RegIQT, 8)
+		slot := r.Read(spec.RegIQA, 8) + r.Read(spec.RegIQT, 8)
 		r.failReads(e, slot)
 		r.enqueue(host.AllPages())
 		r.settle()
-		r.expect(!r.readAlone(slot) || spec.FstsIQE.IsSet(r.read(spec.RegFSTS, 4)), "an unreadable descriptor does not set IQE")
+		r.expect(!r.readAlone(slot) || spec.FstsIQE.IsSet(r.Read32(spec.RegFSTS)), "an unreadable descriptor does not set IQE")
 		r.heal()
-		r.write(spec.RegFSTS, 4, spec.FstsIQE.Mask())
+		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 	}
 }
 
 // readAlone reports whether each beat that was read with the 16 bytes at addr holds some of them.
 // A unit that reads more need not mind an error in the rest.
-func (r *rig) readAlone(addr uint64) bool {
+func (r *timedRig) readAlone(addr uint64) bool {
 	return !slices.ContainsFunc(r.transfers["ar"], func(e sim_wrap.Event) bool {
-		return covers(e, addr) && e.Bytes > max(spec.DescriptorBytes, r.p.DataWidth/8)
+		return covers(e, addr) && e.Bytes > max(spec.DescriptorBytes, r.Params.DataWidth/8)
 	})
 }

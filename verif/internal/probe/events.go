@@ -5,6 +5,7 @@ import (
 
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 var eventProbes = []Probe{
@@ -14,62 +15,58 @@ var eventProbes = []Probe{
 	{Name: "mask-meets-event", Doc: "§5: an event that meets its mask is left pending, or sent before the mask reads back", run: maskMeetsEvent},
 }
 
-// event is one of the unit's own two. Its message's data is the offset of its data register.
+// event is one of the unit's own two, with the ways to raise and clear it.
 type event struct {
-	name                        string
-	status, control, data, addr uint32
+	name string
+	rig.Event
 	// raise starts what raises it, and returns a test of whether that is over which reads none of its registers.
 	raise func() (raised func() bool)
 	clear func() // its cause, without reading
 }
 
 // startEvents is start with both events set up and masked.
-func (r *rig) startEvents() []event {
+func (r *timedRig) startEvents() []event {
 	r.start(host.Options{Queue: true})
-	events := []event{
-		{"fault", spec.RegFSTS, spec.RegFECTL, spec.RegFEDATA, spec.RegFEADDR, r.raiseFault, r.clearFaults},
-		{"invalidation", spec.RegICS, spec.RegIECTL, spec.RegIEDATA, spec.RegIEADDR, r.raiseInvalidation, func() { r.write(spec.RegICS, 4, spec.IcsIWC.Mask()) }},
-	}
-	for _, e := range events {
-		r.write(e.data, 4, uint64(e.data))
-		r.write(e.addr, 4, spec.InterruptBase)
-	}
+	r.AimEvents()
 	r.forget()
-	return events
+	return []event{
+		{"fault", rig.FaultEvent, r.raiseFault, r.clearFaults},
+		{"invalidation", rig.InvalidationEvent, r.raiseInvalidation, func() { r.Write32(spec.RegICS, spec.IcsIWC.Mask()) }},
+	}
 }
 
-func (r *rig) raiseFault() func() bool {
-	r.put(r.unmapped(), 4)
+func (r *timedRig) raiseFault() func() bool {
+	r.Put(r.Unmapped(), zeros(4))
 	return func() bool {
-		return slices.ContainsFunc(r.faultRecords(), func(offset uint32) bool { return spec.FrcdF.IsSet(r.read(offset, 8)) })
+		return slices.ContainsFunc(r.faultRecords(), func(offset uint32) bool { return spec.FrcdF.IsSet(r.Read(offset, 8)) })
 	}
 }
 
 // faultRecords lists the offsets of their high halves.
-func (r *rig) faultRecords() (offsets []uint32) {
-	for n := range r.p.FaultRecords {
+func (r *timedRig) faultRecords() (offsets []uint32) {
+	for n := range r.Params.FaultRecords {
 		offsets = append(offsets, spec.FaultReg(n, spec.FrcdHi))
 	}
 	return offsets
 }
 
-func (r *rig) clearFaults() {
+func (r *timedRig) clearFaults() {
 	for _, offset := range r.faultRecords() {
-		r.write(offset, 8, spec.FrcdF.Mask())
+		r.Write64(offset, spec.FrcdF.Mask())
 	}
 }
 
-func (r *rig) raiseInvalidation() func() bool {
-	status := r.frame()
-	r.enqueue(signal, host.Wait(status, 1))
-	return func() bool { return r.load(status) == 1 }
+func (r *timedRig) raiseInvalidation() func() bool {
+	status := r.Unmapped().Addr
+	r.enqueue(rig.Signal, host.Wait(status, 1))
+	return func() bool { return r.Load(status) == 1 }
 }
 
-func (r *rig) mask(e event)   { r.write(e.control, 4, spec.EventIM.Mask()) }
-func (r *rig) unmask(e event) { r.write(e.control, 4, 0) }
+func (r *timedRig) mask(e event)   { r.Write32(e.Control, spec.EventIM.Mask()) }
+func (r *timedRig) unmask(e event) { r.Write32(e.Control, 0) }
 
 // sent returns the cycles in which messages with some data have left.
-func (r *rig) sent(data uint32) (cycles []uint64) {
+func (r *timedRig) sent(data uint32) (cycles []uint64) {
 	for _, i := range r.interrupts {
 		if i.Data == data {
 			cycles = append(cycles, i.Cycle)
@@ -79,9 +76,9 @@ func (r *rig) sent(data uint32) (cycles []uint64) {
 }
 
 // lastAnswer is the cycle in which the latest register read's answer was first offered.
-func (r *rig) lastAnswer() uint64 { return r.transfers["reg_r"][r.count("reg_r")-1].Offered }
+func (r *timedRig) lastAnswer() uint64 { return r.transfers["reg_r"][r.count("reg_r")-1].Offered }
 
-func eventsWhileStalled(r *rig) {
+func eventsWhileStalled(r *timedRig) {
 	const devices = 4
 	events := r.startEvents()
 	raiseBoth := func() {
@@ -106,13 +103,13 @@ func eventsWhileStalled(r *rig) {
 		r.settle()
 		r.expect(len(r.sent(0)) == devices, "%d interrupts of devices were sent %d times", devices, len(r.sent(0)))
 		for _, e := range events {
-			r.expect(len(r.sent(e.data)) == 1, "the %s event was sent %d times", e.name, len(r.sent(e.data)))
+			r.expect(len(r.sent(e.Data)) == 1, "the %s event was sent %d times", e.name, len(r.sent(e.Data)))
 			e.clear()
 		}
 	}
 }
 
-func eventInFlight(r *rig) {
+func eventInFlight(r *timedRig) {
 	events := r.startEvents()
 	for i, e := range events {
 		// Each puts the event's message in flight, and leaves irq stalled.
@@ -130,12 +127,12 @@ func eventInFlight(r *rig) {
 		}
 		for _, launch := range []func(){raised, unmaskedBehind(0), unmaskedBehind(4)} {
 			for _, recall := range []func(){func() {}, func() { r.mask(e) }, e.clear} {
-				for _, offset := range []uint32{e.status, e.control} {
+				for _, offset := range []uint32{e.Status, e.Control} {
 					r.forget()
 					launch()
 					r.hold("irq")
 					recall()
-					r.readsPass(e.data, e.addr, events[1-i].status, events[1-i].control)
+					r.readsPass(e.Data, e.Addr, events[1-i].Status, events[1-i].Control)
 					r.readWaits(e, offset, 1)
 					r.mask(e)
 					e.clear()
@@ -148,56 +145,56 @@ func eventInFlight(r *rig) {
 			e.clear()
 		}
 		raised()
-		r.readWaits(e, e.control, 3)
+		r.readWaits(e, e.Control, 3)
 		r.mask(e)
 		e.clear()
 	}
 }
 
 // readsPass expects registers to answer while irq is stalled.
-func (r *rig) readsPass(offsets ...uint32) {
+func (r *timedRig) readsPass(offsets ...uint32) {
 	for _, offset := range offsets {
 		r.hold("irq")
-		r.read(offset, 4)
+		r.Read32(offset)
 		r.expect(r.count("irq") == 0, "a read of %s waited for irq", r.name(offset))
 	}
 }
 
 // readWaits expects a read to be answered only after the messages of an event, which was raised so many times, have left.
-func (r *rig) readWaits(e event, offset uint32, raised int) {
+func (r *timedRig) readWaits(e event, offset uint32, raised int) {
 	const stallCycles = 200
 	r.stall(stallCycles, []string{"irq"})
-	value := r.read(offset, 4)
+	value := r.Read32(offset)
 	answered := r.lastAnswer()
 	r.settle()
-	sent := r.sent(e.data)
+	sent := r.sent(e.Data)
 	r.expect(len(sent) >= 1 && len(sent) <= raised, "the %s event was in flight, and was sent %d times", e.name, len(sent))
 	r.expect(slices.Max(sent) <= answered, "a read of %s was answered at cycle %d, and the message in flight left at cycle %d", r.name(offset), answered, slices.Max(sent))
-	r.expect(offset != e.control || !spec.EventIP.IsSet(value), "%s has IP set after the message has left", r.name(offset))
+	r.expect(offset != e.Control || !spec.EventIP.IsSet(value), "%s has IP set after the message has left", r.name(offset))
 }
 
-func statusWordFirst(r *rig) {
+func statusWordFirst(r *timedRig) {
 	const stallCycles = 200
 	e := r.startEvents()[1]
 	r.unmask(e)
-	for _, offset := range []uint32{e.status, e.control, e.data} {
-		wait := host.Wait(r.frame(), 1)
+	for _, offset := range []uint32{e.Status, e.Control, e.Data} {
+		wait := host.Wait(r.Unmapped().Addr, 1)
 		wait[0] |= spec.WaitDescIF.Mask()
 		r.forget()
 		r.hold("b")
 		r.enqueue(wait)
 		r.until("the status word's write", func() bool { return r.count("aw") > 0 })
 		r.stall(stallCycles, []string{"b"})
-		r.read(offset, 4)
+		r.Read32(offset)
 		answered := r.lastAnswer()
 		r.settle()
-		r.expect(offset == e.data || answered >= r.last("b"), "a read of %s was answered before the status word's write", r.name(offset))
+		r.expect(offset == e.Data || answered >= r.last("b"), "a read of %s was answered before the status word's write", r.name(offset))
 		r.expect(r.last("irq") >= r.last("b"), "the event was sent before memory had answered the status word's write")
 		e.clear()
 	}
 }
 
-func maskMeetsEvent(r *rig) {
+func maskMeetsEvent(r *timedRig) {
 	const gaps, stallCycles = 48, 150
 	for _, e := range r.startEvents() {
 		for gap := range gaps {
@@ -207,10 +204,10 @@ func maskMeetsEvent(r *rig) {
 			e.raise()
 			r.wait(gap)
 			r.mask(e)
-			r.read(e.control, 4)
+			r.Read32(e.Control)
 			answered := r.lastAnswer()
 			r.settle()
-			sent, pending := r.sent(e.data), spec.EventIP.IsSet(r.read(e.control, 4))
+			sent, pending := r.sent(e.Data), spec.EventIP.IsSet(r.Read32(e.Control))
 			r.expect(pending && len(sent) == 0 || !pending && len(sent) == 1, "masked after %d cycles, the %s event was sent %d times, and IP is %t", gap, e.name, len(sent), pending)
 			r.expect(pending || sent[0] <= answered, "the %s event was sent after its mask had been read back", e.name)
 			e.clear()

@@ -1,9 +1,11 @@
 package probe
 
 import (
+	"cmp"
+
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 var faultProbes = []Probe{
@@ -12,46 +14,42 @@ var faultProbes = []Probe{
 }
 
 // mendedLeaf lets requests fault on a leaf, beside the walk for another page, and mends it a little later each time.
-func mendedLeaf(r *rig) {
+func mendedLeaf(r *timedRig) {
 	r.start(host.Options{})
-	put, get, add := func(iova uint64) { r.put(iova, 4) }, func(iova uint64) { r.get(iova, 4) }, func(iova uint64) { r.add(iova) }
+	put, get, add := func(at rig.Place) { r.Put(at, zeros(4)) }, func(at rig.Place) { r.Get(at, 4) }, func(at rig.Place) { r.Add(at) }
 	type flaw struct {
 		leaf    host.Mapping
-		request func(iova uint64)
+		request func(at rig.Place)
 	}
 	flaws := []flaw{
 		{host.Mapping{Rights: host.R}, put},
 		{host.Mapping{Rights: host.W}, get},
 		{host.Mapping{Rights: host.R}, add},
 		{host.Mapping{Rights: plain, Addr: spec.InterruptBase}, put},
-		{host.Mapping{Rights: plain, Addr: spec.InterruptBase}, func(iova uint64) { r.get(iova, 0) }},
+		{host.Mapping{Rights: plain, Addr: spec.InterruptBase}, func(at rig.Place) { r.Get(at, 0) }},
 		{host.Mapping{Rights: host.R, PageSize: host.Page2M}, put},
 		{host.Mapping{Rights: host.W, PageSize: host.Page1G}, get},
 	}
-	if r.p.Logs > 0 {
+	if r.Params.Logs > 0 {
 		flaws = append(flaws, flaw{host.Mapping{Rights: host.FL}, put})
 	}
 	for _, f := range flaws {
 		good := host.Mapping{PageSize: max(f.leaf.PageSize, host.Page4K), Rights: plain}
-		good.IOVA = r.address(r.iovas.AllocAligned(good.PageSize, good.PageSize))
-		good.Addr = r.address(r.frames.AllocAligned(good.PageSize, good.PageSize))
-		at, bad := r.mapped(good), f.leaf
-		if bad.Addr == 0 {
-			bad.Addr = good.Addr
-		}
-		entry := r.entry(at, map[uint64]int{host.Page4K: 1, host.Page2M: 2, host.Page1G: 3}[good.PageSize])
+		at, bad := r.Mapped(good), f.leaf
+		good.Addr, bad.Addr = at.Addr, cmp.Or(bad.Addr, at.Addr)
+		entry := r.Entry(at, map[uint64]int{host.Page4K: 1, host.Page2M: 2, host.Page1G: 3}[good.PageSize])
 		for n, gap := range mendingGaps() {
-			other := r.page(plain)
-			r.store(entry, bad.Leaf())
-			r.drive(r.host.Invalidate(host.DomainPages(mainDomain)))
+			other := r.Page(plain)
+			r.Store(entry, bad.Leaf())
+			r.Invalidate(host.DomainPages(mainDomain))
 			r.forget()
 			for range 1 + n%3 {
-				f.request(at.iova + 16)
-				r.get(other.iova, 4)
+				f.request(at.Plus(16))
+				r.Get(other, 4)
 			}
 			r.untilRead(entry)
 			r.wait(gap)
-			r.store(entry, good.Leaf())
+			r.Store(entry, good.Leaf())
 			r.works(at, n%2 == 0)
 		}
 	}
@@ -67,37 +65,37 @@ func mendingGaps() []int {
 }
 
 // works expects requests that arrive from now on to reach a page. Either a put or an atomic comes first.
-func (r *rig) works(at page, putFirst bool) {
-	r.store(at.addr+8, 1)
+func (r *timedRig) works(at rig.Place, putFirst bool) {
+	r.Store(at.Addr+8, 1)
 	if putFirst {
-		r.put(at.iova+8, 4)
+		r.Put(at.Plus(8), zeros(4))
 	}
-	add := r.add(at.iova)
+	add := r.Add(at)
 	if !putFirst {
-		r.put(at.iova+8, 4)
+		r.Put(at.Plus(8), zeros(4))
 	}
 	r.settle()
 	r.ends(add, spec.StatusSC)
-	r.expect(r.load(at.addr+8) == 0, "a put that arrived after its entry was mended did not reach memory")
+	r.expect(r.Load(at.Addr+8) == 0, "a put that arrived after its entry was mended did not reach memory")
 	r.reaches(at)
 }
 
-func mendedContext(r *rig) {
+func mendedContext(r *timedRig) {
 	r.start(host.Options{})
-	at, hole, context := r.page(plain), r.frame(), r.address(r.host.ContextEntryAddr(nic))
-	good, top := r.load(context), hole+r.entry(at, r.domain.Config().Levels)%host.Page4K
-	r.failPage(slverr, hole)
+	at, hole, context := r.Page(plain), r.Unmapped().Addr, r.ContextEntry()
+	good, top := r.Load(context), hole+r.Entry(at, r.Levels())%host.Page4K
+	r.FailPage(hole)
 	for followers := range 4 {
 		for _, gap := range []int{0, 10, 20} { // so that the followers' walks end after the first
-			r.store(context, spec.CtxTable.Set(good, hole>>spec.PageShift))
-			r.drive(r.host.Invalidate(host.AllContexts(), host.AllPages()))
+			r.Store(context, spec.CtxTable.Set(good, hole>>spec.PageShift))
+			r.Invalidate(host.AllContexts(), host.AllPages())
 			r.forget()
-			first := r.get(at.iova, 4)
+			first := r.Get(at, 4)
 			r.untilRead(top)
-			r.store(context, good)
+			r.Store(context, good)
 			r.wait(gap)
-			for n := range uint64(followers) {
-				r.send(pcie_tlp.NewGet(nic, r.nextTag(), at.iova+n/2*host.Page4K, 4))
+			for n := range followers {
+				r.Get(at.Plus(n/2*host.Page4K), 4)
 			}
 			r.until("its answer", func() bool { return r.answered(first) })
 			r.ends(first, spec.StatusUR)

@@ -10,18 +10,18 @@ var limitProbes = []Probe{
 	{Name: "wait-cycles", Doc: "a wait lasts 1 to about 1.5 times WAIT_LIMIT in any phase of the timer, and PERF_WAIT_CYCLES counts it", Logs: 1, Stock: true, Steady: true, run: waitCycles},
 }
 
-func waitLimit(r *rig) {
+func waitLimit(r *timedRig) {
 	const transit = 100 // allowed for the way through the unit
 	r.start(host.Options{})
-	l, mailbox, flushPage := r.log(0, host.LogConfig{}), r.page(redirect), r.page(host.FL)
+	l, mailbox, flushPage := r.EnableLog(0, host.LogConfig{}), r.Page(redirect), r.Page(host.FL)
 	r.fill(mailbox)
 	// Each sends a request that can only time out, and returns a function that tells when it did.
 	waits := func() func() uint64 {
-		r.put(mailbox.iova, 4)
+		r.Put(mailbox, zeros(4))
 		return func() uint64 { return r.last("posted_done") }
 	}
 	parks := func() func() uint64 {
-		flush := r.get(flushPage.iova, spec.FlushBytes)
+		flush := r.Get(flushPage, spec.FlushBytes)
 		return func() uint64 {
 			r.expect(r.flushStatus(flush) == spec.FlushTimedOut, "the flush is %v, not timed out", r.flushStatus(flush))
 			return r.last("tx_cpl")
@@ -30,14 +30,14 @@ func waitLimit(r *rig) {
 	for _, limit := range []uint64{300, 1029} {
 		for _, request := range []func() func() uint64{waits, parks} {
 			for _, rewrites := range []int{0, 1, 3} {
-				r.drive(l.ClearStatus())
-				r.write(spec.RegWaitLimit, 4, limit)
+				r.Must(l.ClearStatus())
+				r.Write32(spec.RegWaitLimit, limit)
 				r.forget()
-				start, ended := r.Cycles, request()
+				start, ended := r.now, request()
 				for range rewrites {
 					r.wait(int(limit) - transit/2)
-					start = r.Cycles
-					r.write(spec.RegWaitLimit, 4, limit)
+					start = r.now
+					r.Write32(spec.RegWaitLimit, limit)
 				}
 				r.settle()
 				took := ended() - start
@@ -47,21 +47,21 @@ func waitLimit(r *rig) {
 	}
 }
 
-func waitCycles(r *rig) {
+func waitCycles(r *timedRig) {
 	const lag = 4 // from the last tick to the end of the wait, and the rounding of an odd limit
 	r.start(host.Options{})
-	l, mailbox := r.log(0, host.LogConfig{}), r.page(redirect)
+	l, mailbox := r.EnableLog(0, host.LogConfig{}), r.Page(redirect)
 	r.fill(mailbox)
-	counted := r.read(spec.RegPerfWaitCycles, 4)
+	counted := r.Read32(spec.RegPerfWaitCycles)
 	r.expect(counted == 0, "PERF_WAIT_CYCLES is %d before any wait", counted)
 	for _, limit := range []uint64{10, 21, 32, 63} {
 		for phase := range int(limit+1) / 2 {
-			r.drive(l.ClearStatus())
-			r.write(spec.RegWaitLimit, 4, limit)
+			r.Must(l.ClearStatus())
+			r.Write32(spec.RegWaitLimit, limit)
 			r.wait(phase)
-			r.put(mailbox.iova, 4)
+			r.Put(mailbox, zeros(4))
 			r.settle()
-			took := r.read(spec.RegPerfWaitCycles, 4) - counted
+			took := r.Read32(spec.RegPerfWaitCycles) - counted
 			r.expect(took >= limit && took <= limit*3/2+lag, "a limit of %d cycles ran out after %d", limit, took)
 			counted += took
 		}

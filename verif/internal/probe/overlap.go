@@ -4,6 +4,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // backUp is long enough for any queue of the unit to fill.
@@ -21,7 +22,7 @@ var overlapProbes = []Probe{
 }
 
 // whileHeld stalls a channel, sends n requests and waits for the unit to back up.
-func (r *rig) whileHeld(channel string, n int, request func(i int)) {
+func (r *timedRig) whileHeld(channel string, n int, request func(i int)) {
 	r.release()
 	r.forget()
 	r.hold(channel)
@@ -32,7 +33,7 @@ func (r *rig) whileHeld(channel string, n int, request func(i int)) {
 }
 
 // begun counts the requests of which the unit has taken a beat.
-func (r *rig) begun() (n int) {
+func (r *timedRig) begun() (n int) {
 	for _, e := range r.transfers["rx_req"] {
 		if e.First {
 			n++
@@ -41,87 +42,87 @@ func (r *rig) begun() (n int) {
 	return n
 }
 
-func walksOverlap(r *rig) {
+func walksOverlap(r *timedRig) {
 	r.start(host.Options{})
-	r.reaches(r.page(plain)) // the pages below then need only their leaves read
+	r.reaches(r.Page(plain)) // the pages below then need only their leaves read
 	const blocked = 8        // misses that find no walker, and so back up the lookup
-	pages := r.plainPages(1 + r.p.Walkers + blocked)
-	r.whileHeld("r", r.p.QueueDepth+1, func(int) { r.put(pages[0].iova, 4) })
+	pages := r.plainPages(1 + r.Params.Walkers + blocked)
+	r.whileHeld("r", r.Params.QueueDepth+1, func(int) { r.Put(pages[0], zeros(4)) })
 	r.expect(r.count("ar") == 1, "puts to one page started %d walks", r.count("ar"))
-	r.expect(r.begun() == r.p.QueueDepth, "the unit took %d requests; queue_depth is %d", r.begun(), r.p.QueueDepth)
+	r.expect(r.begun() == r.Params.QueueDepth, "the unit took %d requests; queue_depth is %d", r.begun(), r.Params.QueueDepth)
 
-	r.whileHeld("r", r.p.Walkers+blocked, func(i int) { r.put(pages[i+1].iova, 4) })
-	want := min(r.p.Walkers, r.p.QueueDepth)
+	r.whileHeld("r", r.Params.Walkers+blocked, func(i int) { r.Put(pages[i+1], zeros(4)) })
+	want := min(r.Params.Walkers, r.Params.QueueDepth)
 	r.expect(r.count("ar") == want, "%d walks overlap, not %d", r.count("ar"), want)
 	r.release()
 	r.settle()
-	contexts := r.read(spec.RegPerfContextHits, 4) + r.read(spec.RegPerfContextMisses, 4)
+	contexts := r.Read32(spec.RegPerfContextHits) + r.Read32(spec.RegPerfContextMisses)
 	r.expect(contexts == uint64(r.Requests), "%d requests looked for their context %d times", r.Requests, contexts)
 }
 
-func largePageFilledOnce(r *rig) {
+func largePageFilledOnce(r *timedRig) {
 	r.start(host.Options{})
-	var pages []uint64
-	for n := range uint64(r.p.LargeEntries) {
-		pages = append(pages, r.mapped(host.Mapping{IOVA: (0x155 + n) * host.Page2M, Addr: host.Page1G, PageSize: host.Page2M, Rights: plain}).iova)
+	var pages []rig.Place
+	for n := range uint64(r.Params.LargeEntries) {
+		pages = append(pages, r.Mapped(host.Mapping{IOVA: (0x155 + n) * host.Page2M, Addr: host.Page1G, PageSize: host.Page2M, Rights: plain}))
 	}
-	for _, iova := range pages { // two walks that end at one leaf
-		r.put(iova, 4)
-		r.put(iova+host.Page4K, 4)
+	for _, at := range pages { // two walks that end at one leaf
+		r.Put(at, zeros(4))
+		r.Put(at.Plus(host.Page4K), zeros(4))
 		r.settle()
 	}
 	r.forget()
-	for _, iova := range pages {
-		r.put(iova, 4)
+	for _, at := range pages {
+		r.Put(at, zeros(4))
 	}
 	r.settle()
 	r.expect(r.count("ar") == 0, "%d large pages do not fit large_entries: using them again took %d reads", len(pages), r.count("ar"))
 }
 
-func getsOverlap(r *rig) {
+func getsOverlap(r *timedRig) {
 	const pipeline = 4 // completions that are already on their way out
-	lanes := r.p.DataWidth / 8
-	r.whileHeld("r", 2*spec.RetireDepth, func(int) { r.get(operand, 4) })
-	want := min(r.p.GetDepth, spec.BufferBytes/lanes)
+	lanes := r.Params.DataWidth / 8
+	r.whileHeld("r", 2*spec.RetireDepth, func(int) { r.Get(operand, 4) })
+	want := min(r.Params.GetDepth, spec.BufferBytes/lanes)
 	r.expect(r.count("ar") == want, "%d gets overlap, not %d", r.count("ar"), want)
 
 	const long = spec.BufferBytes / 4
-	r.whileHeld("r", 5, func(int) { r.get(operand, long) })
+	r.whileHeld("r", 5, func(int) { r.Get(operand, long) })
 	r.expect(r.count("ar") == 4, "%d gets of %d bytes overlap, not 4", r.count("ar"), long)
 
-	r.whileHeld("tx_cpl", 2*spec.RetireDepth, func(int) { r.get(operand, 4) })
+	r.whileHeld("tx_cpl", 2*spec.RetireDepth, func(int) { r.Get(operand, 4) })
 	r.expect(r.count("ar") >= want && r.count("ar") <= want+pipeline, "%d gets were read while none could be answered; there is room for %d", r.count("ar"), want)
 	r.release()
 }
 
-func putsOverlap(r *rig) {
-	r.whileHeld("b", 2*spec.RetireDepth, func(int) { r.put(operand, 4) })
+func putsOverlap(r *timedRig) {
+	r.whileHeld("b", 2*spec.RetireDepth, func(int) { r.Put(operand, zeros(4)) })
 	r.expect(r.count("aw") == spec.RetireDepth, "%d puts overlap, not %d", r.count("aw"), spec.RetireDepth)
 
 	const writer = 4 // puts that have had their turn, and whose payload may have left the buffer
-	r.whileHeld("aw", 2*spec.RetireDepth, func(int) { r.put(operand, r.p.MaxPayload) })
-	want := min(r.p.QueueDepth, spec.BufferBytes/r.p.MaxPayload)
+	r.whileHeld("aw", 2*spec.RetireDepth, func(int) { r.Put(operand, zeros(r.Params.MaxPayload)) })
+	want := min(r.Params.QueueDepth, spec.BufferBytes/r.Params.MaxPayload)
 	r.expect(r.begun() >= want && r.begun() <= want+writer, "the unit took %d puts while none could leave; there is room for %d", r.begun(), want)
 	r.release()
 }
 
-func overtaking(r *rig) {
+func overtaking(r *timedRig) {
 	// A put passes a get from a page whose address differs in any one bit, but not from its own.
-	const base = 0x55_5555_5000
+	base := rig.Direct(0x55_5555_5000)
 	r.whileHeld("r", 1, func(int) {
-		r.get(base, 4)
-		for bit := spec.PageShift; bit < r.p.HAW; bit++ {
-			r.put(base^1<<bit, 4)
+		r.Get(base, 4)
+		for bit := spec.PageShift; bit < r.Params.HAW; bit++ {
+			r.Put(rig.Direct(base.IOVA^1<<bit), zeros(4))
 		}
-		r.put(base, 4)
+		r.Put(base, zeros(4))
 	})
-	r.expect(r.count("aw") == r.p.HAW-spec.PageShift, "%d puts passed a get, not the %d to other pages", r.count("aw"), r.p.HAW-spec.PageShift)
+	r.expect(r.count("aw") == r.Params.HAW-spec.PageShift, "%d puts passed a get, not the %d to other pages", r.count("aw"), r.Params.HAW-spec.PageShift)
 
 	// It does so even if the gets have used up their buffer.
 	r.whileHeld("r", 1, func(int) {
-		r.get(base, host.Page4K)
-		r.get(base, host.Page4K)
-		r.put(operand, 4)
+		r.Get(base, host.Page4K)
+		r.Get(base, host.Page4K)
+		r.Put(operand, zeros(4))
 	})
 	r.expect(r.count("aw") == 1, "a put waited for room among the gets")
 
@@ -129,57 +130,57 @@ func overtaking(r *rig) {
 	var refused pcie_tlp.TLP
 	r.whileHeld("w", 1, func(int) {
 		for range spec.WriterJobs {
-			r.put(operand, spec.MinPayload)
+			r.Put(operand, zeros(spec.MinPayload))
 		}
-		refused = r.get(1<<r.p.HAW, 4)
+		refused = r.Get(rig.Direct(1<<r.Params.HAW), 4)
 	})
 	r.ends(refused, spec.StatusUR)
 
 	// Puts pass completions that cannot leave, and interrupts too if they have RO.
 	r.whileHeld("tx_cpl", 3, func(int) {
-		r.get(operand, 4)
+		r.Get(operand, 4)
 		r.interrupt()
-		r.put(operand, 4)
+		r.Put(operand, zeros(4))
 	})
 	r.expect(r.count("b") == 3, "%d of 3 puts passed a stalled tx_cpl", r.count("b"))
 	r.whileHeld("irq", 1, func(int) {
 		r.interrupt()
 		for range 3 {
-			r.send(with(pcie_tlp.NewPut(nic, operand, []byte{1}), relaxed))
+			r.Send(rig.With(r.Device.Put(operand.IOVA, []byte{1}), relaxed))
 		}
 	})
 	r.expect(r.count("b") == 3, "%d of 3 puts with RO passed a stalled irq", r.count("b"))
 	r.release()
 }
 
-func fenceAfterNotify(r *rig) {
+func fenceAfterNotify(r *timedRig) {
 	r.start(host.Options{})
-	r.log(0, host.LogConfig{Notify: true})
-	mailbox := r.page(redirect)
+	r.EnableLog(0, host.LogConfig{Notify: true})
+	mailbox := r.Page(redirect)
 	for _, c := range []struct {
 		channel string
 		request func()
 	}{
-		{"tx_cpl", func() { r.get(mailbox.iova, 0) }},
+		{"tx_cpl", func() { r.Get(mailbox, 0) }},
 		{"irq", r.interrupt},
 	} {
 		r.forget()
-		r.put(mailbox.iova, 4)
+		r.Put(mailbox, zeros(4))
 		c.request()
 		r.settle()
 		r.expect(r.before("b", r.last(c.channel)) == 2, "%s moved before memory had answered a record and its notify word", c.channel)
 	}
 }
 
-func notifyWritesOverlap(r *rig) {
+func notifyWritesOverlap(r *timedRig) {
 	const logs = spec.NotifyWrites + 1
 	r.start(host.Options{})
-	var mailboxes []page
+	var mailboxes []rig.Place
 	for n := range logs {
-		r.log(n, host.LogConfig{Notify: true})
-		mailboxes = append(mailboxes, r.mapped(host.Mapping{Rights: redirect, Log: n}))
+		r.EnableLog(n, host.LogConfig{Notify: true})
+		mailboxes = append(mailboxes, r.Mapped(host.Mapping{Rights: redirect, Log: n}))
 	}
-	r.whileHeld("b", logs, func(n int) { r.put(mailboxes[n].iova, 4) })
+	r.whileHeld("b", logs, func(n int) { r.Put(mailboxes[n], zeros(4)) })
 	r.release()
 	r.wait(logs) // for the records' answers, which come one a cycle
 	r.hold("b")

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/sim_wrap"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // Suite is the name that the probes share.
@@ -25,7 +26,7 @@ type Probe struct {
 
 	bench  sim_wrap.Options // what it needs of the bench, beyond the timing
 	starts int              // how many times it runs, each from another random state; 0 means once
-	run    func(*rig)
+	run    func(*timedRig)
 }
 
 // All returns every probe.
@@ -61,10 +62,10 @@ func (p Probe) Run(start func(sim_wrap.Options) (*sim_wrap.Unit, error), o sim_w
 	o.Latency, o.ResetCycles = p.bench.Latency, p.bench.ResetCycles
 	o.NoExclusives, o.OneBadBeat = p.bench.NoExclusives, p.bench.OneBadBeat
 	for n := 0; n < max(1, p.starts) && err == nil; n++ {
-		r := &rig{seed: o.Seed}
+		r := &timedRig{Rig: new(rig.Rig), seed: o.Seed}
 		o.Trace = r.observe
 		err = r.play(start, o, p.run)
-		sum = Tally{sum.Requests + r.Requests, sum.Checks + r.Checks, sum.Cycles + r.Cycles}
+		sum = Tally{sum.Requests + r.Requests, sum.Checks + r.checks, sum.Cycles + r.now}
 		o.Seed++
 	}
 	return sum, err

@@ -6,6 +6,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // slowMemory makes a walk far longer than the gap between two invalidations.
@@ -17,16 +18,16 @@ var progressProbes = []Probe{
 	{Name: "invalidations-among-requests", Doc: "§5: a stream of requests does not shut out invalidations", Steady: true, run: invalidationsAmongRequests},
 }
 
-func stalledOutput(r *rig) {
+func stalledOutput(r *timedRig) {
 	const requests, fillCycles = 400, 1500
 	r.start(host.Options{Queue: true})
-	at, cold := r.page(plain), r.plainPages(requests)
+	at, cold := r.Page(plain), r.plainPages(requests)
 	for _, c := range []struct {
 		channel string
 		request func()
 	}{
-		{"tx_cpl", func() { r.get(at.iova, 4) }},
-		{"tx_cpl", func() { r.get(cold[r.Requests%requests].iova, 4) }}, // which leave every walker holding a result
+		{"tx_cpl", func() { r.Get(at, 4) }},
+		{"tx_cpl", func() { r.Get(cold[r.Requests%requests], 4) }}, // which leave every walker holding a result
 		{"irq", r.interrupt},
 	} {
 		r.forget()
@@ -46,7 +47,7 @@ func stalledOutput(r *rig) {
 
 // invalidateEachWay uses both registers and the queue, and waits until the unit reports
 // that all are complete. Some channels stay stalled for as long as that takes.
-func (r *rig) invalidateEachWay(at page, held ...string) {
+func (r *timedRig) invalidateEachWay(at rig.Place, held ...string) {
 	until := func(what string, holds func() bool) {
 		r.until(what, func() bool {
 			r.hold(held...)
@@ -59,23 +60,23 @@ func (r *rig) invalidateEachWay(at page, held ...string) {
 		until("the answer to a register write", func() bool { return r.count("reg_b") > answered })
 	}
 	write(spec.RegCCMD, allContexts)
-	until("ICC clearing", func() bool { return !spec.CcmdICC.IsSet(r.read(spec.RegCCMD, 8)) })
-	write(spec.RegIVA, at.iova)
+	until("ICC clearing", r.invalidated(spec.RegCCMD))
+	write(spec.RegIVA, at.IOVA)
 	write(spec.RegIOTLB, onePage)
-	until("IVT clearing", func() bool { return !spec.IotlbIVT.IsSet(r.read(spec.RegIOTLB, 8)) })
-	status := r.frame()
-	r.enqueue(host.Pages(mainDomain, at.iova, 0), host.Wait(status, 1))
-	until("the status word", func() bool { return r.load(status) == 1 })
+	until("IVT clearing", r.invalidated(spec.RegIOTLB))
+	status := r.Unmapped().Addr
+	r.enqueue(host.Pages(mainDomain, at.IOVA, 0), host.Wait(status, 1))
+	until("the status word", func() bool { return r.Load(status) == 1 })
 }
 
-func requestsAmongInvalidations(r *rig) {
+func requestsAmongInvalidations(r *timedRig) {
 	const requests, pairs = 4, spec.QueueMinSlots / 8
 	r.start(host.Options{Queue: true})
-	at := r.page(plain)
+	at := r.Page(plain)
 	// Each invalidation undoes whatever a get's walk has achieved.
-	undo := slices.Repeat([]host.Descriptor{host.AllContexts(), host.Pages(mainDomain, at.iova, 0)}, pairs)
+	undo := slices.Repeat([]host.Descriptor{host.AllContexts(), host.Pages(mainDomain, at.IOVA, 0)}, pairs)
 	byQueue := func() {
-		head, tail := spec.QueueSlot.Get(r.read(spec.RegIQH, 8)), spec.QueueSlot.Get(r.read(spec.RegIQT, 8))
+		head, tail := spec.QueueSlot.Get(r.Read(spec.RegIQH, 8)), spec.QueueSlot.Get(r.Read(spec.RegIQT, 8))
 		if (tail-head)%spec.QueueMinSlots < uint64(len(undo)) {
 			r.enqueue(undo...)
 		}
@@ -84,7 +85,7 @@ func requestsAmongInvalidations(r *rig) {
 		r.forget()
 		invalidate()
 		for range requests {
-			r.get(at.iova, 4)
+			r.Get(at, 4)
 		}
 		r.until("the gets' completions", func() bool {
 			invalidate()
@@ -93,15 +94,15 @@ func requestsAmongInvalidations(r *rig) {
 	}
 }
 
-func invalidationsAmongRequests(r *rig) {
+func invalidationsAmongRequests(r *timedRig) {
 	const requests = patience / 2
 	r.start(host.Options{Queue: true})
-	at := r.page(plain)
+	at := r.Page(plain)
 	for range requests {
-		r.put(at.iova, 4)
+		r.Put(at, zeros(4))
 	}
 	r.until("a put", func() bool { return r.count("posted_done") > 0 })
 	r.invalidateEachWay(at)
 	r.expect(r.count("posted_done") < requests, "the invalidations waited for all of %d puts", requests)
-	r.must(r.racing.Reset()) // the rest would show nothing more
+	r.Must(r.racing.Reset()) // the rest would show nothing more
 }

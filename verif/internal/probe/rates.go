@@ -10,7 +10,7 @@ var rateProbes = []Probe{
 }
 
 // unbroken expects n transfers on a channel, in consecutive cycles.
-func (r *rig) unbroken(channel string, n int, what string) {
+func (r *timedRig) unbroken(channel string, n int, what string) {
 	r.release()
 	r.settle()
 	r.expect(r.count(channel) == n, "%s made %d transfers on %s, not %d", what, r.count(channel), channel, n)
@@ -18,25 +18,25 @@ func (r *rig) unbroken(channel string, n int, what string) {
 	r.expect(cycles == n, "%d beats of %s took %d cycles on %s", n, what, cycles, channel)
 }
 
-func fullRate(r *rig) {
+func fullRate(r *timedRig) {
 	const few = 4 // which the least of any queue holds
 	r.start(host.Options{})
-	at, lanes := r.page(plain), r.p.DataWidth/8
+	at, lanes := r.Page(plain), r.Params.DataWidth/8
 	r.reaches(at)
 
-	r.whileHeld("tx_cpl", few, func(int) { r.get(at.iova, 4) })
+	r.whileHeld("tx_cpl", few, func(int) { r.Get(at, 4) })
 	r.unbroken("tx_cpl", few, "short gets")
-	r.whileHeld("tx_cpl", 2, func(int) { r.get(at.iova, 2*spec.MinPayload) })
+	r.whileHeld("tx_cpl", 2, func(int) { r.Get(at, 2*spec.MinPayload) })
 	r.unbroken("tx_cpl", 4*spec.MinPayload/lanes, "long gets")
 	r.forget()
-	r.get(at.iova, host.Page4K)
+	r.Get(at, host.Page4K)
 	r.settle()
-	r.expect(r.p.MaxPayload == host.Page4K || r.before("tx_cpl", r.last("r")) > 0, "the first piece of a long get waited for the last")
+	r.expect(r.Params.MaxPayload == host.Page4K || r.before("tx_cpl", r.last("r")) > 0, "the first piece of a long get waited for the last")
 
-	r.whileHeld("ar", few, func(int) { r.get(at.iova, 4) })
+	r.whileHeld("ar", few, func(int) { r.Get(at, 4) })
 	r.unbroken("ar", few, "short gets")
-	r.whileHeld("w", few, func(int) { r.put(at.iova, spec.MinPayload) })
+	r.whileHeld("w", few, func(int) { r.Put(at, zeros(spec.MinPayload)) })
 	r.unbroken("w", few*spec.MinPayload/lanes, "puts")
-	r.whileHeld("b", few, func(int) { r.put(at.iova, 4) })
+	r.whileHeld("b", few, func(int) { r.Put(at, zeros(4)) })
 	r.unbroken("posted_done", few, "puts")
 }

@@ -9,11 +9,11 @@ import (
 )
 
 var registerProbes = []Probe{
-	{Name: "overlapping-accesses", Doc: "§2: register reads and writes may overlap, and each may be offered before the last is answered", run: func(r *rig) {
+	{Name: "overlapping-accesses", Doc: "§2: register reads and writes may overlap, and each may be offered before the last is answered", run: func(r *timedRig) {
 		r.overlapAccesses()
 	}},
 	{Name: "partial-writes", Doc: "§2: a register write of part of a DW is answered SLVERR, and changes nothing", run: partialWrites},
-	{Name: "accesses-take-turns", Doc: "register reads and writes take turns", Stock: true, Steady: true, run: func(r *rig) {
+	{Name: "accesses-take-turns", Doc: "register reads and writes take turns", Stock: true, Steady: true, run: func(r *timedRig) {
 		r.overlapAccesses()
 		for i, write := range r.transfers["reg_b"] {
 			reads := r.before("reg_r", write.Cycle)
@@ -24,7 +24,7 @@ var registerProbes = []Probe{
 }
 
 // overlapAccesses reads some registers while it writes others, many times over.
-func (r *rig) overlapAccesses() {
+func (r *timedRig) overlapAccesses() {
 	const rounds, pattern = 12, 0x0102_0304_0506_0708
 	type register struct {
 		offset uint32
@@ -37,17 +37,17 @@ func (r *rig) overlapAccesses() {
 	}
 	var alone []uint64
 	for _, reg := range read {
-		alone = append(alone, r.read(reg.offset, reg.size))
+		alone = append(alone, r.Read(reg.offset, reg.size))
 	}
 	for round := range rounds {
 		for _, reg := range written {
-			got := r.read(reg.offset, reg.size)
+			got := r.Read(reg.offset, reg.size)
 			r.expect(round == 0 || got == value(reg, round-1), "register %#x holds %#x after a write of %#x", reg.offset, got, value(reg, round-1))
 		}
 		r.forget()
 		for i, reg := range written {
 			r.post(reg.offset, reg.size, value(reg, round))
-			r.must(r.racing.PostRead(read[i].offset, read[i].size))
+			r.Must(r.racing.PostRead(read[i].offset, read[i].size))
 		}
 		r.settle()
 		for i, reg := range read {
@@ -59,21 +59,21 @@ func (r *rig) overlapAccesses() {
 
 // writeBytes writes ones to some bytes of the 8 at offset, and leaves the response to the monitor.
 // The address is that of the first byte, or is aligned.
-func (r *rig) writeBytes(offset uint32, strobes uint8, aligned bool) {
+func (r *timedRig) writeBytes(offset uint32, strobes uint8, aligned bool) {
 	if !aligned {
 		offset += uint32(bits.TrailingZeros8(strobes) % 8)
 	}
-	r.must(r.racing.PostBytes(offset, ^uint64(0), strobes))
+	r.Must(r.racing.PostBytes(offset, ^uint64(0), strobes))
 }
 
-func partialWrites(r *rig) {
+func partialWrites(r *timedRig) {
 	whole := map[uint8]uint64{0x0F: 0xFFFF_FFFF, 0xF0: 0xFFFF_FFFF << 32, 0xFF: ^uint64(0)}
 	for pattern := range 2 << 8 {
 		strobes := uint8(pattern)
 		r.post(spec.RegIVA, 8, 0)
 		r.writeBytes(spec.RegIVA, strobes, pattern>>8 == 0)
 		r.settle()
-		got := r.read(spec.RegIVA, 8)
+		got := r.Read(spec.RegIVA, 8)
 		r.expect(got == whole[strobes], "a write of ones with the strobes %08b turns IVA from 0 into %#x", strobes, got)
 	}
 
@@ -87,10 +87,10 @@ func partialWrites(r *rig) {
 	r.expect(slices.Equal(r.registers(), before), "writes of parts of DWs to every register have changed one")
 }
 
-func pauses(r *rig) {
+func pauses(r *timedRig) {
 	const stallCycles = 100
 	r.start(host.Options{})
-	at, lastLog := r.page(plain), r.p.Logs-1
+	at, lastLog := r.Page(plain), r.Params.Logs-1
 	for _, c := range []struct {
 		offset uint32
 		value  uint64
@@ -114,17 +114,17 @@ func pauses(r *rig) {
 	} {
 		r.forget()
 		r.stall(stallCycles, []string{"b"})
-		r.put(at.iova, 4)
+		r.Put(at, zeros(4))
 		r.until("its write", func() bool { return r.count("aw") > 0 })
-		r.read(c.offset, 4)
+		r.Read32(c.offset)
 		r.expect(r.count("b") == 0, "a read of register %#x waited for memory", c.offset)
-		r.write(c.offset, 4, c.value)
+		r.Write32(c.offset, c.value)
 		waited := r.count("b") > 0
 		r.expect(waited == c.pauses, "whether a write to register %#x waited for memory is %t", c.offset, waited)
 	}
 
 	r.forget()
-	r.write(spec.RegIOTLB+4, 4, allPages>>32)
+	r.Write32(spec.RegIOTLB+4, allPages>>32)
 	took := int(r.last("reg_b") - r.last("reg_w"))
-	r.expect(took >= r.p.IOTLBSets, "a global invalidation was answered after %d cycles, too soon to have swept %d sets", took, r.p.IOTLBSets)
+	r.expect(took >= r.Params.IOTLBSets, "a global invalidation was answered after %d cycles, too soon to have swept %d sets", took, r.Params.IOTLBSets)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 var tableProbes = []Probe{
@@ -16,47 +17,47 @@ var tableProbes = []Probe{
 	{Name: "queue-beside-registers", Doc: "§5: an invalidation by register and one by queue both act, however they meet", run: queueBesideRegisters},
 }
 
-func mendedEntry(r *rig) {
+func mendedEntry(r *timedRig) {
 	r.start(host.Options{})
-	at := r.page(plain)
-	entries := []uint64{r.address(r.host.RootEntryAddr(nic)), r.address(r.host.ContextEntryAddr(nic))}
-	for level := range r.domain.Config().Levels {
-		entries = append(entries, r.entry(at, level+1))
+	at := r.Page(plain)
+	entries := []uint64{r.RootEntry(), r.ContextEntry()}
+	for level := range r.Levels() {
+		entries = append(entries, r.Entry(at, level+1))
 	}
 	for _, entry := range entries {
-		good := r.load(entry)
+		good := r.Load(entry)
 		for _, bad := range []uint64{0, good | spec.PteSNP.Mask()} { // that bit is reserved in every kind of entry
-			r.store(entry, bad)
-			r.drive(r.host.Invalidate(host.AllContexts(), host.Pages(mainDomain, at.iova, 0)))
+			r.Store(entry, bad)
+			r.Invalidate(host.AllContexts(), host.Pages(mainDomain, at.IOVA, 0))
 			r.forget()
-			r.get(at.iova, 4)
+			r.Get(at, 4)
 			r.untilRead(entry)
-			r.store(entry, good) // memory has taken the bad value, and has yet to answer
-			second := r.get(at.iova, 4)
+			r.Store(entry, good) // memory has taken the bad value, and has yet to answer
+			second := r.Get(at, 4)
 			r.reaches(at)
 			r.ends(second, spec.StatusSC)
-			faults, overflow, err := r.host.TakeFaults()
-			r.drive(err)
+			faults, overflow, err := r.Host.TakeFaults()
+			r.Must(err)
 			r.expect(len(faults) <= 1 && !overflow, "only the first get may fault, but the faults are %v, and PFO is %t", faults, overflow)
 		}
 	}
 }
 
-func invalidationAmongWalks(r *rig) {
+func invalidationAmongWalks(r *timedRig) {
 	const stallCycles = 300
 	r.start(host.Options{})
 	for _, invalidate := range []func(){
-		func() { r.write(spec.RegIOTLB, 8, allPages) }, r.setRoot, func() { r.translate(false); r.translate(true) },
+		func() { r.Write64(spec.RegIOTLB, allPages) }, r.setRoot, func() { r.translate(false); r.translate(true) },
 	} {
-		r.reaches(r.page(plain)) // the pages below then need only their leaves read
-		pages := r.plainPages(r.p.Walkers + 2)
+		r.reaches(r.Page(plain)) // the pages below then need only their leaves read
+		pages := r.plainPages(r.Params.Walkers + 2)
 		r.stall(stallCycles, []string{"r"})
 		for _, at := range pages {
-			r.get(at.iova, 4)
+			r.Get(at, 4)
 		}
 		r.wait(stallCycles / 2)
 		for i := range pages {
-			pages[i] = r.move(pages[i])
+			pages[i] = r.Move(pages[i])
 		}
 		invalidate()
 		r.settle()
@@ -67,23 +68,23 @@ func invalidationAmongWalks(r *rig) {
 }
 
 // invalidationPassesWalk counts on the stalled timing, in which memory reorders its answers.
-func invalidationPassesWalk(r *rig) {
+func invalidationPassesWalk(r *timedRig) {
 	const rounds = 40
 	r.start(host.Options{Queue: true})
 	for range rounds {
-		at := r.page(plain)
+		at := r.Page(plain)
 		r.forget()
-		r.get(at.iova, 4)
-		r.untilRead(r.entry(at, 1))
-		at = r.move(at)
-		r.enqueue(host.Pages(mainDomain, at.iova, 0))
+		r.Get(at, 4)
+		r.untilRead(r.Entry(at, 1))
+		at = r.Move(at)
+		r.enqueue(host.Pages(mainDomain, at.IOVA, 0))
 		r.settle()
 		r.reaches(at)
 	}
 }
 
 // untilRead waits until memory has been asked for an entry.
-func (r *rig) untilRead(entry uint64) {
+func (r *timedRig) untilRead(entry uint64) {
 	r.until("a read of the entry", func() bool {
 		return slices.ContainsFunc(r.transfers["ar"], func(e sim_wrap.Event) bool { return covers(e, entry) })
 	})
@@ -91,37 +92,30 @@ func (r *rig) untilRead(entry uint64) {
 
 func covers(burst sim_wrap.Event, addr uint64) bool { return addr-burst.Addr < uint64(burst.Bytes) }
 
-// move points a leaf at a fresh frame, and invalidates nothing.
-func (r *rig) move(at page) page {
-	at.addr = r.frame()
-	r.store(r.entry(at, 1), at.addr|uint64(plain))
-	return at
-}
-
-func invalidationDrains(r *rig) {
+func invalidationDrains(r *timedRig) {
 	const stallCycles = 300
 	r.start(host.Options{Queue: true})
-	at := r.page(plain)
-	r.write(spec.RegIVA, 8, at.iova)
-	byRegister := func(offset uint32, command uint64, busy spec.Field) func() {
+	at := r.Page(plain)
+	r.Write64(spec.RegIVA, at.IOVA)
+	byRegister := func(offset uint32, command uint64) func() {
 		return func() {
-			r.write(offset, 8, command)
-			r.until("the invalidation's end", func() bool { return !busy.IsSet(r.read(offset, 8)) })
+			r.Write64(offset, command)
+			r.until("the invalidation's end", r.invalidated(offset))
 		}
 	}
 	byQueue := func(d host.Descriptor) func() {
 		return func() {
-			r.write(spec.RegICS, 4, spec.IcsIWC.Mask())
-			r.enqueue(d, signal)
-			r.until("IWC", func() bool { return spec.IcsIWC.IsSet(r.read(spec.RegICS, 4)) })
+			r.Write32(spec.RegICS, spec.IcsIWC.Mask())
+			r.enqueue(d, rig.Signal)
+			r.until("IWC", func() bool { return spec.IcsIWC.IsSet(r.Read32(spec.RegICS)) })
 		}
 	}
 	for _, invalidate := range []func(){
-		byRegister(spec.RegCCMD, allContexts, spec.CcmdICC), byRegister(spec.RegIOTLB, onePage, spec.IotlbIVT),
-		byQueue(host.AllContexts()), byQueue(host.Pages(mainDomain, at.iova, 0)),
+		byRegister(spec.RegCCMD, allContexts), byRegister(spec.RegIOTLB, onePage),
+		byQueue(host.AllContexts()), byQueue(host.Pages(mainDomain, at.IOVA, 0)),
 		r.setRoot, func() { r.translate(false) },
 	} {
-		for _, request := range []func(){func() { r.put(at.iova, 4) }, func() { r.add(at.iova) }} {
+		for _, request := range []func(){func() { r.Put(at, zeros(4)) }, func() { r.Add(at) }} {
 			r.translate(true)
 			r.reaches(at)
 			r.forget()
@@ -135,15 +129,15 @@ func invalidationDrains(r *rig) {
 }
 
 // command sets and clears bits of GCMD, and waits for GSTS, whose bits lie alike, to show that.
-func (r *rig) command(set, clear uint64) {
-	levels := r.read(spec.RegGSTS, 4) & (spec.GcmdTE.Mask() | spec.GcmdQIE.Mask())
-	r.write(spec.RegGCMD, 4, levels&^clear|set)
-	r.until("the command's end", func() bool { return r.read(spec.RegGSTS, 4)&(set|clear) == set })
+func (r *timedRig) command(set, clear uint64) {
+	levels := r.Read32(spec.RegGSTS) & (spec.GcmdTE.Mask() | spec.GcmdQIE.Mask())
+	r.Write32(spec.RegGCMD, levels&^clear|set)
+	r.until("the command's end", func() bool { return r.Read32(spec.RegGSTS)&(set|clear) == set })
 }
 
-func (r *rig) setRoot() { r.command(spec.GcmdSRTP.Mask(), 0) }
+func (r *timedRig) setRoot() { r.command(spec.GcmdSRTP.Mask(), 0) }
 
-func (r *rig) translate(on bool) {
+func (r *timedRig) translate(on bool) {
 	if on {
 		r.command(spec.GcmdTE.Mask(), 0)
 	} else {
@@ -151,19 +145,19 @@ func (r *rig) translate(on bool) {
 	}
 }
 
-func queueBesideRegisters(r *rig) {
+func queueBesideRegisters(r *timedRig) {
 	const gaps = 24
 	r.start(host.Options{Queue: true})
 	pages := r.plainPages(2)
-	r.write(spec.RegIVA, 8, pages[1].iova)
+	r.Write64(spec.RegIVA, pages[1].IOVA)
 	for gap := range gaps {
 		for i, at := range pages {
 			r.reaches(at)
-			pages[i] = r.move(at)
+			pages[i] = r.Move(at)
 		}
-		r.enqueue(host.Pages(mainDomain, pages[0].iova, 0))
+		r.enqueue(host.Pages(mainDomain, pages[0].IOVA, 0))
 		r.wait(gap)
-		r.write(spec.RegIOTLB, 8, onePage)
+		r.Write64(spec.RegIOTLB, onePage)
 		r.settle()
 	}
 	for _, at := range pages {

@@ -6,17 +6,17 @@ import (
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // addModel gives the model all that the driver and the device do, from the start of a probe on.
-func (r *rig) addModel() {
-	var err error
-	r.model, err = model.New(r.p)
-	r.must(err)
-	r.newSystem(twins{r.calm, r.model}, host.PoolBase)
+func (r *timedRig) addModel() {
+	r.model = rig.Value(model.New(r.Params))
+	r.takeOver(twins{r.calm, r.model}, host.PoolBase)
+	r.Unit = twins{r.Unit, r.model}
 }
 
-// twins is the RTL as a driver sees it, whose writes also go to the model.
+// twins is a view of the RTL whose requests and writes also go to the model.
 type twins struct {
 	dut.Unit
 	model dut.Unit
@@ -29,3 +29,5 @@ func (t twins) WriteReg(offset uint32, size int, value uint64) error {
 func (t twins) WriteMem(addr uint64, data []byte) error {
 	return cmp.Or(t.Unit.WriteMem(addr, data), t.model.WriteMem(addr, data))
 }
+
+func (t twins) Send(tlp []byte) error { return cmp.Or(t.Unit.Send(tlp), t.model.Send(tlp)) }

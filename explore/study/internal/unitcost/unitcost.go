@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/verif"
 )
 
@@ -21,72 +21,60 @@ type Cycles struct {
 const (
 	latency = 100 // of memory, in cycles
 	device  = spec.SID(0x0100)
-	plain   = 0x1000
-	active  = 0x2000
 	stream  = 200 // requests
 )
 
-// probe is a unit whose ports are watched.
-type probe struct {
-	unit   dut.Unit
+// watched is a unit whose ports are watched.
+type watched struct {
+	*rig.Rig
 	events []sim_wrap.Event
-	err    error
 }
 
 // Measure sends 8-byte requests to an idle unit, and then streams of them.
 func Measure(ctx context.Context, rtl *verif.RTL) (c Cycles, err error) {
-	p := new(probe)
-	p.unit, err = rtl.Start(ctx, rtl.Params(), sim_wrap.Options{Latency: latency, Trace: func(e sim_wrap.Event) { p.events = append(p.events, e) }})
+	p := new(watched)
+	unit, err := rtl.Start(ctx, rtl.Params(), sim_wrap.Options{Latency: latency, Trace: func(e sim_wrap.Event) { p.events = append(p.events, e) }})
 	if err != nil {
 		return c, err
 	}
-	defer func() { err = errors.Join(err, p.err, p.unit.Close()) }()
-	if err := setUp(host.New(p.unit)); err != nil {
-		return c, err
-	}
+	defer func() { err = errors.Join(err, unit.Close()) }()
+	defer rig.Catch(&err)
+	p.Rig = rig.New(unit)
+	p.Enter(host.DomainConfig{Active: true}, device)
+	p.EnableLog(0, host.LogConfig{Notify: true})
+	plain, active := p.Page(host.R|host.W).IOVA, p.Page(host.WL|host.WLD).IOVA
+	p.Must(p.Host.Enable(host.Options{Active: true}))
 	word := make([]byte, 8)
-	put, add := pcie_tlp.NewPut(device, plain, word), pcie_tlp.NewAtomic(pcie_tlp.FetchAdd, device, 0, plain, word)
+	put, add := p.Device.Put(plain, word), p.Device.Atomic(pcie_tlp.FetchAdd, plain, word)
 
 	cold := p.time("b", put, 1)
 	reads := float64(p.count("ar"))
 	warm := p.time("b", put, 1)
 	c.Put, c.Walk = warm-latency, (cold-warm)/reads-latency
-	c.Get = p.time("tx_cpl", pcie_tlp.NewGet(device, 0, plain, len(word)), 1) - latency
+	c.Get = p.time("tx_cpl", p.Device.Get(plain, len(word)), 1) - latency
 	atomic := p.time("tx_cpl", add, 1)
 	c.Atomic, c.AtomicGap = atomic-2*latency, (p.time("tx_cpl", add, stream+1)-atomic)/stream-2*latency
 
-	redirected := pcie_tlp.NewPut(device, active, word)
+	redirected := p.Device.Put(active, word)
 	p.time("b", redirected, 1)
 	c.Publish = p.time("b", redirected, 1) - warm - latency // the last write is the notify word's
 
-	long := pcie_tlp.NewPut(device, plain, make([]byte, spec.MinPayload))
+	long := p.Device.Put(plain, make([]byte, spec.MinPayload))
 	beats := float64(spec.MinPayload * 8 / rtl.Params().DataWidth)
 	c.Beat = (p.time("b", long, stream+1) - p.time("b", long, 1)) / stream / beats
 	return c, nil
 }
 
-func setUp(h *host.Host) error {
-	domain, err := h.NewDomain(host.DomainConfig{Active: true})
-	if err != nil {
-		return err
-	}
-	_, err = h.EnableLog(0, host.LogConfig{Notify: true})
-	return errors.Join(err,
-		domain.Map(host.Mapping{IOVA: plain, Addr: plain, Rights: host.R | host.W}),
-		domain.Map(host.Mapping{IOVA: active, Rights: host.WL | host.WLD}),
-		domain.Attach(device), h.Enable(host.Options{Active: true}))
-}
-
 // time sends copies of a request back to back, and returns the cycles from the
 // arrival of the first to the last transfer on a channel.
-func (p *probe) time(channel string, request pcie_tlp.TLP, copies int) float64 {
-	p.settle()
+func (p *watched) time(channel string, request pcie_tlp.TLP, copies int) float64 {
+	p.Settle()
 	p.events = p.events[:0]
-	for i := 0; i < copies && p.err == nil; i++ {
+	for i := range copies {
 		request.Tag = uint16(i)
-		p.err = p.unit.Send(request.Bytes())
+		p.Send(request)
 	}
-	p.settle()
+	p.Settle()
 	var first, last uint64
 	for _, e := range p.events {
 		if e.Channel == "rx_req" && first == 0 {
@@ -95,20 +83,14 @@ func (p *probe) time(channel string, request pcie_tlp.TLP, copies int) float64 {
 			last = e.Cycle
 		}
 	}
-	if last == 0 && p.err == nil {
-		p.err = errors.New("the RTL did not carry out a request: nothing moved on " + channel)
+	if last == 0 {
+		rig.Stop(errors.New("the RTL did not carry out a request: nothing moved on " + channel))
 	}
 	return float64(last - first)
 }
 
-func (p *probe) settle() {
-	if p.err == nil {
-		_, p.err = p.unit.Settle()
-	}
-}
-
 // count is the transfers on a channel during the last call of time.
-func (p *probe) count(channel string) (n int) {
+func (p *watched) count(channel string) (n int) {
 	for _, e := range p.events {
 		if e.Channel == channel {
 			n++

@@ -4,6 +4,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // The host memory that pages are mapped to. No frame is given out twice, so an
@@ -26,7 +27,7 @@ const (
 
 // machine is what a reset wipes.
 type machine struct {
-	host    *host.Host
+	*rig.Rig
 	domains [2]*host.Domain
 	pages   [2][]host.Mapping // of each domain; one without rights is absent
 	devices []spec.SID
@@ -34,46 +35,37 @@ type machine struct {
 	queue   bool
 }
 
-func (g *generator) boot() {
+func (g *generator) boot(p spec.Params) {
 	g.note("The host sets up its tables and logs.")
-	if g.host = g.newDriver(); g.err != nil {
-		return
-	}
+	g.Rig = rig.Record(p, g.relay).Rig
+	g.Host.Pool = g.pool
 	g.queue, g.devices = g.percent(50), []spec.SID{0x0100, 0x0101, 0x0208}
-	for _, number := range g.Perm(g.params.Logs)[:min(g.params.Logs, 1+g.IntN(maxLogs))] {
+	for _, number := range g.Perm(g.Params.Logs)[:min(g.Params.Logs, 1+g.IntN(maxLogs))] {
 		g.addLog(number)
 	}
 	for n := range g.domains {
 		g.addDomain(n)
 	}
-	if g.err != nil {
-		return
-	}
 	for n, device := range g.devices {
-		g.fail(g.domains[n%len(g.domains)].Attach(device))
+		g.Must(g.domains[n%len(g.domains)].Attach(device))
 	}
-	g.fail(g.host.Enable(host.Options{Queue: g.queue, Active: true}))
-	g.fail(g.host.SetWaitLimit(pick(g, 0, 0, 0, 100+g.Uint32N(100), 400+g.Uint32N(800)))) // the limit after reset would take too long
-	g.setUpEvents()
+	g.Must(g.Host.Enable(host.Options{Queue: g.queue, Active: true}))
+	g.Must(g.Host.SetWaitLimit(pick(g, 0, 0, 0, 100+g.Uint32N(100), 400+g.Uint32N(800)))) // the limit after reset would take too long
+	g.AimEvents()
 	g.emit(vectors.Step{Op: vectors.WaitQuiet})
 }
 
 func (g *generator) addLog(number int) {
-	l, err := g.host.EnableLog(number, host.LogConfig{
+	g.logs = append(g.logs, g.EnableLog(number, host.LogConfig{
 		Start: -(spec.RecordAlign * g.Uint32N(512)), // so that the counters wrap
 		Drop:  g.percent(35), Notify: g.percent(50),
 		Interrupt: host.Message{Addr: spec.InterruptBase, Data: 0x100 + uint32(number)},
 		Threshold: pick[uint32](g, 0, 64, 200, 1024, 1<<20),
-	})
-	g.fail(err)
-	g.logs = append(g.logs, l)
+	}))
 }
 
 func (g *generator) addDomain(n int) {
-	d, err := g.host.NewDomain(host.DomainConfig{ID: uint16(n + 1), Levels: pick(g, 0, 3), Active: true})
-	if g.fail(err); g.err != nil {
-		return
-	}
+	d := g.NewDomain(host.DomainConfig{ID: uint16(n + 1), Levels: pick(g, 0, 3), Active: true})
 	g.domains[n] = d
 	for page := range uint64(smallPages) {
 		iova := host.Page2M - smallPages/2*host.Page4K + page*host.Page4K
@@ -84,17 +76,15 @@ func (g *generator) addDomain(n int) {
 		m := &g.pages[n][page]
 		g.newFrame(m)
 		g.newRights(m)
-		g.fail(d.Map(*m))
+		g.Must(d.Map(*m))
 	}
 	for page, l := range g.logs {
-		g.fail(d.Map(host.Mapping{IOVA: flushIOVA + uint64(page)*host.Page4K, Rights: host.FL, Log: l.Number()}))
+		g.Must(d.Map(host.Mapping{IOVA: flushIOVA + uint64(page)*host.Page4K, Rights: host.FL, Log: l.Number()}))
 	}
 }
 
 func (g *generator) newFrame(m *host.Mapping) {
-	var err error
-	m.Addr, err = g.frames.AllocAligned(m.PageSize, m.PageSize)
-	g.fail(err)
+	m.Addr = g.Address(g.frames.AllocAligned(m.PageSize, m.PageSize))
 }
 
 func (g *generator) newRights(m *host.Mapping) {
@@ -167,9 +157,7 @@ func (g *generator) writeLeaf(d *host.Domain, m *host.Mapping) {
 	if m.Rights == 0 {
 		leaf = 0
 	}
-	entry, err := d.EntryAddr(m.IOVA, level)
-	g.fail(err)
-	g.fail(g.host.WriteWords(entry, leaf))
+	g.Store(g.Address(d.EntryAddr(m.IOVA, level)), leaf)
 }
 
 func (g *generator) invalidatePage(d *host.Domain, m *host.Mapping) {
@@ -177,7 +165,7 @@ func (g *generator) invalidatePage(d *host.Domain, m *host.Mapping) {
 	if m.PageSize == host.Page2M {
 		pagesLog2 = spec.LevelBits
 	}
-	ignored := pick(g, 0, 0, g.Uint64()) << g.params.IOVABits
+	ignored := pick(g, 0, 0, g.Uint64()) << g.Params.IOVABits
 	pages := host.Pages(id, m.IOVA&^(host.Page4K<<pagesLog2-1)|ignored, pagesLog2)
 	g.invalidate(pick(g, pages, pages, pages, host.DomainPages(id), host.AllPages()))
 }
@@ -185,9 +173,9 @@ func (g *generator) invalidatePage(d *host.Domain, m *host.Mapping) {
 // invalidate uses the registers at times even if the queue is on.
 func (g *generator) invalidate(d host.Descriptor) {
 	if g.percent(20) {
-		g.fail(g.host.InvalidateByRegister(d))
+		g.Must(g.Host.InvalidateByRegister(d))
 	} else {
-		g.fail(g.host.Invalidate(d))
+		g.Invalidate(d)
 	}
 }
 
@@ -195,25 +183,25 @@ func (g *generator) moveDevice() {
 	device := pick(g, g.devices...)
 	g.note("The host moves %v.", device)
 	if g.percent(20) {
-		g.fail(g.host.Detach(device))
+		g.Must(g.Host.Detach(device))
 	}
-	g.fail(pick(g, g.domains[:]...).Attach(device))
+	g.Must(pick(g, g.domains[:]...).Attach(device))
 }
 
 func (g *generator) handle() {
 	g.emit(vectors.Step{Op: vectors.LogConsume, Addr: uint64(pick(g, g.logs...).Number()), Value: pick[uint64](g, 1, 1, 2, 5, 1000)})
 }
 
-func (g *generator) clearStatus() { g.fail(pick(g, g.logs...).ClearStatus()) }
+func (g *generator) clearStatus() { g.Must(pick(g, g.logs...).ClearStatus()) }
 
 func (g *generator) restartLog() {
 	l := pick(g, g.logs...)
 	g.note("The host disables log %d, and enables it anew.", l.Number())
-	g.fail(l.Disable())
+	g.Must(l.Disable())
 	if g.percent(50) {
 		g.pause()
 	}
-	g.fail(l.Enable())
+	g.Must(l.Enable())
 }
 
 // contend has a CPU add to the counter of the latest atomic a few times, in both domains.

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // The size of a race: rounds that each end in a drain or a reset.
@@ -50,13 +50,14 @@ func Case(seed uint64, number int) *vectors.Case {
 	return &vectors.Case{
 		Name: fmt.Sprintf("race-%d-%d-%s", seed, number, t.name),
 		Race: true,
-		Steps: func(p spec.Params, emit vectors.Sink) error {
+		Steps: func(p spec.Params, emit vectors.Sink) (err error) {
+			defer rig.Catch(&err)
 			g := &generator{
-				Rand: rand.New(rand.NewPCG(seed, uint64(number))), theme: t, params: p, sink: emit,
+				Rand: rand.New(rand.NewPCG(seed, uint64(number))), theme: t, sink: emit,
 				pool: host.NewAllocator(host.PoolBase, host.PoolSize), frames: host.NewAllocator(frameBase, frameBytes),
 			}
-			g.run()
-			return g.err
+			g.run(p)
+			return nil
 		},
 	}
 }
@@ -64,27 +65,15 @@ func Case(seed uint64, number int) *vectors.Case {
 type generator struct {
 	*rand.Rand
 	theme
-	params spec.Params
-	sink   vectors.Sink
-	err    error
+	sink vectors.Sink
 
 	pool, frames host.Allocator // which outlast a reset, as memory does
 	machine
 	traffic
 }
 
-// fail keeps the first error.
-func (g *generator) fail(err error) {
-	if g.err == nil {
-		g.err = err
-	}
-}
-
-func (g *generator) emit(s vectors.Step) {
-	if g.err == nil {
-		g.err = g.sink(s)
-	}
-}
+// emit adds a step that the driver's model does not see, with no traffic before it.
+func (g *generator) emit(s vectors.Step) { rig.Stop(g.sink(s)) }
 
 func (g *generator) note(format string, args ...any) {
 	g.emit(vectors.Step{Comment: fmt.Sprintf(format, args...)})
@@ -114,20 +103,20 @@ func (g *generator) choose(options ...option) {
 	}
 }
 
-func (g *generator) run() {
-	for round := 0; round < rounds && g.err == nil; round++ {
-		if g.host == nil {
-			g.boot()
+func (g *generator) run(p spec.Params) {
+	for round := range rounds {
+		if g.Rig == nil {
+			g.boot(p)
 		}
 		g.beginRound()
-		for g.sent < roundRequests && g.err == nil {
+		for g.sent < roundRequests {
 			g.act()
 		}
 		if g.flowing = false; g.resets && round%2 == 0 {
 			g.burst()
 			g.pause()
 			g.emit(vectors.Step{Op: vectors.Reset})
-			g.pool, g.machine = g.host.Pool, machine{}
+			g.pool, g.machine = g.Host.Pool, machine{}
 		} else {
 			g.emit(vectors.Step{Op: vectors.LogDrain})
 		}
@@ -142,7 +131,7 @@ func (g *generator) act() {
 		option{3, g.stall},
 		option{1, func() { g.emit(vectors.Step{Op: vectors.WaitQuiet}) }},
 		option{withLogs * g.consume * g.eagerness / 2, g.handle},
-		option{withLogs * g.arm, func() { g.fail(pick(g, g.logs...).Arm()) }},
+		option{withLogs * g.arm, func() { g.Must(pick(g, g.logs...).Arm()) }},
 		option{withLogs * g.disable * (1 + g.eagerness) / 2, g.restartLog},
 		option{withLogs * min(g.consume, 1), g.clearStatus},
 		option{g.remap, g.remapPage},
@@ -165,17 +154,6 @@ func (g *generator) stallChannel(channel string) {
 	g.emit(vectors.Step{Op: vectors.Stall, Channel: channel, Value: 1 + g.Uint64N(pick[uint64](g, 10, 40, 150))})
 }
 
-// newDriver returns a driver whose every access becomes a step.
-func (g *generator) newDriver() *host.Host {
-	unit, err := model.New(g.params)
-	if g.fail(err); err != nil {
-		return nil
-	}
-	h := host.New(vectors.NewRecorder(unit, g.relay))
-	h.Pool = g.pool
-	return h
-}
-
 // relay hands on one of the driver's steps, at times with traffic before it.
 func (g *generator) relay(s vectors.Step) error {
 	switch s.Op {
@@ -187,6 +165,5 @@ func (g *generator) relay(s vectors.Step) error {
 	if g.flowing {
 		g.choose(option{12, func() {}}, option{2, g.request}, option{2, g.pause}, option{1, g.stall})
 	}
-	g.emit(s)
-	return g.err
+	return g.sink(s)
 }

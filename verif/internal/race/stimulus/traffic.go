@@ -1,6 +1,7 @@
 package stimulus
 
 import (
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
@@ -9,10 +10,7 @@ import (
 
 // Each page starts with counters, which only atomics and CPUs touch. In a
 // round, puts fill the rest of it once.
-const (
-	counterBytes = 64
-	tags         = 1 << 10
-)
+const counterBytes = 64
 
 // traffic is the state of one round's requests.
 type traffic struct {
@@ -72,7 +70,7 @@ func (g *generator) request() {
 // send gives a request its requester, its tag and at times RO.
 func (g *generator) send(t pcie_tlp.TLP) {
 	t.Attr = pick[uint8](g, 0, 0, 0, pcie_tlp.AttrRO)
-	t.Requester, t.Tag = pick(g, g.devices...), uint16(g.sent%tags)
+	t.Requester, t.Tag = pick(g, g.devices...), uint16(g.sent%device.Tags)
 	g.sent++
 	g.emit(vectors.Step{Op: vectors.TLP, Data: t.Bytes()})
 }
@@ -86,7 +84,7 @@ func (g *generator) put() pcie_tlp.TLP {
 		return g.get()
 	}
 	addr := g.iova() + *filled + pick[uint64](g, 0, 0, 0, 1, 3)
-	t := pcie_tlp.NewPut(0, addr, g.bytes(pcie_tlp.Fit(addr, 1+g.IntN(g.largest), g.params.MaxPayload)))
+	t := pcie_tlp.NewPut(0, addr, g.bytes(pcie_tlp.Fit(addr, 1+g.IntN(g.largest), g.Params.MaxPayload)))
 	*filled += uint64(t.Size())
 	return t
 }

@@ -29,45 +29,40 @@ var (
 // log is an enabled log, with where its next record is expected.
 type log struct {
 	*host.Log
-	b       *bench
+	r       *caseRig
 	mailbox place // a page whose puts are redirected into the log
 	end     uint32
 	seq     uint32
 }
 
 // log enables log n, with a mailbox in the current domain.
-func (b *bench) log(n int, c host.LogConfig) *log {
+func (r *caseRig) log(n int, c host.LogConfig) *log {
 	c.Interrupt = host.Message{Addr: 0xFEDC_BA98_FEE0_0003 + 0x10*uint64(n), Data: 0x8000_0100 + uint32(n)}
-	enabled, err := b.host.EnableLog(n, c)
-	b.must(err)
-	l := &log{Log: enabled, b: b, end: c.Start}
+	l := &log{Log: r.EnableLog(n, c), r: r, end: c.Start}
 	l.mailbox = l.page(pteWL | pteWLD)
 	return l
 }
 
 // startLog is start, and log 0.
-func (b *bench) startLog(c host.LogConfig) *log {
-	b.start()
-	return b.log(0, c)
+func (r *caseRig) startLog(c host.LogConfig) *log {
+	r.start()
+	return r.log(0, c)
 }
 
 // page maps a fresh page whose log is l.
 func (l *log) page(rights host.Rights) place {
-	return l.b.mapped(host.Mapping{Rights: rights, Log: l.Number()})
+	return l.r.Mapped(host.Mapping{Rights: rights, Log: l.Number()})
 }
-
-func (l *log) reg(offset uint32) uint32      { return spec.LogReg(l.Number(), offset) }
-func (l *log) doorbell(offset uint32) uint32 { return spec.DoorbellReg(l.Number(), offset) }
 
 // record returns the bytes of the next record, and moves on.
 func (l *log) record(req tlp, o outcome, data []byte) []byte {
-	r := host.Record{
+	record := host.Record{
 		Addr: req.Addr, Seq: l.seq, Length: req.Size(), Requester: req.Requester, Tag: req.Tag,
-		Domain: l.b.domain.Config().ID, Kind: req.Type.Kind(), Allowed: o.allowed, Failed: o.failed, Data: data,
+		Domain: l.r.Domain.Config().ID, Kind: req.Type.Kind(), Allowed: o.allowed, Failed: o.failed, Data: data,
 	}
-	r.FirstBE, r.LastBE = req.Enables()
-	l.seq, l.end = l.seq+1, l.end+uint32(r.Size())
-	return r.Append(nil)
+	record.FirstBE, record.LastBE = req.Enables()
+	l.seq, l.end = l.seq+1, l.end+uint32(record.Size())
+	return record.Append(nil)
 }
 
 // logged expects the ring's next record to be a request's, from the current domain.
@@ -75,9 +70,9 @@ func (l *log) logged(req tlp, o outcome, data []byte) {
 	at, what := l.end, fmt.Sprintf("record %d of log %d", l.seq, l.Number())
 	bytes := l.record(req, o, data)
 	beforeEnd := min(len(bytes), int(l.Config().Base+l.Config().Size-l.Addr(at)))
-	l.b.memoryIs(l.Addr(at), bytes[:beforeEnd], what)
+	l.r.memoryIs(l.Addr(at), bytes[:beforeEnd], what)
 	if beforeEnd < len(bytes) {
-		l.b.memoryIs(l.Config().Base, bytes[beforeEnd:], what+", wrapped")
+		l.r.memoryIs(l.Config().Base, bytes[beforeEnd:], what+", wrapped")
 	}
 }
 
@@ -92,31 +87,31 @@ func (l *log) redirected(puts ...tlp) {
 // published expects TAIL to be at the end of the records expected so far.
 func (l *log) published() { l.tailIs(l.end) }
 
-func (l *log) tailIs(tail uint32) { l.b.reads32(l.doorbell(spec.DoorbellTail), uint64(tail)) }
+func (l *log) tailIs(tail uint32) { l.r.reads32(l.Doorbell(spec.DoorbellTail), uint64(tail)) }
 
 func (l *log) notified(tail uint32) {
-	l.b.memoryIs(l.Config().NotifyAddr, u32(tail), "the notify word")
+	l.r.memoryIs(l.Config().NotifyAddr, u32(tail), "the notify word")
 }
 
-func (l *log) statusIs(flags ...spec.Field) { l.b.reads32(l.reg(spec.LogStatus), mask(flags...)) }
+func (l *log) statusIs(flags ...spec.Field) { l.r.reads32(l.Reg(spec.LogStatus), spec.Mask(flags...)) }
 
-func (l *log) droppedIs(n int) { l.b.reads32(l.doorbell(spec.DoorbellDropped), uint64(n)) }
+func (l *log) droppedIs(n int) { l.r.reads32(l.Doorbell(spec.DoorbellDropped), uint64(n)) }
 
-func (l *log) armedIs(bit uint64) { l.b.reads32(l.doorbell(spec.DoorbellArm), bit) }
+func (l *log) armedIs(bit uint64) { l.r.reads32(l.Doorbell(spec.DoorbellArm), bit) }
 
 // fired expects the log's interrupt and nothing else, and the log to be disarmed.
 func (l *log) fired() {
-	l.b.interrupted(l.Config().Interrupt)
+	l.r.interrupted(l.Config().Interrupt)
 	l.armedIs(0)
 }
 
 // silent expects the log to be still armed, with nothing sent.
 func (l *log) silent() {
-	l.b.quiet()
+	l.r.quiet()
 	l.armedIs(1)
 }
 
-func (l *log) post() tlp { return l.b.put(l.mailbox, l.b.data(postBytes)) }
+func (l *log) post() tlp { return l.r.Put(l.mailbox, l.r.data(postBytes)) }
 
 // posts sends n posts back to back and expects their records.
 func (l *log) posts(n int) {
@@ -130,25 +125,25 @@ func (l *log) posts(n int) {
 // fill fills an empty ring to the last byte.
 func (l *log) fill() { l.posts(ringBytes / postRecord) }
 
-func (l *log) setHead(head uint32) { l.b.write32(l.doorbell(spec.DoorbellHead), uint64(head)) }
+func (l *log) setHead(head uint32) { l.r.Write32(l.Doorbell(spec.DoorbellHead), uint64(head)) }
 
 // drain consumes every record expected so far.
 func (l *log) drain() { l.setHead(l.end) }
 
-func (l *log) arm() { l.b.must(l.Arm()) }
+func (l *log) arm() { l.r.Must(l.Arm()) }
 
-func (l *log) disable() { l.b.must(l.Disable()) }
+func (l *log) disable() { l.r.Must(l.Disable()) }
 
 // restart disables the log and enables it anew.
 func (l *log) restart() {
 	l.disable()
-	l.b.must(l.Enable())
+	l.r.Must(l.Enable())
 	l.end, l.seq = l.Config().Start, 0
 }
 
 // eachKind sends a put, a get and an atomic to a place, and hands each to check.
-func (b *bench) eachKind(at place, check func(tlp)) {
-	check(b.put(at, b.data(8)))
-	check(b.get(at, 8))
-	check(b.atomic(pcie_tlp.Swap, at, b.data(8)))
+func (r *caseRig) eachKind(at place, check func(tlp)) {
+	check(r.Put(at, r.data(8)))
+	check(r.Get(at, 8))
+	check(r.Atomic(pcie_tlp.Swap, at, r.data(8)))
 }
