@@ -70,7 +70,7 @@ var all = []suite{
 	{"fail-safe", failSafe},
 	{"interrupts", interrupts},
 	{"flush", flushes},
-	{"registers", registers},
+	{"registers", slices.Concat(registers, declaredFields)},
 	{"wraps", wraps},
 	{"extremes", extremes},
 	{"known-bugs", slices.Concat(iommuBugs, linkBugs)},
