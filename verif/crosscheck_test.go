@@ -134,7 +134,7 @@ var bugs = map[string]struct {
 
 func TestAgreementPasses(t *testing.T) {
 	stats, err := CrossCheck(tour(t), newFaulty(t, nil), model.Trace{})
-	if want := (Stats{Requests: 5, QuietPoints: 13, Cycles: tamperCycle}); err != nil || stats != want {
+	if want := (Stats{Requests: 5, QuietPoints: 14, Cycles: tamperCycle}); err != nil || stats != want {
 		t.Errorf("got %+v, %v; want %+v", stats, err, want)
 	}
 }

@@ -101,6 +101,9 @@ func (s *Sampler) registerAt(offset uint32) string {
 func (s *Sampler) wrote(offset, value uint32) {
 	name := s.registerAt(offset)
 	s.sample(registers, bin{name, "write"})
+	if offset == spec.RegFEDATA || offset == spec.RegIEDATA {
+		value &= uint32(spec.EventData.Mask())
+	}
 	s.written[writtenValue{name, value}] = true
 }
 
