@@ -18,14 +18,14 @@ type workload func(testing.TB, ...model.Option) func(n int)
 func translations(pages uint64) workload {
 	return func(t testing.TB, opts ...model.Option) func(int) {
 		r := newRig(t, opts...)
-		check(r.domain.Map(host.Mapping{IOVA: page, Addr: frame, Size: pages * spec.PageSize, Rights: host.R | host.W}))
+		check(r.Domain.Map(host.Mapping{IOVA: page, Addr: frame, Size: pages * spec.PageSize, Rights: host.R | host.W}))
 		requests := make([]vtd.Request, 1<<14)
 		random := rand.New(rand.NewPCG(1, 2))
 		for i := range requests {
 			requests[i] = vtd.Request{Addr: page + random.Uint64N(pages*spec.PageSize), Requester: device + spec.SID(i%8)}
 		}
 		for i := range spec.SID(8) {
-			check(r.domain.Attach(device + i))
+			check(r.Domain.Attach(device + i))
 		}
 		return func(n int) {
 			var result vtd.Translation
@@ -43,7 +43,7 @@ func translations(pages uint64) workload {
 func activePuts(t testing.TB, opts ...model.Option) func(int) {
 	const batch = 256
 	r := newRig(t, opts...)
-	log := must(r.host.EnableLog(0, host.LogConfig{Size: 64 << 10, Notify: true}))
+	log := must(r.Host.EnableLog(0, host.LogConfig{Size: 64 << 10, Notify: true}))
 	tlp := put(r.mapPage(0, host.WL|host.WLD), make([]byte, 64)...).Bytes()
 	var seq uint32
 	handle := func(record *host.Record) {
@@ -60,7 +60,7 @@ func activePuts(t testing.TB, opts ...model.Option) func(int) {
 			if consumed := must(log.Consume(handle)); consumed != min(n, batch) {
 				t.Fatalf("consumed %d records of %d", consumed, min(n, batch))
 			}
-			r.settle()
+			r.Settle()
 		}
 	}
 }
@@ -68,7 +68,7 @@ func activePuts(t testing.TB, opts ...model.Option) func(int) {
 // everything mixes the other paths: gets, atomics, faults, waits and flushes.
 func everything(t testing.TB, opts ...model.Option) func(int) {
 	r := newRig(t, opts...)
-	log := must(r.host.EnableLog(0, host.LogConfig{}))
+	log := must(r.Host.EnableLog(0, host.LogConfig{}))
 	logged := r.mapPage(0, everyRight)
 	var tlps [][]byte
 	for _, tlp := range []pcie_tlp.TLP{
@@ -87,7 +87,7 @@ func everything(t testing.TB, opts ...model.Option) func(int) {
 			}
 			for must(log.Consume(nil)) > 0 {
 			}
-			r.settle()
+			r.Settle()
 		}
 	}
 }

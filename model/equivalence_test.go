@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/vtd"
 )
 
@@ -137,28 +137,25 @@ type plainSetUp struct {
 func (c plainSetUp) run(noise uint64) (t transcript) {
 	p := spec.Defaults()
 	p.Logs = c.logs
-	unit, dice := must(model.New(p)), rand.New(rand.NewPCG(1, 1))
-	h := host.New(unit)
-	domain := must(h.NewDomain(host.DomainConfig{Active: c.aae}))
-	check(domain.Attach(device))
+	r, dice := rig.New(must(model.New(p))), rand.New(rand.NewPCG(1, 1))
+	r.Enter(host.DomainConfig{Active: c.aae}, device)
 	const pages = 48
 	for n := range uint64(pages) {
 		level, iova := int(n%3)+1, (n+4)*host.Page1G
-		check(domain.Map(host.Mapping{IOVA: iova, Addr: iova, PageSize: host.Page4K << (spec.LevelBits * (level - 1)), Rights: host.R}))
+		at := r.Mapped(host.Mapping{IOVA: iova, Addr: iova, PageSize: host.Page4K << (spec.LevelBits * (level - 1)), Rights: host.R})
 		for rights := n % 4; level <= 4; level, rights = level+1, 3 {
-			addr, entry := must(domain.EntryAddr(iova, level)), make([]byte, 8)
-			check(unit.ReadMem(addr, entry))
-			check(h.WriteWords(addr, binary.LittleEndian.Uint64(entry)&^(3|extensionBits)|rights|dice.Uint64()&noise))
+			entry := r.Entry(at, level)
+			r.Store(entry, r.Load(entry)&^(3|extensionBits)|rights|dice.Uint64()&noise)
 		}
 	}
-	check(h.Enable(host.Options{}))
-	check(unit.WriteReg(spec.RegAACtl, 4, spec.AACtlEN.If(c.enable)))
+	check(r.Host.Enable(host.Options{}))
+	r.Write32(spec.RegAACtl, spec.AACtlEN.If(c.enable))
 	for range 1000 {
 		addr := (dice.Uint64N(pages)+4)*host.Page1G + 8*dice.Uint64N(8)
 		tlps := []pcie_tlp.TLP{put(addr, pcie_tlp.Operands(8, dice.Uint64())...), get(addr, 8), get(addr, 0), atomic(pcie_tlp.FetchAdd, addr, 8, 1)}
-		check(unit.Send(tlps[dice.IntN(len(tlps))].Bytes()))
-		t.note(unit, must(unit.Settle()))
-		faults, _, err := h.TakeFaults()
+		r.Send(tlps[dice.IntN(len(tlps))])
+		t.note(r.Unit, r.Settle())
+		faults, _, err := r.Host.TakeFaults()
 		t = append(t, fmt.Sprint(faults, err))
 	}
 	return t

@@ -19,7 +19,7 @@ const (
 
 // logRig is a rig with log 0 enabled, in an 8 KiB ring.
 type logRig struct {
-	*rig
+	*modelRig
 	log *host.Log
 }
 
@@ -28,7 +28,7 @@ func newLogRig(t testing.TB, c host.LogConfig, opts ...model.Option) logRig {
 	r.mapPage(0, host.WL|host.WLD)
 	r.mapPage(1, host.FL)
 	r.mapPage(2, host.R|host.W)
-	return logRig{r, must(r.host.EnableLog(0, c))}
+	return logRig{r, must(r.Host.EnableLog(0, c))}
 }
 
 // fill sends n puts whose records take 512 bytes each, so that 16 fill the ring.
@@ -40,7 +40,7 @@ func (r logRig) fill(n int) {
 
 func (r logRig) flush()          { r.send(get(flushPage, 8)) }
 func (r logRig) consume() int    { return must(r.log.Consume(nil)) }
-func (r logRig) interrupts() int { return len(r.settle().Interrupts) }
+func (r logRig) interrupts() int { return len(r.Settle().Interrupts) }
 
 func (r logRig) expectStatus(want host.LogStatus) {
 	r.Helper()
@@ -99,10 +99,10 @@ func TestAFullLogHoldsUpEverythingBehindIt(t *testing.T) {
 	log, waiting := r.unit.Waiting()
 	r.expect("log, waiting, backlog", []any{0, true, 2}, []any{log, waiting, r.unit.Backlog()})
 
-	check(r.domain.Unmap(plainPage, spec.PageSize))
-	r.setReg(spec.DoorbellReg(0, spec.DoorbellHead), 480)
+	check(r.Domain.Unmap(plainPage, spec.PageSize))
+	r.Write32(spec.DoorbellReg(0, spec.DoorbellHead), 480)
 	r.expectStatuses()
-	r.setReg(spec.DoorbellReg(0, spec.DoorbellHead), 512)
+	r.Write32(spec.DoorbellReg(0, spec.DoorbellHead), 512)
 	r.expectStatuses(spec.StatusUR) // translated afresh
 	r.expectStatus(host.LogStatus{})
 	r.expectReg(spec.RegPerfRecords, 17)
@@ -113,7 +113,7 @@ func TestDropAndWaitLimitLoseRecordsOpenly(t *testing.T) {
 		r := newLogRig(t, host.LogConfig{Drop: drop})
 		r.fill(18)
 		if !drop {
-			check(r.host.SetWaitLimit(1000))
+			check(r.Host.SetWaitLimit(1000))
 		}
 		r.expectStatus(host.LogStatus{Lost: true, Dropped: 2})
 		r.consume()
@@ -131,10 +131,10 @@ func TestFlushStatuses(t *testing.T) {
 		r.flush()
 	}
 	r.expectFlushes(spec.FlushBusy)
-	r.setReg(spec.DoorbellReg(0, spec.DoorbellHead), 1024+32)
+	r.Write32(spec.DoorbellReg(0, spec.DoorbellHead), 1024+32)
 	r.expectFlushes(spec.FlushDone, spec.FlushDone)
-	check(r.host.SetWaitLimit(1000))
-	check(r.host.SetWaitLimit(0))
+	check(r.Host.SetWaitLimit(1000))
+	check(r.Host.SetWaitLimit(0))
 	r.flush()
 	check(r.log.Disable())
 	r.expectFlushes(spec.FlushTimedOut, spec.FlushTimedOut, spec.FlushDisabled)
@@ -178,7 +178,7 @@ func TestAHandlerCannotMoveHeadOutsideItsRecords(t *testing.T) {
 	for _, head := range []uint64{16, 544, 1<<32 - 32} {
 		r := newLogRig(t, host.LogConfig{})
 		r.fill(1)
-		r.setReg(spec.DoorbellReg(0, spec.DoorbellHead), head)
+		r.Write32(spec.DoorbellReg(0, spec.DoorbellHead), head)
 		r.expectReg(spec.DoorbellReg(0, spec.DoorbellHead), 0)
 		r.expectStatus(host.LogStatus{BadHead: true})
 	}
@@ -186,13 +186,13 @@ func TestAHandlerCannotMoveHeadOutsideItsRecords(t *testing.T) {
 
 func TestLogChecksAndSetUp(t *testing.T) {
 	r := newLogRig(t, host.LogConfig{Owned: true, Owner: domainID + 1})
-	check(r.domain.Remap(host.Mapping{IOVA: plainPage, Rights: host.WL, Log: 16}))
+	check(r.Domain.Remap(host.Mapping{IOVA: plainPage, Rights: host.WL, Log: 16}))
 	r.send(put(mailbox, make([]byte, 8)...), put(plainPage, make([]byte, 8)...))
 	r.expectFaults(spec.FaultLogOwned, spec.FaultLogDisabled)
 
 	check(r.unit.WriteReg(spec.LogReg(1, spec.LogBase), 8, 1<<64-2*spec.PageSize))
 	for _, c := range []struct{ ctl, want uint64 }{{0x0C01, 4<<32 | 0x0C00}, {0x0E03, 4<<32 | 0x0E02}, {0x0D01, 0x0D01}, {0x0E06, 0x0D00}} {
-		r.setReg(spec.LogReg(1, spec.LogCtl), c.ctl)
+		r.Write32(spec.LogReg(1, spec.LogCtl), c.ctl)
 		r.expect("CTL and STATUS", c.want, must(r.unit.ReadReg(spec.LogReg(1, spec.LogCtl), 8)))
 	}
 }
@@ -202,8 +202,8 @@ func TestStaleCheckCoversRequestsBehindAWait(t *testing.T) {
 	r := newLogRig(t, host.LogConfig{}, model.WithStaleCheck(func(s model.Stale) { reports = append(reports, s) }))
 	r.fill(17)
 	r.send(get(plainPage, 4))
-	entry := must(r.domain.EntryAddr(plainPage, 1))
-	check(r.host.WriteWords(entry, 0))
+	entry := must(r.Domain.EntryAddr(plainPage, 1))
+	check(r.Host.WriteWords(entry, 0))
 	r.consume()
 	if len(reports) != 1 || reports[0].Index != 17 || reports[0].Old.Addr != entry {
 		t.Errorf("got %v, want one report of TLP 17 and the entry at %#x", reports, entry)

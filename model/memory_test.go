@@ -12,9 +12,9 @@ import (
 )
 
 // mockedRig has translation off, and a Memory that allows only expected calls.
-func mockedRig(t *testing.T) (*rig, *MockMemoryMockRecorder) {
+func mockedRig(t *testing.T) (*modelRig, *MockMemoryMockRecorder) {
 	memory := NewMockMemory(gomock.NewController(t))
-	return &rig{TB: t, unit: must(model.New(spec.Defaults(), model.WithMemory(memory)))}, memory.EXPECT()
+	return resetRig(t, model.WithMemory(memory)), memory.EXPECT()
 }
 
 func holding(data ...byte) func(uint64, []byte) error {
@@ -41,7 +41,7 @@ func TestMemorySeesOnlyTheBytesOfARequest(t *testing.T) {
 
 func TestAWalkReadsOnlyItsEntries(t *testing.T) {
 	r, expect := mockedRig(t)
-	r.setReg(spec.RegGCMD, spec.GcmdTE.Mask()|spec.GcmdSRTP.Mask())
+	r.Write32(spec.RegGCMD, spec.GcmdTE.Mask()|spec.GcmdSRTP.Mask())
 	expect.Read(uint64(0x30), gomock.Len(16)).DoAndReturn(holding(append([]byte{1, 0x10}, make([]byte, 14)...)...))
 	expect.Read(uint64(0x1000), gomock.Len(16)).Return(model.ErrUnbacked)
 	r.send(put(page, 1))

@@ -36,10 +36,10 @@ func TestRowsOfTheCheck(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var row model.Row
 			trace := model.Trace{Turn: func(turn *model.Turn) { row = turn.Row }}
-			r := &rig{TB: t, unit: must(model.New(spec.Defaults(), model.WithTrace(trace)))}
+			r := resetRig(t, model.WithTrace(trace))
 			check(r.unit.Send(unhex(c.tlp)))
 			var sent []byte
-			out := r.settle()
+			out := r.Settle()
 			for _, cpl := range out.Completions {
 				sent = append(sent, cpl.TLP...)
 			}
@@ -56,7 +56,7 @@ func TestRowsOfTheCheck(t *testing.T) {
 func TestAGetIsSplitAndEndsAtTheFailingPiece(t *testing.T) {
 	r := newRig(t)
 	addr := r.mapPage(0, host.R)
-	check(r.host.SetLink(host.Link{MaxPayload: 128, RCB: 64, ID: 0x0008}))
+	check(r.Host.SetLink(host.Link{MaxPayload: 128, RCB: 64, ID: 0x0008}))
 	check(r.unit.WriteMem(frame, bytes.Repeat([]byte{0xEE}, 512)))
 	check(r.unit.FailMem(dut.Failure{Addr: frame + 320, Size: 64, ReadsOnly: true}))
 	r.send(get(addr+0x72, 400))
@@ -117,12 +117,12 @@ func FuzzSend(f *testing.F) {
 	f.Fuzz(func(t *testing.T, tlp []byte) {
 		r := newRig(t)
 		r.mapPage(0, everyRight)
-		ring := must(r.host.EnableLog(0, host.LogConfig{})).Config()
-		r.settle()
+		ring := must(r.Host.EnableLog(0, host.LogConfig{})).Config()
+		r.Settle()
 		if (r.unit.Send(tlp) == nil) != (dut.CheckTLP(tlp) == nil) {
 			t.Error("Send and CheckTLP disagree")
 		}
-		for _, w := range r.settle().Writes {
+		for _, w := range r.Settle().Writes {
 			if last := w.Addr + uint64(w.Size) - 1; (w.Addr < frame || last >= frame+spec.PageSize) && (w.Addr < ring.Base || last >= ring.Base+ring.Size) {
 				t.Errorf("%s wrote %+v", pcie_tlp.Describe(tlp), w)
 			}

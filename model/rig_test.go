@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/aakit/aakit/model"
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const device spec.SID = 0x0300
@@ -21,27 +21,30 @@ const device spec.SID = 0x0300
 const (
 	domainID = 7
 	page     = 0x4000_0000    // an I/O virtual address
-	frame    = 0x12_3456_7000 // the host address that rig.mapPage gives it
+	frame    = 0x12_3456_7000 // the host address that mapPage gives it
 
 	everyRight = host.R | host.W | host.WL | host.WLD | host.RL | host.RLD
 )
 
-// rig is a unit that translates for one device in an active domain.
-type rig struct {
+// modelRig is the rig on the model, with a test's expectations.
+type modelRig struct {
 	testing.TB
-	unit   *model.Unit
-	host   *host.Host
-	domain *host.Domain
+	*rig.Rig
+	unit *model.Unit
 }
 
-func newRig(t testing.TB, opts ...model.Option) *rig {
-	t.Helper()
-	r := &rig{TB: t, unit: must(model.New(spec.Defaults(), opts...))}
-	r.host = host.New(r.unit)
-	r.domain = must(r.host.NewDomain(host.DomainConfig{ID: domainID, Active: true}))
-	check(r.domain.Attach(device))
-	check(r.host.Enable(host.Options{Active: true}))
-	check(r.host.SetWaitLimit(0))
+// resetRig has a unit that nothing has set up.
+func resetRig(t testing.TB, opts ...model.Option) *modelRig {
+	unit := must(model.New(spec.Defaults(), opts...))
+	return &modelRig{t, rig.New(unit), unit}
+}
+
+// newRig has a unit that translates for one device in an active domain.
+func newRig(t testing.TB, opts ...model.Option) *modelRig {
+	r := resetRig(t, opts...)
+	r.Enter(host.DomainConfig{ID: domainID, Active: true}, device)
+	check(r.Host.Enable(host.Options{Active: true}))
+	check(r.Host.SetWaitLimit(0))
 	return r
 }
 
@@ -58,24 +61,22 @@ func must[T any](value T, err error) T {
 }
 
 // mapPage maps the nth page from page on, with log 0.
-func (r *rig) mapPage(n uint64, rights host.Rights) uint64 {
+func (r *modelRig) mapPage(n uint64, rights host.Rights) uint64 {
 	offset := n * spec.PageSize
-	check(r.domain.Remap(host.Mapping{IOVA: page + offset, Addr: frame + offset, Rights: rights}))
+	check(r.Domain.Remap(host.Mapping{IOVA: page + offset, Addr: frame + offset, Rights: rights}))
 	return page + offset
 }
 
-func (r *rig) send(tlps ...pcie_tlp.TLP) {
+func (r *modelRig) send(tlps ...pcie_tlp.TLP) {
 	for _, tlp := range tlps {
-		check(r.unit.Send(tlp.Bytes()))
+		r.Send(tlp)
 	}
 }
 
-func (r *rig) settle() *dut.Output { return must(r.unit.Settle()) }
-
 // completions settles the unit and decodes what it sent.
-func (r *rig) completions() []pcie_tlp.TLP {
+func (r *modelRig) completions() []pcie_tlp.TLP {
 	var cpls []pcie_tlp.TLP
-	for _, c := range r.settle().Completions {
+	for _, c := range r.Settle().Completions {
 		var cpl pcie_tlp.TLP
 		check(cpl.DecodePort(append([]byte(nil), c.TLP...)))
 		cpls = append(cpls, cpl)
@@ -83,11 +84,7 @@ func (r *rig) completions() []pcie_tlp.TLP {
 	return cpls
 }
 
-func (r *rig) reg(offset uint32) uint64 { return must(r.unit.ReadReg(offset, 4)) }
-
-func (r *rig) setReg(offset uint32, value uint64) { check(r.unit.WriteReg(offset, 4, value)) }
-
-func (r *rig) memory(addr uint64, size int) []byte {
+func (r *modelRig) memory(addr uint64, size int) []byte {
 	data := make([]byte, size)
 	check(r.unit.ReadMem(addr, data))
 	return data
@@ -100,20 +97,20 @@ func atomic(op pcie_tlp.Type, addr uint64, size int, values ...uint64) pcie_tlp.
 	return pcie_tlp.NewAtomic(op, device, 2, addr, pcie_tlp.Operands(size, values...))
 }
 
-func (r *rig) expect(what string, want, got any) {
+func (r *modelRig) expect(what string, want, got any) {
 	r.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		r.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-func (r *rig) expectReg(offset uint32, want uint64) {
+func (r *modelRig) expectReg(offset uint32, want uint64) {
 	r.Helper()
-	r.expect(fmt.Sprintf("register %#x", offset), want, r.reg(offset))
+	r.expect(fmt.Sprintf("register %#x", offset), want, r.Read32(offset))
 }
 
 // expectStatuses settles the unit and checks how its completions end.
-func (r *rig) expectStatuses(want ...spec.Status) {
+func (r *modelRig) expectStatuses(want ...spec.Status) {
 	r.Helper()
 	var got []spec.Status
 	for _, cpl := range r.completions() {
@@ -123,7 +120,7 @@ func (r *rig) expectStatuses(want ...spec.Status) {
 }
 
 // expectFlushes settles the unit and checks the statuses that its flushes got.
-func (r *rig) expectFlushes(want ...spec.FlushStatus) {
+func (r *modelRig) expectFlushes(want ...spec.FlushStatus) {
 	r.Helper()
 	var got []spec.FlushStatus
 	for _, cpl := range r.completions() {
@@ -133,9 +130,9 @@ func (r *rig) expectFlushes(want ...spec.FlushStatus) {
 }
 
 // expectFaults checks the reasons in the fault records, and clears them.
-func (r *rig) expectFaults(want ...spec.Fault) {
+func (r *modelRig) expectFaults(want ...spec.Fault) {
 	r.Helper()
-	faults, _, err := host.New(r.unit).TakeFaults()
+	faults, _, err := r.Host.TakeFaults()
 	check(err)
 	var got []spec.Fault
 	for _, f := range faults {

@@ -26,15 +26,15 @@ func save(unit *model.Unit) []byte {
 // busyUnit has something of everything under way.
 func busyUnit(t testing.TB, opts ...model.Option) *model.Unit {
 	r := newLogRig(t, host.LogConfig{Notify: true, Threshold: 64, Interrupt: host.Message{Addr: spec.InterruptBase, Data: 9}}, opts...)
-	check(r.host.EnableQueue(0))
-	check(r.host.Invalidate(host.AllPages()))
+	check(r.Host.EnableQueue(0))
+	check(r.Host.Invalidate(host.AllPages()))
 	check(r.unit.FailMem(dut.PageFailure(frame + 2*spec.PageSize)))
 	r.send(get(plainPage, 4), put(0, 1))
 	r.fill(1)
 	r.flush()
 	r.fill(16)
 	r.send(get(plainPage, 4))
-	check(r.host.WriteWords(must(r.domain.EntryAddr(plainPage, 1)), 0))
+	check(r.Host.WriteWords(must(r.Domain.EntryAddr(plainPage, 1)), 0))
 	return r.unit
 }
 

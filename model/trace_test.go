@@ -49,7 +49,7 @@ func TestTraceFollowsAFlushAndAWaitToTheirEnds(t *testing.T) {
 	r.fill(1)
 	r.send(get(plainPage, 4), get(0, 4))
 	r.unit.Translate(vtd.Request{Requester: device}, new(vtd.Translation)) // must not reach a turn's entries
-	check(r.host.SetWaitLimit(100))
+	check(r.Host.SetWaitLimit(100))
 	r.expect("events", []string{
 		"0: MWr from 03:00.0, 480 bytes at 0x40000000: redirected; record 0 of log 0 at 0x101fe0",
 		"step 6, 6 entries, 2 writes, wrapped true, waited false, timed out false, fault recorded false",

@@ -12,6 +12,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 func must(t *testing.T, err error) {
@@ -53,17 +54,13 @@ func TestLibrary(t *testing.T) {
 
 // savedUnit is the state that caller.c starts from.
 func savedUnit(t *testing.T, unit *model.Unit) (state []byte, log *host.Log) {
-	driver := host.New(unit)
-	domain, err := driver.NewDomain(host.DomainConfig{ID: 7, Active: true})
-	must(t, err)
-	must(t, domain.Attach(0x0300))
-	must(t, domain.Map(host.Mapping{IOVA: 0x1000, Addr: 0x8000, Rights: host.R}))
-	must(t, domain.Map(host.Mapping{IOVA: 0x2000, Rights: host.WL | host.WLD, Log: 1}))
-	log, err = driver.EnableLog(1, host.LogConfig{Size: 1 << spec.MinLogSize})
-	must(t, err)
-	must(t, driver.Enable(host.Options{Active: true}))
-	must(t, driver.SetWaitLimit(0))
-	must(t, unit.WriteMem(0x8000, []byte("pong")))
+	r := rig.New(unit)
+	r.Enter(host.DomainConfig{ID: 7, Active: true}, 0x0300)
+	r.StoreBytes(r.Mapped(host.Mapping{IOVA: 0x1000, Addr: 0x8000, Rights: host.R}), []byte("pong"))
+	r.Mapped(host.Mapping{IOVA: 0x2000, Rights: host.WL | host.WLD, Log: 1})
+	log = r.EnableLog(1, host.LogConfig{Size: 1 << spec.MinLogSize})
+	r.Must(r.Host.Enable(host.Options{Active: true}))
+	r.Must(r.Host.SetWaitLimit(0))
 	var saved bytes.Buffer
 	must(t, unit.Save(&saved))
 	return saved.Bytes(), log

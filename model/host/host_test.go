@@ -11,64 +11,44 @@ import (
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
-	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const nic spec.SID = 0x0300
 
-// rig is a driver on the model, which fails the test if a stale entry is used.
-type rig struct {
+// checkedRig is the rig on the model, which fails the test if a stale entry is used.
+type checkedRig struct {
 	*testing.T
-	*host.Host
-	domain *host.Domain
+	*rig.Rig
 }
 
-func newRig(t *testing.T, o host.Options) rig {
+func newRig(t *testing.T, o host.Options) checkedRig {
 	p := spec.Defaults()
 	p.IOVABits = 57
-	unit, err := model.New(p, model.WithStaleCheck(func(s model.Stale) { t.Errorf("stale: %v", s) }))
-	r := rig{T: t}
-	r.must(err)
-	r.Host = host.New(unit)
-	r.domain = r.attach(host.DomainConfig{ID: 1, Active: true})
-	r.must(r.Enable(o))
+	r := checkedRig{t, rig.New(rig.Value(model.New(p, model.WithStaleCheck(func(s model.Stale) { t.Errorf("stale: %v", s) }))))}
+	r.Enter(host.DomainConfig{ID: 1, Active: true}, nic)
+	r.Must(r.Host.Enable(o))
 	return r
 }
 
-func (r rig) must(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
-}
+func (r checkedRig) put(iova uint64, text string) { r.Put(rig.Place{IOVA: iova}, []byte(text)) }
 
-func (r rig) attach(c host.DomainConfig) *host.Domain {
-	d, err := r.NewDomain(c)
-	r.must(err)
-	r.must(d.Attach(nic))
-	return d
-}
-
-func (r rig) put(iova uint64, text string) {
-	r.must(r.Unit().Send(pcie_tlp.NewPut(nic, iova, []byte(text)).Bytes()))
-}
-
-func (r rig) lands(iova, addr uint64) {
+func (r checkedRig) lands(iova, addr uint64) {
 	r.Helper()
 	text := fmt.Sprintf("%08x", uint32(iova^addr>>8))
 	r.put(iova, text)
 	got := make([]byte, len(text))
-	if r.must(r.Unit().ReadMem(addr, got)); string(got) != text {
+	if r.Must(r.Unit.ReadMem(addr, got)); string(got) != text {
 		r.Errorf("a put to %#x did not reach %#x", iova, addr)
 	}
 }
 
-func (r rig) faults(iova uint64, reason spec.Fault) {
+func (r checkedRig) faults(iova uint64, reason spec.Fault) {
 	r.Helper()
 	r.put(iova, "x")
-	got, _, err := r.TakeFaults()
-	r.must(err)
+	got, _, err := r.Host.TakeFaults()
+	r.Must(err)
 	if diff := cmp.Diff([]host.Fault{{Reason: reason, Requester: nic, Page: iova &^ 0xFFF, Write: true}}, got); diff != "" {
 		r.Error(diff)
 	}
@@ -78,31 +58,32 @@ func TestMapRemapUnmap(t *testing.T) {
 	for _, queue := range []bool{false, true} {
 		r := newRig(t, host.Options{Queue: queue})
 		for levels := 3; levels <= 5; levels++ {
-			d := r.attach(host.DomainConfig{ID: uint16(levels), Levels: levels})
+			r.Enter(host.DomainConfig{ID: uint16(levels), Levels: levels}, nic)
+			d := r.Domain
 			for _, page := range []uint64{host.Page4K, host.Page2M, host.Page1G} {
 				iova := uint64(1)<<(12+9*levels-1) - page // the two pages lie under different top entries
 				m := host.Mapping{IOVA: iova, Addr: 1 << 40, Size: 2 * page, PageSize: page, Rights: host.W}
-				r.must(d.Map(m))
+				r.Must(d.Map(m))
 				r.lands(iova+page, m.Addr+page)
 				m.Addr *= 2
-				r.must(d.Remap(m))
+				r.Must(d.Remap(m))
 				r.lands(iova, m.Addr)
 				r.lands(iova+page, m.Addr+page)
-				r.must(d.Unmap(iova, m.Size))
+				r.Must(d.Unmap(iova, m.Size))
 				r.faults(iova+page, spec.FaultWriteDenied)
 			}
 		}
-		r.attach(host.DomainConfig{PassThrough: true})
+		r.Enter(host.DomainConfig{PassThrough: true}, nic)
 		r.lands(0x5000, 0x5000)
-		r.must(r.Detach(nic))
+		r.Must(r.Host.Detach(nic))
 		r.faults(0x5000, spec.FaultContextAbsent)
 	}
 }
 
 func TestMistakesAreRefused(t *testing.T) {
 	r := newRig(t, host.Options{})
-	d := r.domain
-	r.must(d.Map(host.Mapping{IOVA: 1 << 21, PageSize: host.Page2M, Rights: host.W}))
+	d := r.Domain
+	r.Must(d.Map(host.Mapping{IOVA: 1 << 21, PageSize: host.Page2M, Rights: host.W}))
 	second := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
 		"0x200000 is already mapped": d.Map(host.Mapping{Size: 1 << 22}),
@@ -114,20 +95,20 @@ func TestMistakesAreRefused(t *testing.T) {
 		"log number 1024":            d.Map(host.Mapping{Log: 1024}),
 		"middle of a large page":     d.Unmap(0, 1<<21+4096),
 		"no table of level 1":        second(d.EntryAddr(1<<21, 1)),
-		"must be 3 to 5":             second(r.NewDomain(host.DomainConfig{Levels: 6})),
-		"no log 16":                  second(r.EnableLog(16, host.LogConfig{})),
-		"from 8K to 1G":              second(r.EnableLog(0, host.LogConfig{Size: 4096})),
-		"from 128 to 512":            r.SetLink(host.Link{MaxPayload: 1024, RCB: 64}),
-		"queue is off":               r.Submit(host.AllPages()),
-		"registers refuse":           r.Invalidate(host.Pages(1, 0, 19)),
+		"must be 3 to 5":             second(r.Host.NewDomain(host.DomainConfig{Levels: 6})),
+		"no log 16":                  second(r.Host.EnableLog(16, host.LogConfig{})),
+		"from 8K to 1G":              second(r.Host.EnableLog(0, host.LogConfig{Size: 4096})),
+		"from 128 to 512":            r.Host.SetLink(host.Link{MaxPayload: 1024, RCB: 64}),
+		"queue is off":               r.Host.Submit(host.AllPages()),
+		"registers refuse":           r.Host.Invalidate(host.Pages(1, 0, 19)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	r.lands(1<<21, 0)
-	r.must(r.EnableQueue(0))
-	if err := r.Invalidate(host.AllPages(), host.Descriptor{}); fmt.Sprint(err) != "the invalidation queue stopped at slot 1" {
+	r.Must(r.Host.EnableQueue(0))
+	if err := r.Host.Invalidate(host.AllPages(), host.Descriptor{}); fmt.Sprint(err) != "the invalidation queue stopped at slot 1" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -138,7 +119,7 @@ func TestFaultsComeOldestFirst(t *testing.T) {
 	for page := range uint64(5) {
 		r.put(page<<12, "x")
 	}
-	faults, overflow, err := r.TakeFaults()
+	faults, overflow, err := r.Host.TakeFaults()
 	if err != nil || !overflow || len(faults) != 4 || faults[0].Page != 0 || faults[3].Page != 0x3000 {
 		t.Errorf("got %v, overflow %v, %v", faults, overflow, err)
 	}
@@ -148,10 +129,10 @@ func TestFaultsComeOldestFirst(t *testing.T) {
 func TestConsumeKeepsUpWithAFullLog(t *testing.T) {
 	for _, notify := range []bool{false, true} {
 		r := newRig(t, host.Options{Active: true})
-		r.must(r.SetWaitLimit(0))
-		log, err := r.EnableLog(3, host.LogConfig{Notify: notify, Start: 1<<32 - 96})
-		r.must(err)
-		r.must(r.domain.Map(host.Mapping{Rights: host.WL | host.WLD, Log: 3}))
+		r.Must(r.Host.SetWaitLimit(0))
+		log, err := r.Host.EnableLog(3, host.LogConfig{Notify: notify, Start: 1<<32 - 96})
+		r.Must(err)
+		r.Must(r.Domain.Map(host.Mapping{Rights: host.WL | host.WLD, Log: 3}))
 		var want, got []string
 		for i := range 500 {
 			want = append(want, strings.Repeat(fmt.Sprintf("%4d", i), 1+i%30))
@@ -159,7 +140,7 @@ func TestConsumeKeepsUpWithAFullLog(t *testing.T) {
 		}
 		for n := 1; n > 0; {
 			n, err = log.Consume(func(r *host.Record) { got = append(got, string(r.Data)) })
-			r.must(err)
+			r.Must(err)
 		}
 		if status, err := log.Status(); err != nil || status != (host.LogStatus{}) || !cmp.Equal(want, got) {
 			t.Errorf("consumed %d records; status %+v, %v", len(got), status, err)
@@ -169,9 +150,8 @@ func TestConsumeKeepsUpWithAFullLog(t *testing.T) {
 
 func TestEnableLogRefusesOneInUse(t *testing.T) {
 	r := newRig(t, host.Options{Active: true})
-	_, err := r.EnableLog(0, host.LogConfig{})
-	r.must(err)
-	if _, err := r.EnableLog(0, host.LogConfig{}); fmt.Sprint(err) != "log 0 is already enabled" {
+	r.EnableLog(0, host.LogConfig{})
+	if _, err := r.Host.EnableLog(0, host.LogConfig{}); fmt.Sprint(err) != "log 0 is already enabled" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -195,7 +175,7 @@ var errDeaf = errors.New("no answer")
 func (deaf) WriteReg(uint32, int, uint64) error { return errDeaf }
 
 func TestTheUnitsErrorIsReturned(t *testing.T) {
-	h := host.New(deaf{newRig(t, host.Options{}).Unit()})
+	h := host.New(deaf{newRig(t, host.Options{}).Unit})
 	if first, later := h.Enable(host.Options{}), h.WriteWords(0, 1); first != errDeaf || later != errDeaf {
 		t.Errorf("got %v, then %v", first, later)
 	}

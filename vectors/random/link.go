@@ -100,7 +100,7 @@ func (g *generator) setLink() {
 }
 
 // shortestLimit is the least WAIT_LIMIT used. It is well above the latency of
-// the bench's memory, and no more, as each time-out costs that many cycles.
+// simulated memory, and no more, as each time-out costs that many cycles.
 const shortestLimit = 1500
 
 // timeLimit sets WAIT_LIMIT for a while, unless flushes might then race for slots.

@@ -5,6 +5,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // wantedRecord is an item of expect.records.
@@ -32,10 +33,7 @@ func (st step) consume() {
 	counted := e.has("count") || e.has("records")
 
 	st.add(l.name, func(r *runner) error {
-		n, err := r.takeRecords(r.logs[l], most, want)
-		if err != nil {
-			return err
-		}
+		n := r.takeRecords(r.logs[l], most, want)
 		if counted && n != wantCount && r.judge {
 			r.action.line = countLine
 			return r.unmet("the number of records is %d, but %d was expected", n, wantCount)
@@ -48,19 +46,18 @@ func (st step) consume() {
 }
 
 // takeRecords reads up to most records, checks the first ones, and returns their number.
-func (r *runner) takeRecords(l *host.Log, most int, want []wantedRecord) (n int, err error) {
-	tail, err := l.Tail()
-	for ; err == nil && n < most && l.Head() != tail; n++ {
-		var record *host.Record
-		if record, err = l.Next(tail); err != nil || n >= len(want) || !r.judge {
+func (r *runner) takeRecords(l *host.Log, most int, want []wantedRecord) (n int) {
+	for tail := rig.Value(l.Tail()); n < most && l.Head() != tail; n++ {
+		record := rig.Value(l.Next(tail))
+		if n >= len(want) || !r.judge {
 			continue
 		}
 		if how := want[n].differs(record); how != "" {
 			r.action.line = want[n].line
-			return n, r.unmet("record %d: %s", n+1, how)
+			rig.Stop(r.unmet("record %d: %s", n+1, how))
 		}
 	}
-	return n, err
+	return n
 }
 
 func (s *scenario) readRecord(t *table) (f fields[*host.Record]) {

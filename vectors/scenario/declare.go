@@ -72,7 +72,7 @@ func (s *scenario) declare(top *table) {
 	s.options.Queue = t.flag("queue", false)
 	s.options.Active, s.options.FaultEvent = true, faultEvent
 	s.options.link.RCB = spec.MinRCB
-	s.add(t.line(""), "turn translation on", func(r *runner) error { return r.host.Enable(s.options.Options) })
+	s.add(t.line(""), "turn translation on", func(r *runner) error { return r.Host.Enable(s.options.Options) })
 	if !t.has(waitLimitKey) {
 		s.setWaitLimit(t) // to 0, so that a wait lasts until a step ends it
 	}
@@ -94,7 +94,7 @@ func (s *scenario) readDomain(name string, t *table) *domain {
 		}
 	}
 	s.add(t.line("levels"), "make domain "+name, func(r *runner) (err error) {
-		r.domains[d], err = r.host.NewDomain(d.config)
+		r.domains[d], err = r.Host.NewDomain(d.config)
 		return err
 	})
 	return d
@@ -151,7 +151,7 @@ func (s *scenario) readLog(name string, t *table) *log {
 		s.layout.private, s.layout.memory = append(s.layout.private, ring), append(s.layout.memory, ring)
 	}
 	s.add(t.line(""), "enable log "+name, func(r *runner) (err error) {
-		r.logs[l], err = r.host.EnableLog(l.number, l.config)
+		r.logs[l], err = r.Host.EnableLog(l.number, l.config)
 		return err
 	})
 	return l
@@ -214,7 +214,7 @@ func (s *scenario) countPages(m *mapping, t *table) {
 func (s *scenario) readSettings(t *table) {
 	if t.has("active") {
 		on := t.flag("active", true)
-		s.add(t.line("active"), fmt.Sprint("set active to ", on), func(r *runner) error { return r.host.SetActive(on) })
+		s.add(t.line("active"), fmt.Sprint("set active to ", on), func(r *runner) error { return r.Host.SetActive(on) })
 	}
 	if t.has(waitLimitKey) {
 		s.setWaitLimit(t)
@@ -234,5 +234,5 @@ const waitLimitKey = "wait_limit"
 
 func (s *scenario) setWaitLimit(t *table) {
 	cycles := uint32(t.number(waitLimitKey, 0, any32))
-	s.add(t.line(waitLimitKey), fmt.Sprint("set the wait limit to ", cycles), func(r *runner) error { return r.host.SetWaitLimit(cycles) })
+	s.add(t.line(waitLimitKey), fmt.Sprint("set the wait limit to ", cycles), func(r *runner) error { return r.Host.SetWaitLimit(cycles) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // readExpectations reads what any step may expect of the unit as a whole.
@@ -91,13 +92,9 @@ func (s *scenario) expectMemory(t *table) {
 	s.count(t, 0, uint64(len(want.bytes)))
 	t.finish()
 	s.add(t.line("at"), fmt.Sprint("memory at ", at), func(r *runner) error {
-		if err := r.checkHostRange(at, len(want.bytes)); err != nil {
-			return err
-		}
+		r.checkHostRange(at, len(want.bytes))
 		got := make([]byte, len(want.bytes))
-		if err := r.unit.ReadMem(at.addr, got); err != nil {
-			return err
-		}
+		r.Must(r.Unit.ReadMem(at.addr, got))
 		return r.verdict(want.differs(got))
 	})
 }
@@ -119,18 +116,9 @@ func (s *scenario) expectLog(l *log, t *table) {
 	state(&f, t, "armed", parseFlag, func(l logState) bool { return l.armed })
 	t.finish()
 	s.add(t.line(""), "log "+l.name, func(r *runner) error {
-		var doorbell [3]uint64
-		for i, reg := range []uint32{spec.DoorbellHead, spec.DoorbellTail, spec.DoorbellArm} {
-			var err error
-			if doorbell[i], err = r.unit.ReadReg(spec.DoorbellReg(l.number, reg), 4); err != nil {
-				return err
-			}
-		}
-		status, err := r.logs[l].Status()
-		if err != nil {
-			return err
-		}
-		return r.verdict(f.differs(logState{status, spec.ArmArmed.IsSet(doorbell[2]), uint32(doorbell[1] - doorbell[0])}))
+		doorbell := func(offset uint32) uint64 { return r.Read32(spec.DoorbellReg(l.number, offset)) }
+		head, tail, arm := doorbell(spec.DoorbellHead), doorbell(spec.DoorbellTail), doorbell(spec.DoorbellArm)
+		return r.verdict(f.differs(logState{rig.Value(r.logs[l].Status()), spec.ArmArmed.IsSet(arm), uint32(tail - head)}))
 	})
 }
 
@@ -151,10 +139,8 @@ func (s *scenario) expectFaults(e *table) {
 	}
 	wantOverflow := e.flag("overflow", false)
 	s.add(e.line("faults"), "faults", func(r *runner) error {
-		got, overflow, err := r.host.TakeFaults()
-		if err != nil {
-			return err
-		}
+		got, overflow, err := r.Host.TakeFaults()
+		r.Must(err)
 		if len(got) != len(want) {
 			return r.unmet("%d were recorded, but %d expected: %v", len(got), len(want), got)
 		}
@@ -230,11 +216,7 @@ func (s *scenario) expectCounters(t *table) {
 			continue
 		}
 		s.add(t.line(c.key), "counters", func(r *runner) error {
-			got, err := r.unit.ReadReg(c.offset, 4)
-			if err != nil {
-				return err
-			}
-			return r.verdict(f.differs(got))
+			return r.verdict(f.differs(r.Read32(c.offset)))
 		})
 	}
 	t.finish()

@@ -9,6 +9,7 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // answer is what has come back for one repetition of a request.
@@ -51,37 +52,28 @@ func (a *answer) flushReply() uint64 {
 }
 
 func (r *runner) setLink(l host.Link) error {
-	l.MaxPayload = cmp.Or(l.MaxPayload, r.unit.Params().MaxPayload)
+	l.MaxPayload = cmp.Or(l.MaxPayload, r.Params.MaxPayload)
 	r.maxPayload = l.MaxPayload
-	return r.host.SetLink(l)
+	return r.Host.SetLink(l)
 }
 
 // send sends every repetition of a request.
 func (r *runner) send(q *request) error {
 	if q.raw != nil {
 		var t pcie_tlp.TLP
-		if err := t.DecodePort(q.raw); err != nil {
-			return err
+		if r.Must(t.DecodePort(q.raw)); t.Type.IsNonPosted() {
+			r.await(r.newAnswer(q), &t, true)
 		}
-		if t.Type.IsNonPosted() {
-			if err := r.await(r.newAnswer(q), &t, true); err != nil {
-				return err
-			}
-		}
-		return r.unit.Send(q.raw)
+		return r.Unit.Send(q.raw)
 	}
 	for i := range q.repeat {
 		a := r.newAnswer(q)
 		for _, t := range q.cut(q.addr+uint64(i)*q.stride, r.maxPayload) {
 			t.EP, t.Tag = q.poisoned, uint16(max(q.tag, 0))
 			if t.Type.IsNonPosted() {
-				if err := r.await(a, &t, q.tag != anyTag); err != nil {
-					return err
-				}
+				r.await(a, &t, q.tag != anyTag)
 			}
-			if err := r.unit.Send(t.Bytes()); err != nil {
-				return err
-			}
+			r.Send(t)
 		}
 	}
 	return nil
@@ -115,36 +107,31 @@ func (r *runner) newAnswer(q *request) *answer {
 // await makes t the next part of an answer, and gives it a free tag unless it
 // must keep its own. If that tag, or every tag, is in use, the device first
 // waits for the unit to become quiet.
-func (r *runner) await(a *answer, t *pcie_tlp.TLP, keepTag bool) error {
+func (r *runner) await(a *answer, t *pcie_tlp.TLP, keepTag bool) {
 	free := func() bool {
 		for try := 0; !keepTag && try < device.Tags; try++ {
-			if t.Tag = r.tags.NextTag(); r.awaited[t.Transaction()] == nil {
+			if t.Tag = r.Device.NextTag(); r.awaited[t.Transaction()] == nil {
 				break
 			}
 		}
 		return r.awaited[t.Transaction()] == nil
 	}
 	if !free() {
-		if err := r.settle(); err != nil {
-			return err
-		}
+		r.settleIfStirred()
 		if r.stirred = true; !free() {
-			return fmt.Errorf("tag %d is still held by the request on line %d", t.Tag, r.awaited[t.Transaction()].For.request.line)
+			rig.Stop(fmt.Errorf("tag %d is still held by the request on line %d", t.Tag, r.awaited[t.Transaction()].For.request.line))
 		}
 	}
 	a.parts = append(a.parts, r.awaited.Await(t, a))
-	return nil
 }
 
 // receive adds a completion to its answer, and returns the request that it answers.
-func (r *runner) receive(completion []byte) (*request, error) {
+func (r *runner) receive(completion []byte) *request {
 	var t pcie_tlp.TLP
-	if err := t.DecodePort(completion); err != nil {
-		return nil, err
-	}
+	r.Must(t.DecodePort(completion))
 	reply := r.awaited.Receive(&t)
 	if reply == nil {
-		return nil, fmt.Errorf("the model sent a completion that nothing asked for: %v", t)
+		rig.Stop(fmt.Errorf("the model sent a completion that nothing asked for: %v", t))
 	}
-	return reply.For.request, nil
+	return reply.For.request
 }

@@ -4,17 +4,16 @@ import (
 	"fmt"
 
 	"github.com/aakit/aakit/internal/input"
-	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // runner is one run of a scenario on the model.
 type runner struct {
-	unit    *vectors.Recorder
-	host    *host.Host
+	*rig.Recording
 	domains map[*domain]*host.Domain
 	logs    map[*log]*host.Log
 
@@ -26,74 +25,61 @@ type runner struct {
 	stirred bool // the unit has had input since it was last quiet
 
 	maxPayload int
-	tags       device.Device // hands them out, for all requesters in turn
 	awaited    device.Outstanding[*answer]
 	answers    map[*request][]*answer
 	interrupts []host.Message // since they were last checked
 }
 
 func (s *scenario) run(p spec.Params, emit vectors.Sink, judge bool) error {
-	unit, err := model.New(p)
-	if err != nil {
-		return &input.Error{File: s.file, Err: err}
-	}
-	defer unit.Close()
 	r := &runner{
 		domains: map[*domain]*host.Domain{}, logs: map[*log]*host.Log{},
 		emit: emit, judge: judge, maxPayload: p.MaxPayload,
 		awaited: device.Outstanding[*answer]{}, answers: map[*request][]*answer{},
 	}
-	r.unit = vectors.NewRecorder(unit, r.forward)
-	r.host = host.New(r.unit)
-	r.host.Pool = host.NewAllocator(s.layout.pool, poolBytes)
-
-	for _, a := range s.actions {
-		if err = r.do(a); err != nil {
-			break
-		}
-	}
-	if err == nil {
-		err = r.settle()
-	}
-	if _, failed := err.(*vectors.Unmet); err == nil || failed || r.emitErr != nil {
+	err := r.play(s, p)
+	switch _, failed := err.(*vectors.Unmet); {
+	case err == nil || failed || r.emitErr != nil:
 		return err
+	case r.Recording == nil: // the model refuses the parameters
+		return &input.Error{File: s.file, Err: err}
 	}
 	return input.Errorf(s.file, r.action.line, "%s: %w", r.action.what, err)
 }
 
-func (r *runner) do(a action) error {
-	if !a.sends {
-		if err := r.settle(); err != nil {
-			return err
+func (r *runner) play(s *scenario, p spec.Params) (err error) {
+	defer rig.Catch(&err)
+	r.Recording = rig.Record(p, r.forward)
+	r.Host.Pool = host.NewAllocator(s.layout.pool, poolBytes)
+	r.Device.TagStride = 1 // it hands out the tags of all the scenario's devices
+	for _, a := range s.actions {
+		if !a.sends {
+			r.settleIfStirred()
 		}
+		r.action, r.noted = a, false
+		r.Must(a.do(r))
 	}
-	r.action, r.noted, r.unit.Line = a, false, a.line
-	return a.do(r)
+	r.settleIfStirred()
+	return nil
 }
 
-// settle collects what the unit has put out, if it may have put out anything.
-func (r *runner) settle() error {
-	if !r.stirred {
-		return nil
+// settleIfStirred collects what the unit has put out, if it may have put out anything.
+func (r *runner) settleIfStirred() {
+	if r.stirred {
+		r.stirred = false
+		r.Settle()
 	}
-	r.stirred = false
-	_, err := r.unit.Settle()
-	return err
 }
 
 // forward hands on each step that the recorder makes, with a comment in the
 // scenario's terms, and keeps track of completions and interrupts.
 func (r *runner) forward(s vectors.Step) error {
-	switch s.Op {
+	switch s.Line = r.action.line; s.Op {
 	case vectors.TLP:
 		r.stirred, r.noted, s.Comment = true, true, r.action.what
 	case vectors.RegWrite:
 		r.stirred = true
 	case vectors.ExpectCpl:
-		q, err := r.receive(s.Data)
-		if err != nil {
-			return err
-		}
+		q := r.receive(s.Data)
 		s.Comment = fmt.Sprintf("answer to the %s on line %d", q.what, q.line)
 	case vectors.ExpectIRQ:
 		r.interrupts = append(r.interrupts, host.Message{Addr: s.Addr, Data: uint32(s.Value)})
@@ -122,11 +108,10 @@ func (r *runner) unmet(format string, args ...any) error {
 }
 
 // checkHostRange refuses memory that the unit could never reach.
-func (r *runner) checkHostRange(at address, size int) error {
-	if haw := r.unit.Params().HAW; (at.addr+uint64(max(size, 1)-1))>>haw != 0 {
-		return fmt.Errorf("%d bytes at %#x do not fit in haw = %d bits", size, at.addr, haw)
+func (r *runner) checkHostRange(at address, size int) {
+	if haw := r.Params.HAW; (at.addr+uint64(max(size, 1)-1))>>haw != 0 {
+		rig.Stop(fmt.Errorf("%d bytes at %#x do not fit in haw = %d bits", size, at.addr, haw))
 	}
-	return nil
 }
 
 // verdict fails the expectation being checked if there is a difference to tell.

@@ -87,7 +87,7 @@ func (st step) head() {
 	if !st.has("value") {
 		st.refuse("", "give the value to write to HEAD, as value")
 	}
-	st.add(l.name, func(r *runner) error { return r.unit.WriteReg(spec.DoorbellReg(l.number, spec.DoorbellHead), 4, head) })
+	st.add(l.name, func(r *runner) error { return r.Unit.WriteReg(spec.DoorbellReg(l.number, spec.DoorbellHead), 4, head) })
 }
 
 func (st step) write() {
@@ -96,10 +96,8 @@ func (st step) write() {
 	st.check(st.verb, st.scenario.layout.private.clash(span{addr: at.addr, size: uint64(len(d.bytes))}))
 	st.scenario.count(st.table, 0, uint64(len(d.bytes)))
 	st.add(at, func(r *runner) error {
-		if err := r.checkHostRange(at, len(d.bytes)); err != nil {
-			return err
-		}
-		return r.unit.WriteMem(at.addr, d.bytes)
+		r.checkHostRange(at, len(d.bytes))
+		return r.Unit.WriteMem(at.addr, d.bytes)
 	})
 }
 
@@ -114,14 +112,14 @@ func (st step) fail() {
 	f.Addr = at.addr
 	st.check(st.verb, f.Check())
 	st.scenario.count(st.table, f.Size/spec.PageSize, 0)
-	st.add(at, func(r *runner) error { return r.unit.FailMem(f) })
+	st.add(at, func(r *runner) error { return r.Unit.FailMem(f) })
 }
 
 func (st step) heal() {
 	if !st.flag(st.verb, true) {
 		st.refuse(st.verb, "heal can only be true")
 	}
-	st.add("memory", func(r *runner) error { return r.unit.HealMem() })
+	st.add("memory", func(r *runner) error { return r.Unit.HealMem() })
 }
 
 func (st step) remap() {
@@ -151,7 +149,7 @@ func (st step) invalidate() {
 	} else if name != "all" {
 		st.refuse(st.verb, `invalidate: %.40q is not a mapping, a domain or "all"`, name)
 	}
-	st.add(name, func(r *runner) error { return r.host.Invalidate(descriptors...) })
+	st.add(name, func(r *runner) error { return r.Host.Invalidate(descriptors...) })
 }
 
 func (st step) attach() { st.scenario.attach(st.device(), st.table) }
@@ -159,7 +157,7 @@ func (st step) attach() { st.scenario.attach(st.device(), st.table) }
 func (st step) detach() {
 	d := st.device()
 	d.domain = nil
-	st.add(d.name, func(r *runner) error { return r.host.Detach(d.id) })
+	st.add(d.name, func(r *runner) error { return r.Host.Detach(d.id) })
 }
 
 func (st step) set() {

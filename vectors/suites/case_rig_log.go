@@ -13,7 +13,7 @@ const (
 	// A post is a put that any link can carry and whose record divides a ring evenly.
 	postRecord = 128
 	postBytes  = postRecord - spec.RecordHeaderBytes
-	// waitLimit is well above the latency of any bench's memory.
+	// waitLimit is well above the latency of any simulated memory.
 	waitLimit = 2000
 )
 

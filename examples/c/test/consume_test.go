@@ -18,6 +18,7 @@ import (
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 const (
@@ -45,21 +46,17 @@ func ringFromRTL(t *testing.T, requests ...pcie_tlp.TLP) (ring []byte, tail uint
 	must(t, err)
 	defer unit.Close()
 
-	h := host.New(unit)
-	domain, err := h.NewDomain(host.DomainConfig{ID: 1, Active: true})
-	must(t, err)
-	must(t, domain.Attach(device))
-	must(t, domain.Map(host.Mapping{IOVA: 0x1000, Addr: 0x8000, Rights: host.WL | host.WLD | host.RL}))
-	must(t, domain.Map(host.Mapping{IOVA: 0x2000, Addr: 0x9000, Rights: host.R | host.W | host.WL | host.RL | host.RLD}))
-	log, err := h.EnableLog(0, host.LogConfig{Size: ringSize, Start: firstHead})
-	must(t, err)
-	must(t, h.Enable(host.Options{Active: true}))
+	r := rig.New(unit)
+	r.Enter(host.DomainConfig{ID: 1, Active: true}, device)
+	r.Mapped(host.Mapping{IOVA: 0x1000, Rights: host.WL | host.WLD | host.RL})
+	r.Mapped(host.Mapping{IOVA: 0x2000, Rights: host.R | host.W | host.WL | host.RL | host.RLD})
+	log := r.EnableLog(0, host.LogConfig{Size: ringSize, Start: firstHead})
+	r.Must(r.Host.Enable(host.Options{Active: true}))
 	for _, request := range requests {
-		must(t, unit.Send(request.Bytes()))
+		r.Send(request)
 	}
 
-	tail, err = log.Tail()
-	must(t, err)
+	tail = rig.Value(log.Tail())
 	ring = make([]byte, ringSize)
 	must(t, unit.ReadMem(log.Addr(0), ring))
 	return ring, tail

@@ -15,10 +15,10 @@ var operand = rig.Direct(0x1000)
 
 var atomicProbes = []Probe{
 	{Name: "exclusive-accesses", Doc: "§4: an atomic reads and writes just its operand, exclusively, and nothing else is exclusive", Steady: true, run: exclusiveAccesses},
-	{Name: "atomic-unreserved", Doc: "§4: an atomic whose read is not answered EXOKAY fails, and writes nothing", bench: sim_wrap.Options{NoExclusives: true}, run: func(r *timedRig) {
+	{Name: "atomic-unreserved", Doc: "§4: an atomic whose read is not answered EXOKAY fails, and writes nothing", harness: sim_wrap.Options{NoExclusives: true}, run: func(r *timedRig) {
 		r.givesUp(r.Add(operand), 1, 0)
 	}},
-	{Name: "atomic-write-fails", Doc: "§4: an atomic whose write gets an error fails, and is not repeated", Steady: true, bench: slowMemory, run: func(r *timedRig) {
+	{Name: "atomic-write-fails", Doc: "§4: an atomic whose write gets an error fails, and is not repeated", Steady: true, harness: slowMemory, run: func(r *timedRig) {
 		add := r.Add(operand)
 		r.until("its read", func() bool { return r.count("ar") > 0 })
 		r.FailPage(operand.Addr)
@@ -40,7 +40,7 @@ var atomicProbes = []Probe{
 
 // givesUp expects an atomic to be aborted and counted, after so many accesses.
 func (r *timedRig) givesUp(atomic pcie_tlp.TLP, reads, writes int) {
-	r.settle()
+	r.untilQuiet()
 	r.ends(atomic, spec.StatusCA)
 	r.expect(r.count("ar") == reads && r.count("aw") == writes, "the atomic made %d reads and %d writes, not %d and %d", r.count("ar"), r.count("aw"), reads, writes)
 	errors := r.Read32(spec.RegMemErrors)
@@ -79,7 +79,7 @@ func exclusiveAccesses(r *timedRig) {
 		r.Get(at, 8)
 		r.Send(atomic)
 		r.enqueue(host.Wait(r.Unmapped().Addr, 1))
-		r.settle()
+		r.untilQuiet()
 		for _, channel := range []string{"ar", "aw"} {
 			got := r.exclusives(channel)
 			r.expect(len(got) == 1 && got[0].Addr == at.Addr+offset && got[0].Bytes == atomic.OperandBytes(), "among other work, %v makes these exclusive accesses: %+v", atomic, got)

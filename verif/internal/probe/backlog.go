@@ -13,7 +13,7 @@ import (
 
 // Random stalls are too short to fill the unit's deepest queues.
 var backlogProbes = []Probe{
-	{Name: "backlog", Doc: "§3: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, bench: slowMemory, run: backlog},
+	{Name: "backlog", Doc: "§3: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, harness: slowMemory, run: backlog},
 	{Name: "arming-while-stalled", Doc: "§8: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
 }
 
@@ -66,7 +66,7 @@ func backlog(r *timedRig) {
 				r.Put(aside, data(4)) // the only record of its log, whose notify word must not be crowded out
 			}
 		}
-		r.settle()
+		r.untilQuiet()
 		r.likeTheModel("after a long stall of " + c.channel)
 		for _, l := range logs {
 			_, err := l.Consume(nil)
@@ -111,7 +111,7 @@ func armingWhileStalled(r *timedRig) {
 		r.Write32(spec.DoorbellReg(n, spec.DoorbellArm), spec.ArmArmed.Mask())
 	}
 	r.release()
-	r.settle()
+	r.untilQuiet()
 	var fired [2]int
 	for _, i := range r.interrupts {
 		fired[i.Data%2]++

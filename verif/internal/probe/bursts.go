@@ -43,7 +43,7 @@ func axiIDs(r *timedRig) {
 	} {
 		r.forget()
 		c.act()
-		r.settle()
+		r.untilQuiet()
 		r.expect(slices.Equal(r.bursts("ar"), c.reads), "%s reads %v, not %v", c.name, r.bursts("ar"), c.reads)
 		r.expect(slices.Equal(r.bursts("aw"), c.writes), "%s writes %v, not %v", c.name, r.bursts("aw"), c.writes)
 	}

@@ -16,7 +16,7 @@ var errorProbes = []Probe{
 	{Name: "get-errors", Doc: "§4: the first failed beat of a get gives UR if it is DECERR and CA if it is SLVERR, in place of its piece", run: getErrors},
 	{Name: "atomic-errors", Doc: "§4: DECERR to an atomic's read gives UR, and any other error CA", run: atomicErrors},
 	{Name: "decerr-elsewhere", Doc: "§4, §5, §8: DECERR fails a put, a record or an entry as SLVERR does", run: decerrElsewhere},
-	{Name: "one-bad-beat", Doc: "§2: an error on any one beat fails a get, an atomic, an entry or a descriptor", Steady: true, bench: sim_wrap.Options{OneBadBeat: true}, run: oneBadBeat},
+	{Name: "one-bad-beat", Doc: "§2: an error on any one beat fails a get, an atomic, an entry or a descriptor", Steady: true, harness: sim_wrap.Options{OneBadBeat: true}, run: oneBadBeat},
 }
 
 // memoryError is a way for memory to fail, and the status of a request whose read meets it.
@@ -30,17 +30,17 @@ var (
 	decerr = memoryError{(*sim_wrap.Unit).UnmapMem, spec.StatusUR}
 )
 
-// failReads fails the smallest range that holds addr.
-func (r *timedRig) failReads(e memoryError, addr uint64) {
+// failReadsWith fails the smallest range that holds addr.
+func (r *timedRig) failReadsWith(e memoryError, addr uint64) {
 	r.Must(e.inject(r.racing, dut.ReadFailure(addr)))
 }
 
-func (r *timedRig) failPage(e memoryError, addr uint64) {
+func (r *timedRig) failPageWith(e memoryError, addr uint64) {
 	r.Must(e.inject(r.racing, dut.PageFailure(addr)))
 }
 
-// heal ends every failure, and forgets what has happened.
-func (r *timedRig) heal() {
+// healAndForget ends every failure, and forgets what has happened.
+func (r *timedRig) healAndForget() {
 	r.Must(r.calm.HealMem())
 	r.forget()
 }
@@ -93,11 +93,11 @@ func getErrors(r *timedRig) {
 		r.Must(r.calm.WriteMem(at.Addr, data))
 		for offset := 0; offset < len(data); offset += dut.FailureAlign {
 			for _, c := range [][2]memoryError{{decerr, decerr}, {decerr, slverr}, {slverr, decerr}, {slverr, slverr}} {
-				r.heal()
-				r.failReads(c[0], at.Addr+uint64(offset))
-				r.failReads(c[1], at.Addr+uint64(offset)+dut.FailureAlign)
+				r.healAndForget()
+				r.failReadsWith(c[0], at.Addr+uint64(offset))
+				r.failReadsWith(c[1], at.Addr+uint64(offset)+dut.FailureAlign)
 				get, next := r.Get(at.Place, len(data)), r.Get(sound, 4)
-				r.settle()
+				r.untilQuiet()
 				r.ends(next, spec.StatusSC)
 				good, last := offset/piece*piece, r.ends(get, c[0].status)
 				r.expect(len(r.completions) == good/piece+2 && last.ByteCount == len(data)-good,
@@ -108,16 +108,16 @@ func getErrors(r *timedRig) {
 	}
 
 	// Errors of both kinds in flight together are not confused.
-	r.heal()
+	r.healAndForget()
 	errors := []memoryError{decerr, slverr, slverr, decerr, decerr, slverr}
 	var gets []pcie_tlp.TLP
 	for n, e := range errors {
-		r.failReads(e, sound.Addr+uint64(n*piece))
+		r.failReadsWith(e, sound.Addr+uint64(n*piece))
 	}
 	for n := range errors {
 		gets = append(gets, r.Get(sound.Plus(n*piece), 4))
 	}
-	r.settle()
+	r.untilQuiet()
 	for n, get := range gets {
 		r.ends(get, errors[n].status)
 	}
@@ -128,21 +128,21 @@ func atomicErrors(r *timedRig) {
 		for _, e := range []memoryError{decerr, slverr} {
 			for _, atomic := range r.everyAtomic(at.IOVA) {
 				nothing := make([]byte, atomic.OperandBytes())
-				r.heal()
-				r.failReads(e, at.Addr)
+				r.healAndForget()
+				r.failReadsWith(e, at.Addr)
 				r.Send(atomic)
-				r.settle()
+				r.untilQuiet()
 				r.ends(atomic, e.status)
 				r.expect(len(r.exclusives("aw")) == 0, "%v wrote after a read that failed", atomic)
 				r.failed(at, nothing)
 
-				r.heal()
+				r.healAndForget()
 				r.hold("aw")
 				r.Send(atomic)
 				r.until("the answer to its read", func() bool { return slices.ContainsFunc(r.transfers["r"], isExOkay) })
-				r.failPage(e, at.Addr)
+				r.failPageWith(e, at.Addr)
 				r.release()
-				r.settle()
+				r.untilQuiet()
 				r.ends(atomic, spec.StatusCA)
 				r.failed(at, nothing)
 			}
@@ -155,22 +155,22 @@ func isExOkay(beat sim_wrap.Event) bool { return beat.Resp == spec.RespExOkay &&
 func decerrElsewhere(r *timedRig) {
 	r.start(host.Options{})
 	at := r.Page(plain)
-	r.failReads(decerr, r.Entry(at, 1))
+	r.failReadsWith(decerr, r.Entry(at, 1))
 	r.Put(at, zeros(4))
 	r.faulted(spec.FaultTableAccess)
 
-	r.heal()
-	r.failPage(decerr, at.Addr)
+	r.healAndForget()
+	r.failPageWith(decerr, at.Addr)
 	r.Put(at, zeros(4))
-	r.settle()
+	r.untilQuiet()
 	r.failed(target{Place: at}, nil)
 	if r.Params.Logs == 0 {
 		return
 	}
 	l, copied := r.EnableLog(0, host.LogConfig{}), r.Page(plain|host.WL)
 	for _, addr := range []uint64{copied.Addr, l.Addr(l.Head())} {
-		r.heal()
-		r.failPage(decerr, addr)
+		r.healAndForget()
+		r.failPageWith(decerr, addr)
 		r.Put(copied, zeros(4))
 		status, err := l.Status()
 		r.Must(err)
@@ -187,32 +187,32 @@ func oneBadBeat(r *timedRig) {
 	at := r.Page(plain)
 	for round := range rounds {
 		e := []memoryError{slverr, decerr}[round%2]
-		r.heal()
-		r.failReads(e, at.Addr)
+		r.healAndForget()
+		r.failReadsWith(e, at.Addr)
 		get := r.Get(at, dut.FailureAlign)
 		cas := r.Atomic(pcie_tlp.CAS, at, zeros(32))
-		r.settle()
+		r.untilQuiet()
 		r.ends(get, e.status)
 		r.ends(cas, e.status)
 		r.expect(r.count("aw") == 0, "an atomic wrote after a read that failed")
 
-		r.heal()
+		r.healAndForget()
 		context := r.ContextEntry()
-		r.failReads(e, context)
+		r.failReadsWith(e, context)
 		r.Must(r.Host.InvalidateByRegister(host.AllContexts()))
 		r.Put(at, zeros(4))
-		if r.settle(); r.readAlone(context) {
+		if r.untilQuiet(); r.readAlone(context) {
 			r.faulted(spec.FaultContextAccess)
 		}
 		r.clearFaults()
 
-		r.heal()
+		r.healAndForget()
 		slot := r.Read(spec.RegIQA, 8) + r.Read(spec.RegIQT, 8)
-		r.failReads(e, slot)
+		r.failReadsWith(e, slot)
 		r.enqueue(host.AllPages())
-		r.settle()
+		r.untilQuiet()
 		r.expect(!r.readAlone(slot) || spec.FstsIQE.IsSet(r.Read32(spec.RegFSTS)), "an unreadable descriptor does not set IQE")
-		r.heal()
+		r.healAndForget()
 		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 	}
 }

@@ -40,7 +40,7 @@ func flushHeldBack(r *timedRig) {
 		}
 		r.Put(mailbox, zeros(4))
 		flush := r.Get(flushPage, spec.FlushBytes)
-		r.settle()
+		r.untilQuiet()
 		r.expect(r.flushStatus(flush) == c.status, "the flush is %v, not %v", r.flushStatus(flush), c.status)
 		r.expect(r.answers[flush.Transaction()].cycle > r.last("b"), "a flush was %v before memory had answered an earlier record", c.status)
 	}
@@ -63,7 +63,7 @@ func flushBehindRecords(r *timedRig) {
 	r.release()
 	r.wait(answered) // the answers come one a cycle
 	r.stall(stallCycles, []string{"b"})
-	r.settle()
+	r.untilQuiet()
 	r.expect(r.flushStatus(flush) == spec.FlushTimedOut, "the flush is %v, not timed out", r.flushStatus(flush))
 	r.expect(r.answers[flush.Transaction()].cycle > r.last("b"), "a flush timed out before memory had answered the last record before it")
 }
@@ -80,7 +80,7 @@ func flushMeetsEvent(r *timedRig) {
 		event()
 		r.wait(gap)
 		flush := r.Get(flushPage, spec.FlushBytes)
-		r.settle()
+		r.untilQuiet()
 		r.expect(r.answered(flush), "a flush that came %d cycles after the event stays parked", gap)
 		r.Must(r.calm.HealMem())
 		r.Must(l.Disable())

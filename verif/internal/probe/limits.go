@@ -39,7 +39,7 @@ func waitLimit(r *timedRig) {
 					start = r.now
 					r.Write32(spec.RegWaitLimit, limit)
 				}
-				r.settle()
+				r.untilQuiet()
 				took := ended() - start
 				r.expect(took >= limit && took <= 2*limit+transit, "a limit of %d cycles ran out after %d", limit, took)
 			}
@@ -60,7 +60,7 @@ func waitCycles(r *timedRig) {
 			r.Write32(spec.RegWaitLimit, limit)
 			r.wait(phase)
 			r.Put(mailbox, zeros(4))
-			r.settle()
+			r.untilQuiet()
 			took := r.Read32(spec.RegPerfWaitCycles) - counted
 			r.expect(took >= limit && took <= limit*3/2+lag, "a limit of %d cycles ran out after %d", limit, took)
 			counted += took

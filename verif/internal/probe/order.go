@@ -65,7 +65,7 @@ func behindInterrupt(r *timedRig) {
 		r.wait(stallCycles)
 		r.expect(slices.Equal(r.turnSigns(), before), "%v had its turn while an earlier interrupt was held up", later)
 		r.release()
-		r.settle()
+		r.untilQuiet()
 		r.expect(!slices.Equal(r.turnSigns(), before), "%v never had its turn", later)
 		r.release()
 		r.clearFaults()
@@ -84,7 +84,7 @@ func behindInterrupt(r *timedRig) {
 	r.invalidateEachWay(at, "irq")
 	r.Store(moved.Addr, moved.Addr)
 	r.release()
-	r.settle()
+	r.untilQuiet()
 	r.expect(r.returned(get) == moved.Addr, "%v read memory before an earlier interrupt had left", get)
 	r.expect((r.Load(at.Addr+8) == value) != (r.Load(moved.Addr+8) == value), "a put with RO behind an interrupt was not written exactly once")
 }
@@ -104,7 +104,7 @@ func putBehindGet(r *timedRig) {
 			r.stall(stallCycles, []string{channel})
 			get := r.Get(at, 8)
 			r.Send(put)
-			r.settle()
+			r.untilQuiet()
 			r.expect(r.returned(get) == at.Addr && r.Load(at.Addr) == 0, "with %s stalled, %v passed the get before it, or was lost", channel, put)
 		}
 	}

@@ -55,7 +55,7 @@ func walksOverlap(r *timedRig) {
 	want := min(r.Params.Walkers, r.Params.QueueDepth)
 	r.expect(r.count("ar") == want, "%d walks overlap, not %d", r.count("ar"), want)
 	r.release()
-	r.settle()
+	r.untilQuiet()
 	contexts := r.Read32(spec.RegPerfContextHits) + r.Read32(spec.RegPerfContextMisses)
 	r.expect(contexts == uint64(r.Requests), "%d requests looked for their context %d times", r.Requests, contexts)
 }
@@ -69,13 +69,13 @@ func largePageFilledOnce(r *timedRig) {
 	for _, at := range pages { // two walks that end at one leaf
 		r.Put(at, zeros(4))
 		r.Put(at.Plus(host.Page4K), zeros(4))
-		r.settle()
+		r.untilQuiet()
 	}
 	r.forget()
 	for _, at := range pages {
 		r.Put(at, zeros(4))
 	}
-	r.settle()
+	r.untilQuiet()
 	r.expect(r.count("ar") == 0, "%d large pages do not fit large_entries: using them again took %d reads", len(pages), r.count("ar"))
 }
 
@@ -167,7 +167,7 @@ func fenceAfterNotify(r *timedRig) {
 		r.forget()
 		r.Put(mailbox, zeros(4))
 		c.request()
-		r.settle()
+		r.untilQuiet()
 		r.expect(r.before("b", r.last(c.channel)) == 2, "%s moved before memory had answered a record and its notify word", c.channel)
 	}
 }

@@ -24,9 +24,9 @@ type Probe struct {
 	// Steady marks a probe that random stalls would blur.
 	Steady bool
 
-	bench  sim_wrap.Options // what it needs of the bench, beyond the timing
-	starts int              // how many times it runs, each from another random state; 0 means once
-	run    func(*timedRig)
+	harness sim_wrap.Options // what it needs of the harness, beyond the timing
+	starts  int              // how many times it runs, each from another random state; 0 means once
+	run     func(*timedRig)
 }
 
 // All returns every probe.
@@ -59,8 +59,8 @@ type Tally struct {
 
 // Run starts a unit with the options of a timing, and probes it. A failed check is a *Violation.
 func (p Probe) Run(start func(sim_wrap.Options) (*sim_wrap.Unit, error), o sim_wrap.Options) (sum Tally, err error) {
-	o.Latency, o.ResetCycles = p.bench.Latency, p.bench.ResetCycles
-	o.NoExclusives, o.OneBadBeat = p.bench.NoExclusives, p.bench.OneBadBeat
+	o.Latency, o.ResetCycles = p.harness.Latency, p.harness.ResetCycles
+	o.NoExclusives, o.OneBadBeat = p.harness.NoExclusives, p.harness.OneBadBeat
 	for n := 0; n < max(1, p.starts) && err == nil; n++ {
 		r := &timedRig{Rig: new(rig.Rig), seed: o.Seed}
 		o.Trace = r.observe

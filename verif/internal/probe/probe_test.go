@@ -19,7 +19,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// The real unit fails a probe if its bench is not the one that the probe asked for.
+// The real unit fails a probe if its harness is not the one that the probe asked for.
 func TestAFailedCheckNamesItsLine(t *testing.T) {
 	p := spec.Defaults()
 	sim := must(sim_wrap.Build(t.Context(), sim_wrap.Design{Params: p, Files: must(rtlgen.Files(p))}, sim_wrap.Fast))

@@ -14,7 +14,7 @@ var slowMemory = sim_wrap.Options{Latency: 30}
 
 var progressProbes = []Probe{
 	{Name: "stalled-output", Doc: "§3: invalidations finish while requests are backed up behind tx_cpl or irq", Steady: true, run: stalledOutput},
-	{Name: "requests-among-invalidations", Doc: "§5: a stream of invalidations does not shut out requests", Steady: true, bench: slowMemory, run: requestsAmongInvalidations},
+	{Name: "requests-among-invalidations", Doc: "§5: a stream of invalidations does not shut out requests", Steady: true, harness: slowMemory, run: requestsAmongInvalidations},
 	{Name: "invalidations-among-requests", Doc: "§5: a stream of requests does not shut out invalidations", Steady: true, run: invalidationsAmongRequests},
 }
 
@@ -40,7 +40,7 @@ func stalledOutput(r *timedRig) {
 			r.invalidateEachWay(at, c.channel)
 		}
 		r.release()
-		r.settle()
+		r.untilQuiet()
 		r.expect(r.count(c.channel) == requests, "%d requests made %d transfers on %s", requests, r.count(c.channel), c.channel)
 	}
 }

@@ -12,7 +12,7 @@ var rateProbes = []Probe{
 // unbroken expects n transfers on a channel, in consecutive cycles.
 func (r *timedRig) unbroken(channel string, n int, what string) {
 	r.release()
-	r.settle()
+	r.untilQuiet()
 	r.expect(r.count(channel) == n, "%s made %d transfers on %s, not %d", what, r.count(channel), channel, n)
 	cycles := int(r.last(channel)-r.transfers[channel][0].Cycle) + 1
 	r.expect(cycles == n, "%d beats of %s took %d cycles on %s", n, what, cycles, channel)
@@ -30,7 +30,7 @@ func fullRate(r *timedRig) {
 	r.unbroken("tx_cpl", 4*spec.MinPayload/lanes, "long gets")
 	r.forget()
 	r.Get(at, host.Page4K)
-	r.settle()
+	r.untilQuiet()
 	r.expect(r.Params.MaxPayload == host.Page4K || r.before("tx_cpl", r.last("r")) > 0, "the first piece of a long get waited for the last")
 
 	r.whileHeld("ar", few, func(int) { r.Get(at, 4) })

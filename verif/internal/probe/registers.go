@@ -49,7 +49,7 @@ func (r *timedRig) overlapAccesses() {
 			r.post(reg.offset, reg.size, value(reg, round))
 			r.Must(r.racing.PostRead(read[i].offset, read[i].size))
 		}
-		r.settle()
+		r.untilQuiet()
 		for i, reg := range read {
 			got := r.transfers["reg_r"][i].Value >> (reg.offset % 8 * 8) & (1<<(8*reg.size) - 1)
 			r.expect(got == alone[i], "register %#x reads %#x among other accesses, and %#x alone", reg.offset, got, alone[i])
@@ -72,7 +72,7 @@ func partialWrites(r *timedRig) {
 		strobes := uint8(pattern)
 		r.post(spec.RegIVA, 8, 0)
 		r.writeBytes(spec.RegIVA, strobes, pattern>>8 == 0)
-		r.settle()
+		r.untilQuiet()
 		got := r.Read(spec.RegIVA, 8)
 		r.expect(got == whole[strobes], "a write of ones with the strobes %08b turns IVA from 0 into %#x", strobes, got)
 	}
@@ -83,7 +83,7 @@ func partialWrites(r *timedRig) {
 			r.writeBytes(reg.Offset&^7, strobes, false)
 		}
 	}
-	r.settle()
+	r.untilQuiet()
 	r.expect(slices.Equal(r.registers(), before), "writes of parts of DWs to every register have changed one")
 }
 

@@ -16,10 +16,10 @@ import (
 var resetProbes = []Probe{
 	{Name: "reset", Doc: "§2: reset leaves no trace, whatever was in flight or stalled", run: resetAnywhere},
 	{Name: "access-after-reset", Doc: "§2: a register access may come while the unit is still clearing its RAMs", Logs: 1, run: accessAfterReset},
-	{Name: "short-reset", Doc: "§2: one cycle of reset is enough", bench: sim_wrap.Options{ResetCycles: 1}, run: resetAnywhere},
-	{Name: "reset-each-cycle", Doc: "§2: one cycle of reset is enough, in any cycle of a request or of a register write", Steady: true, bench: sim_wrap.Options{Latency: 1, ResetCycles: 1}, run: resetEachCycle},
-	{Name: "power-on", Doc: "§2: one cycle of reset is enough, whatever the registers held", Steady: true, bench: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: powerOn},
-	{Name: "power-on-counters", Doc: "the performance counters start at 0, and count nothing with translation off", Stock: true, Steady: true, bench: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: func(r *timedRig) {
+	{Name: "short-reset", Doc: "§2: one cycle of reset is enough", harness: sim_wrap.Options{ResetCycles: 1}, run: resetAnywhere},
+	{Name: "reset-each-cycle", Doc: "§2: one cycle of reset is enough, in any cycle of a request or of a register write", Steady: true, harness: sim_wrap.Options{Latency: 1, ResetCycles: 1}, run: resetEachCycle},
+	{Name: "power-on", Doc: "§2: one cycle of reset is enough, whatever the registers held", Steady: true, harness: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: powerOn},
+	{Name: "power-on-counters", Doc: "the performance counters start at 0, and count nothing with translation off", Stock: true, Steady: true, harness: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: func(r *timedRig) {
 		powerOn(r)
 		r.zero(spec.PerfBase, spec.RegPerfRecords)
 	}},
@@ -31,7 +31,7 @@ func accessAfterReset(r *timedRig) {
 		data := spec.LogReg(n, spec.LogIrqData)
 		r.Must(r.calm.Reset())
 		r.Write32(data, value)
-		r.settle()
+		r.untilQuiet()
 		r.expect(r.Read32(data) == value, "a write to %s straight after reset is lost", r.name(data))
 		r.Must(r.calm.Reset())
 		r.expect(r.Read32(data) == 0, "%s reads its old value straight after reset", r.name(data))
@@ -64,7 +64,7 @@ func (r *timedRig) cutShort(start, check func()) {
 	start()
 	r.wait(0)
 	began := r.now
-	r.settle()
+	r.untilQuiet()
 	cycles := int(r.now - began)
 	r.reset()
 	for cycle := 0; cycle <= cycles; cycle += 1 + cycles/cuts {
@@ -88,7 +88,7 @@ func powerOn(r *timedRig) {
 	r.Put(operand, zeros(4))
 	r.interrupt()
 	add := r.Add(operand)
-	r.settle()
+	r.untilQuiet()
 	r.ends(add, spec.StatusSC)
 	r.reaches(operand)
 	r.expect(r.count("posted_done") == 2 && r.count("irq") == 1, "a put and an interrupt made %d pulses of posted_done, and %d interrupts", r.count("posted_done"), r.count("irq"))
@@ -106,7 +106,7 @@ func (r *timedRig) zero(first, last uint32) {
 func (r *timedRig) silent() {
 	const cycles = 50
 	r.wait(cycles)
-	r.settle()
+	r.untilQuiet()
 	r.expect(len(r.transfers) == 0, "after reset the unit used %v unasked", slices.Sorted(maps.Keys(r.transfers)))
 }
 
@@ -120,7 +120,7 @@ func resetAnywhere(r *timedRig) {
 		r.takeOver(r.calm, host.PoolBase+uint64(round)*poolSize)
 		work := r.prepareWork()
 		work()
-		r.settle()
+		r.untilQuiet()
 		if outcome := r.outcome(); round == 0 {
 			first = outcome
 		} else {

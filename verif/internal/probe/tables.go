@@ -10,9 +10,9 @@ import (
 )
 
 var tableProbes = []Probe{
-	{Name: "mended-entry", Doc: "§5: an entry that is mended while a walk reads it works for the next request", Steady: true, bench: slowMemory, run: mendedEntry},
+	{Name: "mended-entry", Doc: "§5: an entry that is mended while a walk reads it works for the next request", Steady: true, harness: slowMemory, run: mendedEntry},
 	{Name: "invalidation-among-walks", Doc: "§5: an invalidation, SRTP or a change of TE covers the entries that walks have read and not yet cached", Steady: true, run: invalidationAmongWalks},
-	{Name: "invalidation-passes-walk", Doc: "§5: a queued invalidation covers a leaf that memory returns only after the descriptor", bench: slowMemory, run: invalidationPassesWalk},
+	{Name: "invalidation-passes-walk", Doc: "§5: a queued invalidation covers a leaf that memory returns only after the descriptor", harness: slowMemory, run: invalidationPassesWalk},
 	{Name: "invalidation-drains", Doc: "§5: an invalidation, SRTP or a change of TE is complete only when earlier requests have finished with memory", Steady: true, run: invalidationDrains},
 	{Name: "queue-beside-registers", Doc: "§5: an invalidation by register and one by queue both act, however they meet", run: queueBesideRegisters},
 }
@@ -60,7 +60,7 @@ func invalidationAmongWalks(r *timedRig) {
 			pages[i] = r.Move(pages[i])
 		}
 		invalidate()
-		r.settle()
+		r.untilQuiet()
 		for _, at := range pages {
 			r.reaches(at)
 		}
@@ -78,7 +78,7 @@ func invalidationPassesWalk(r *timedRig) {
 		r.untilRead(r.Entry(at, 1))
 		at = r.Move(at)
 		r.enqueue(host.Pages(mainDomain, at.IOVA, 0))
-		r.settle()
+		r.untilQuiet()
 		r.reaches(at)
 	}
 }
@@ -158,7 +158,7 @@ func queueBesideRegisters(r *timedRig) {
 		r.enqueue(host.Pages(mainDomain, pages[0].IOVA, 0))
 		r.wait(gap)
 		r.Write64(spec.RegIOTLB, onePage)
-		r.settle()
+		r.untilQuiet()
 	}
 	for _, at := range pages {
 		r.reaches(at)

@@ -58,9 +58,9 @@ func (r *timedRig) play(start func(sim_wrap.Options) (*sim_wrap.Unit, error), o 
 	r.calm, r.racing = unit, unit.Racing()
 	r.transfers, r.answers = map[string][]sim_wrap.Event{}, map[pcie_tlp.Transaction]answer{}
 	r.takeOver(unit, host.PoolBase)
-	r.settle()
+	r.untilQuiet()
 	run(r)
-	r.settle()
+	r.untilQuiet()
 	return nil
 }
 
@@ -125,12 +125,12 @@ func (r *timedRig) collect(view *sim_wrap.Unit) {
 	}
 }
 
-// settle runs to a quiet point.
-func (r *timedRig) settle() { r.collect(r.calm) }
+// untilQuiet runs to a quiet point.
+func (r *timedRig) untilQuiet() { r.collect(r.calm) }
 
 // forget settles, and starts the lists of what has happened afresh.
 func (r *timedRig) forget() {
-	r.settle()
+	r.untilQuiet()
 	clear(r.transfers)
 	clear(r.answers)
 	r.completions, r.interrupts = nil, nil

@@ -83,7 +83,7 @@ func (r *timedRig) name(offset uint32) string { return regmap.Name(r.Params, off
 func (r *timedRig) reaches(at rig.Place) {
 	r.Store(at.Addr, at.Addr)
 	get := r.Get(at, 8)
-	r.settle()
+	r.untilQuiet()
 	got := r.returned(get)
 	r.expect(got == at.Addr, "%v read the frame at %#x, not the one at %#x", get, got, at.Addr)
 }

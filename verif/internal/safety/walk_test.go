@@ -7,12 +7,13 @@ import (
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // A right unit passes a check that permits too much just as well, so this holds
 // the check's own walk to exactly what the model does.
 func TestTheWalkPermitsNoMoreThanTheModelDoes(t *testing.T) {
-	run := random.Run{Seed: 5, Requests: 8 * random.CaseRequests, Profile: must(random.LoadProfile("walks"))}
+	run := random.Run{Seed: 5, Requests: 8 * random.CaseRequests, Profile: rig.Value(random.LoadProfile("walks"))}
 	compared := 0
 	for i := range run.Len() {
 		var w *watcher
@@ -31,8 +32,8 @@ func TestTheWalkPermitsNoMoreThanTheModelDoes(t *testing.T) {
 			}
 			compared++
 		}
-		w = Watch(must(model.New(spec.Defaults(), model.WithTrace(model.Trace{Turn: compare})))).(*watcher)
-		must(0, vectors.Play(run.Case(i), w))
+		w = Watch(rig.Value(model.New(spec.Defaults(), model.WithTrace(model.Trace{Turn: compare})))).(*watcher)
+		rig.Stop(vectors.Play(run.Case(i), w))
 	}
 	if compared < run.Requests/2 {
 		t.Errorf("only %d of %d requests were compared", compared, run.Requests)

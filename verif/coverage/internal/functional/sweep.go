@@ -1,17 +1,16 @@
 package functional
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/aakit/aakit/model"
-	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/model/device"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // Sweep returns cases that aim one lone request at each bin of the cross of
@@ -44,44 +43,32 @@ const (
 	smallestRing          = 1 << spec.MinLogSize
 )
 
-// sweeper drives a model to make the steps of a case. It keeps the first error.
+// sweeper drives a model to make the steps of a case.
 type sweeper struct {
-	unit   *vectors.Recorder
-	host   *host.Host
-	domain *host.Domain
-	log    *host.Log
-	pages  map[host.Rights]uint64 // I/O addresses
-	sent   int
-	head   uint64
-	err    error
+	*rig.Rig
+	log   *host.Log
+	pages map[host.Rights]uint64 // I/O addresses
+	sent  int
+	head  uint64
 }
 
 func sweepCase(name string, run func(*sweeper)) *vectors.Case {
-	return &vectors.Case{Name: "sweep/" + name, Steps: func(p spec.Params, emit vectors.Sink) error {
-		unit, err := model.New(p)
-		if err != nil {
-			return err
-		}
-		s := &sweeper{unit: vectors.NewRecorder(unit, emit), pages: map[host.Rights]uint64{}}
-		s.host = host.New(s.unit)
-		if s.domain, err = s.host.NewDomain(host.DomainConfig{ID: sweepDomain, Active: true}); err != nil {
-			return err
-		}
-		s.check(s.domain.Attach(sweepDevice))
-		s.check(s.domain.Map(host.Mapping{IOVA: mailbox, Addr: sweepMemory, Rights: host.WL | host.WLD}))
-		s.check(s.host.SetWaitLimit(0))
-		s.check(s.host.Enable(host.Options{Active: true}))
+	return &vectors.Case{Name: "sweep/" + name, Steps: func(p spec.Params, emit vectors.Sink) (err error) {
+		defer rig.Catch(&err)
+		s := &sweeper{Rig: rig.Record(p, emit).Rig, pages: map[host.Rights]uint64{}}
+		s.Enter(host.DomainConfig{ID: sweepDomain, Active: true}, sweepDevice)
+		s.Must(s.Domain.Map(host.Mapping{IOVA: mailbox, Addr: sweepMemory, Rights: host.WL | host.WLD}))
+		s.Must(s.Host.SetWaitLimit(0))
+		s.Must(s.Host.Enable(host.Options{Active: true}))
 		run(s)
-		return s.err
+		return nil
 	}}
 }
-
-func (s *sweeper) check(err error) { s.err = cmp.Or(s.err, err) }
 
 func (s *sweeper) mapPages(size uint64) {
 	for i, rights := range slices.Sorted(maps.Values(pageBits)) {
 		s.pages[rights] = uint64(i+1) * size
-		s.check(s.domain.Map(host.Mapping{IOVA: s.pages[rights], Addr: sweepMemory, PageSize: size, Rights: rights}))
+		s.Must(s.Domain.Map(host.Mapping{IOVA: s.pages[rights], Addr: sweepMemory, PageSize: size, Rights: rights}))
 	}
 }
 
@@ -95,32 +82,28 @@ func (s *sweeper) prepareLog(state string) {
 	case logWait, logDrop, logRefused:
 		c.Size = smallestRing
 	}
-	var err error
-	s.log, err = s.host.EnableLog(0, c)
-	if s.check(err); s.err != nil {
-		return
-	}
+	s.log = s.EnableLog(0, c)
 	switch state {
 	case logStopped:
-		s.failPage(sweepMemory)
+		s.FailPage(sweepMemory)
 	case logFailed:
-		s.failPage(s.log.Config().Base)
+		s.FailPage(s.log.Config().Base)
 		s.post()
 	case logWait, logDrop, logRefused:
 		for range smallestRing / postRecord {
-			s.check(s.unit.Send(postTLP))
+			s.SendBytes(postTLP)
 		}
-		s.settle()
+		s.Settle()
 	}
 	if state == logRefused { // a wait times out, and sets LOST
-		s.check(s.host.SetWaitLimit(sweepLimit))
+		s.Must(s.Host.SetWaitLimit(sweepLimit))
 		s.post()
 	}
 }
 
 func (s *sweeper) restartLog() {
-	s.check(s.log.Disable())
-	s.check(s.log.Enable())
+	s.Must(s.log.Disable())
+	s.Must(s.log.Enable())
 }
 
 // A post is a put to the mailbox whose record divides a ring evenly.
@@ -129,19 +112,16 @@ const postRecord = spec.MinPayload
 var postTLP = pcie_tlp.NewPut(sweepDevice, mailbox, make([]byte, postRecord-spec.RecordHeaderBytes)).Bytes()
 
 func (s *sweeper) post() {
-	s.check(s.unit.Send(postTLP))
-	s.settle()
+	s.SendBytes(postTLP)
+	s.Settle()
 }
 
 // aimAt sends the request of a bin, and puts the log back in its state. A request
 // that faults leaves no leaf cached, so one that cannot fault comes before a hit.
 func (s *sweeper) aimAt(a access) {
-	if s.err != nil {
-		return
-	}
 	switch page := s.pages[pageBits[a.bits]]; {
 	case a.iotlb == "miss":
-		s.check(s.host.InvalidateByRegister(host.Pages(sweepDomain, page, 0)))
+		s.Must(s.Host.InvalidateByRegister(host.Pages(sweepDomain, page, 0)))
 	case a.has(host.FL):
 		s.sendAlone(s.getAt(page, pcie_tlp.DW))
 	default:
@@ -183,7 +163,7 @@ func (s *sweeper) requestFor(a access) pcie_tlp.TLP {
 	return s.getAt(addr, size)
 }
 
-func (s *sweeper) tag() uint16 { return uint16(s.sent % (1 << 10)) }
+func (s *sweeper) tag() uint16 { return uint16(s.sent % device.Tags) }
 
 func (s *sweeper) data(size int) []byte { return fmt.Appendf(nil, "%032d", s.sent)[32-size:] }
 
@@ -200,35 +180,22 @@ func (s *sweeper) atomicAt(addr uint64, op pcie_tlp.Type, size int) pcie_tlp.TLP
 
 func (s *sweeper) sendAlone(t pcie_tlp.TLP) {
 	s.sent++
-	s.check(s.unit.Send(t.Bytes()))
-	s.settle()
+	s.Send(t)
+	s.Settle()
 }
-
-func (s *sweeper) settle() {
-	_, err := s.unit.Settle()
-	s.check(err)
-}
-
-func (s *sweeper) failPage(addr uint64) { s.check(s.unit.FailMem(dut.PageFailure(addr))) }
 
 func (s *sweeper) setHead(head uint64) {
 	s.head = head
-	s.check(s.unit.WriteReg(spec.DoorbellReg(0, spec.DoorbellHead), 4, head))
-	s.settle()
+	s.Write32(s.log.Doorbell(spec.DoorbellHead), head)
+	s.Settle()
 }
 
-func (s *sweeper) consume() {
-	tail, err := s.unit.ReadReg(spec.DoorbellReg(0, spec.DoorbellTail), 4)
-	s.check(err)
-	s.setHead(tail)
-}
+func (s *sweeper) consume() { s.setHead(s.Read32(s.log.Doorbell(spec.DoorbellTail))) }
 
 // everyRecord sends each type of request to each page, with memory sound and then failing.
 func (s *sweeper) everyRecord() {
 	s.mapPages(host.Page4K)
-	if s.prepareLog(logRoom); s.err != nil {
-		return
-	}
+	s.prepareLog(logRoom)
 	for range 2 {
 		for _, addr := range slices.Sorted(maps.Values(s.pages)) {
 			s.sendAlone(pcie_tlp.NewPut(sweepDevice, addr, s.data(12)))
@@ -240,27 +207,25 @@ func (s *sweeper) everyRecord() {
 			}
 			s.sendAlone(s.atomicAt(addr, pcie_tlp.CAS, 16))
 		}
-		s.failPage(sweepMemory)
+		s.FailPage(sweepMemory)
 	}
 }
 
 // everyFlush parks flushes until one is busy, and ends them in each way.
 func (s *sweeper) everyFlush() {
 	s.mapPages(host.Page4K)
-	if s.prepareLog(logRoom); s.err != nil {
-		return
-	}
+	s.prepareLog(logRoom)
 	for _, end := range []func(){
 		s.consume,
-		func() { s.check(s.host.SetWaitLimit(sweepLimit)) },
-		func() { s.check(s.host.SetWaitLimit(0)) }, // these flushes have timed out already
-		func() { s.check(s.log.Disable()) },
+		func() { s.Must(s.Host.SetWaitLimit(sweepLimit)) },
+		func() { s.Must(s.Host.SetWaitLimit(0)) }, // these flushes have timed out already
+		func() { s.Must(s.log.Disable()) },
 	} {
 		s.post()
-		for range s.unit.Params().FlushSlots + 1 {
+		for range s.Params.FlushSlots + 1 {
 			s.sendAlone(s.getAt(s.pages[host.FL], spec.FlushBytes))
 		}
 		end()
-		s.settle()
+		s.Settle()
 	}
 }
