@@ -11,8 +11,8 @@ func TestEditedGoesByContent(t *testing.T) {
 		{"nic0", paramsFile, "#", "# my", ""},
 		{"nic0", "nic0_aa_turn.v", "&&", "||", "nic0_aa_turn.v"},
 		{"", "aa_types.vh", "\n", "\n\n", "aa_types.vh"},
-		{"", listFile, "aa_turn.v", "mine.v", listFile},
-		{"", paramsFile, "logs = 16", "logs = 8", "aa_params.vh"},
+		{"", listFile, "aa_turn.v", "./aa_turn.v", listFile},
+		{"", "aa_params.vh", "`endif", "`define MINE\n`endif", "aa_params.vh"},
 	} {
 		dir := generate(t, Options{Params: narrow(), Prefix: c.prefix})
 		write(t, dir, c.file, strings.ReplaceAll(read(t, dir, c.file), c.old, c.new))

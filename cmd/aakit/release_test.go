@@ -30,7 +30,7 @@ func TestFilesOfTheFirstReleaseOpen(t *testing.T) {
 	// The first two need a flush to stay parked, and the race reads WAIT_LIMIT as 0.
 	aakit(t, "", "verify", "hashtable.vec", "scenario.toml", "race.vec").want(t, exitOK, "3 passed, 0 failed, 0 skipped")
 	aakit(t, "", "gen", "-c", "params.toml", "-o", "small").want(t, exitOK, "haw=39")
-	aakit(t, "", "vectors", "--random", "200", "--profile", "profile.toml", "-o", "random").want(t, exitOK, "1 vector")
+	aakit(t, "", "vectors", "smoke/fault", "--random", "200", "--profile", "profile.toml", "-o", "random").want(t, exitOK, "2 vectors")
 	aakit(t, "", "study", "nic", "--costs", "costs.toml").want(t, exitOK)
 	aakit(t, "", "report", "-o", "report", "--regression", "results/regress.json", "--coverage", "coverage.json",
 		"--mutants", "mutants.json", "--proofs", "proofs.json").

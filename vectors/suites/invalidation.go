@@ -48,6 +48,23 @@ func (r *caseRig) switchesContext(devices []spec.SID, descriptor func(old uint16
 }
 
 var invalidation = []testCase{
+	{"before-any-srtp", anyUnit, "§5 step 1: until the first SRTP there is no root table (0x08), at 0 or at RTADDR, whose mode does not count yet", func(r *caseRig) {
+		r.Enter(host.DomainConfig{ID: mainDomain, HideFaults: true}, nic)
+		page := r.Page(pteR | pteW)
+		r.Store(spec.RootBytes*uint64(nic.Bus()), r.rootPointer())
+		for _, ttm := range []uint64{spec.TTMLegacy, 1} {
+			r.askMode(ttm)
+			r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
+			r.Invalidate(host.AllContexts(), host.AllPages())
+			r.translatesNothing(page, spec.FaultRootAccess)
+		}
+		r.holds(page, zeros(8))
+		r.Note("a root table that SRTP has taken may lie at 0, and outlasts TE")
+		r.Write64(spec.RegRTADDR, 0)
+		r.Write32(spec.RegGCMD, spec.GcmdSRTP.Mask())
+		r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
+		r.reaches(page)
+	}},
 	{"iotlb-global", anyUnit, "§5: a global invalidation ends every cached page", func(r *caseRig) {
 		r.bothWays(func() { r.outlives(r.Page(pteR|pteW), func() { r.Invalidate(host.AllPages()) }) })
 	}},

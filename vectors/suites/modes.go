@@ -35,23 +35,6 @@ func (r *caseRig) translatesNothing(page place, reason spec.Fault) {
 }
 
 var modes = []testCase{
-	{"before-any-srtp", anyUnit, "§5 step 1: until the first SRTP there is no root table (0x08), at 0 or at RTADDR, whose mode does not count yet", func(r *caseRig) {
-		r.Enter(host.DomainConfig{ID: mainDomain, HideFaults: true}, nic)
-		page := r.Page(pteR | pteW)
-		r.Store(spec.RootBytes*uint64(nic.Bus()), r.rootPointer())
-		for _, ttm := range []uint64{spec.TTMLegacy, 1} {
-			r.askMode(ttm)
-			r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
-			r.Invalidate(host.AllContexts(), host.AllPages())
-			r.translatesNothing(page, spec.FaultRootAccess)
-		}
-		r.holds(page, zeros(8))
-		r.Note("a root table that SRTP has taken may lie at 0, and outlasts TE")
-		r.Write64(spec.RegRTADDR, 0)
-		r.Write32(spec.RegGCMD, spec.GcmdSRTP.Mask())
-		r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
-		r.reaches(page)
-	}},
 	{"requests", anyUnit, "§5 step 1: from the SRTP that takes a mode other than 0 until one that takes 0, translation gives 0x30, whatever is cached and despite FPD", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, HideFaults: true, PassThrough: true}, gpu)

@@ -159,7 +159,7 @@ var records = []testCase{
 			}
 		}
 	}},
-	{"failed-atomic", oneLog, "§7: an atomic that memory fails has FAILED and no old value, and the log goes on", func(r *caseRig) {
+	{"failed-atomic-and-put", oneLog, "§7: an atomic that memory fails has FAILED and no old value, and the log goes on with the next put", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		page := l.page(logAll)
 		r.seed(page, 8)
