@@ -109,24 +109,16 @@ func hashtableSlowHandler(p *plan) {
 
 func hashtableWhatIfs(p *plan) {
 	nodes, inserts := p.sideNodes(), p.sideOps()
-	t := p.table("sensitivity", fmt.Sprintf("Streamed inserts a second under other costs, on %d nodes at a collision rate of %v", nodes, p.typicalRate()),
-		append([]string{"costs"}, p.Variants...)...)
+	title := fmt.Sprintf("Streamed inserts a second under other costs, on %d nodes at a collision rate of %v", nodes, p.typicalRate())
 	whatIfs := p.whatIfs(
 		assumption{"cpu.match_ns", func(c *cluster.Costs) *float64 { return &c.CPU.MatchNS }},
 		assumption{"cpu.interrupt_ns", func(c *cluster.Costs) *float64 { return &c.CPU.InterruptNS }})
 	overlap, spare := whatIf{"unit.overlap_atomics", p.Costs}, whatIf{"cpu.spare_interrupt_core", p.Costs}
 	overlap.costs.Unit.OverlapAtomics, spare.costs.CPU.SpareInterruptCore = true, true
-	for _, w := range append(whatIfs, overlap, spare) {
-		var results []*hashtable.Result
+	sensitivity(p, title, append(whatIfs, overlap, spare), func(costs cluster.Costs) (results []*hashtable.Result) {
 		for _, variant := range p.Variants {
-			results = append(results, p.hashtable(nodes, w.costs, hashtable.Options{Variant: variant, Inserts: inserts, CollisionRate: p.typicalRate()}))
+			results = append(results, p.hashtable(nodes, costs, hashtable.Options{Variant: variant, Inserts: inserts, CollisionRate: p.typicalRate()}))
 		}
-		t.row(func() []any {
-			row := []any{w.name}
-			for _, r := range results {
-				row = append(row, r.Insert.PerSecond())
-			}
-			return row
-		})
-	}
+		return results
+	}, func(r *hashtable.Result) float64 { return r.Insert.PerSecond() })
 }

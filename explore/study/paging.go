@@ -65,29 +65,23 @@ func planMisses(p *plan) {
 					results = append(results, p.unpinned(2, p.Costs, unpinned.Options{Scheme: scheme, Transfers: p.missOps(), Bytes: size, Gets: gets, ResidentPercent: percent}))
 				}
 			}
-			t.row(func() []any { return withTransferTimes([]any{scheme, size}, results) })
+			t.row(func() []any { return withCells([]any{scheme, size}, results, transferTime) })
 		}
 	}
 }
 
 func planPagingWhatIfs(p *plan) {
-	t := p.table("sensitivity", "µs for one origin's put of 4 KiB to a missing page, under other costs", append([]string{"costs"}, p.Variants...)...)
-	for _, w := range p.whatIfs(
+	whatIfs := p.whatIfs(
 		assumption{"memory.page_in_ns", func(c *cluster.Costs) *float64 { return &c.Memory.PageInNS }},
 		assumption{"nic.resend_ns", func(c *cluster.Costs) *float64 { return &c.NIC.ResendNS }},
 		assumption{"cpu.remap_ns", func(c *cluster.Costs) *float64 { return &c.CPU.RemapNS }},
-		assumption{"cpu.syscall_ns", func(c *cluster.Costs) *float64 { return &c.CPU.SyscallNS }}) {
-		var results []*unpinned.Result
+		assumption{"cpu.syscall_ns", func(c *cluster.Costs) *float64 { return &c.CPU.SyscallNS }})
+	sensitivity(p, "µs for one origin's put of 4 KiB to a missing page, under other costs", whatIfs, func(costs cluster.Costs) (results []*unpinned.Result) {
 		for _, scheme := range p.Variants {
-			results = append(results, p.unpinned(2, w.costs, unpinned.Options{Scheme: scheme, Transfers: p.missOps(), Bytes: 4096}))
+			results = append(results, p.unpinned(2, costs, unpinned.Options{Scheme: scheme, Transfers: p.missOps(), Bytes: 4096}))
 		}
-		t.row(func() []any { return withTransferTimes([]any{w.name}, results) })
-	}
+		return results
+	}, transferTime)
 }
 
-func withTransferTimes(row []any, results []*unpinned.Result) []any {
-	for _, r := range results {
-		row = append(row, r.Transfer.Microseconds())
-	}
-	return row
-}
+func transferTime(r *unpinned.Result) float64 { return r.Transfer.Microseconds() }

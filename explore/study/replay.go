@@ -52,17 +52,10 @@ func (p *plan) underSchemes(nodes int, costs cluster.Costs, program replay.Progr
 
 // overheadWhatIfs adds a table of each scheme's overhead under other costs.
 func (p *plan) overheadWhatIfs(title string, program replay.Program, measure func(*replay.Result) cluster.Time) {
-	t := p.table("sensitivity", title, append([]string{"costs"}, p.Variants...)...)
-	for _, w := range p.whatIfs(assumption{"memory.gbyte_per_s", func(c *cluster.Costs) *float64 { return &c.Memory.GbytePerS }}) {
-		runs := p.underSchemes(p.sideNodes(), w.costs, program)
-		t.row(func() []any {
-			row := []any{w.name}
-			for _, r := range runs {
-				row = append(row, percentOver(measure(r.Result), measure(r.base)))
-			}
-			return row
-		})
-	}
+	whatIfs := p.whatIfs(assumption{"memory.gbyte_per_s", func(c *cluster.Costs) *float64 { return &c.Memory.GbytePerS }})
+	sensitivity(p, title, whatIfs,
+		func(costs cluster.Costs) []schemeRun { return p.underSchemes(p.sideNodes(), costs, program) },
+		func(r schemeRun) float64 { return percentOver(measure(r.Result), measure(r.base)) })
 }
 
 var overheadAxis = chart.Axis{Label: "% longer than without logging"}

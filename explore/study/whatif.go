@@ -43,3 +43,20 @@ func (p *plan) whatIfs(more ...assumption) []whatIf {
 	}
 	return all
 }
+
+// sensitivity adds a table with a row for each of whatIfs. For one of them,
+// run declares a simulation of each variant, and cell reads its result.
+func sensitivity[T any](p *plan, title string, whatIfs []whatIf, run func(cluster.Costs) []T, cell func(T) float64) {
+	t := p.table("sensitivity", title, append([]string{"costs"}, p.Variants...)...)
+	for _, w := range whatIfs {
+		results := run(w.costs)
+		t.row(func() []any { return withCells([]any{w.name}, results, cell) })
+	}
+}
+
+func withCells[T any](row []any, results []T, cell func(T) float64) []any {
+	for _, r := range results {
+		row = append(row, cell(r))
+	}
+	return row
+}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/aakit/aakit/internal/parallel"
@@ -194,12 +193,6 @@ func (c Config) runSample(ctx context.Context, t *trial) (err error) {
 
 // each works on every trial, on all cores.
 func each(ctx context.Context, trials []*trial, work func(context.Context, *trial) error) error {
-	for _, err := range parallel.Map(ctx, 0, slices.Values(trials), func(ctx context.Context, t *trial) (struct{}, error) {
-		return struct{}{}, work(ctx, t)
-	}) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := parallel.All(ctx, 0, trials, func(ctx context.Context, t *trial) (struct{}, error) { return struct{}{}, work(ctx, t) })
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
@@ -25,17 +26,17 @@ type Outcome string
 
 // The outcomes. The last two are for addresses in the interrupt range, which is never translated.
 const (
-	Translated  Outcome = "translated"
-	Faulted     Outcome = "fault"
-	Interrupt   Outcome = "interrupt"
-	Unsupported Outcome = "unsupported"
+	translated  Outcome = "translated"
+	faulted     Outcome = "fault"
+	interrupt   Outcome = "interrupt"
+	unsupported Outcome = "unsupported"
 )
 
 // Result is the answer to a Case.
 type Result struct {
 	Name     string
 	Outcome  Outcome
-	Addr     uint64     // in host memory, if Translated
+	Addr     uint64     // in host memory, if translated
 	Fault    spec.Fault // FaultNone if FPD hid it on the RTL, whose ports then give no code
 	Recorded bool
 }
@@ -43,9 +44,9 @@ type Result struct {
 // String gives the answer without the name.
 func (r Result) String() string {
 	switch {
-	case r.Outcome == Translated:
+	case r.Outcome == translated:
 		return fmt.Sprintf("%#x", r.Addr)
-	case r.Outcome != Faulted:
+	case r.Outcome != faulted:
 		return fmt.Sprintf("not translated: %s", r.Outcome)
 	case r.Recorded:
 		return fmt.Sprintf("fault 0x%02x (%v)", uint8(r.Fault), r.Fault)
@@ -68,11 +69,11 @@ func (r Result) MarshalJSON() ([]byte, error) {
 		*fault
 	}{Name: r.Name}
 	switch r.Outcome {
-	case Translated:
+	case translated:
 		row.Addr = fmt.Sprintf("%#x", r.Addr)
-	case Faulted:
+	case faulted:
 		if row.fault = (&fault{Recorded: r.Recorded}); r.Fault != spec.FaultNone {
-			row.Code = new(fmt.Sprintf("0x%02x", uint8(r.Fault)))
+			row.Code = new(explain.Code(r.Fault))
 		}
 	default:
 		row.Untranslated = r.Outcome
@@ -83,8 +84,7 @@ func (r Result) MarshalJSON() ([]byte, error) {
 // Run answers each case on a unit of its own: of rtl, or of the model if rtl
 // is nil. An error that wraps a *sim_wrap.Failure is the RTL's fault.
 func Run(ctx context.Context, cases []Case, rtl *verif.RTL) ([]Result, error) {
-	results := make([]Result, 0, len(cases))
-	for r, err := range parallel.Map(ctx, 0, slices.Values(cases), func(ctx context.Context, c Case) (r Result, err error) {
+	return parallel.All(ctx, 0, cases, func(ctx context.Context, c Case) (r Result, err error) {
 		if rtl == nil {
 			r, err = c.onModel()
 		} else {
@@ -94,13 +94,7 @@ func Run(ctx context.Context, cases []Case, rtl *verif.RTL) ([]Result, error) {
 			err = fmt.Errorf("%s: %w", c.Name, err)
 		}
 		return r, err
-	}) {
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, r)
-	}
-	return results, nil
+	})
 }
 
 func (c Case) onModel() (Result, error) {
@@ -141,11 +135,11 @@ func (c Case) ask(unit dut.Unit, readFrom func() uint64) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Name: c.Name, Outcome: Translated}
+	r := Result{Name: c.Name, Outcome: translated}
 	var answer pcie_tlp.TLP
 	switch {
 	case len(out.Interrupts) > 0:
-		r.Outcome = Interrupt
+		r.Outcome = interrupt
 	case c.Write && len(out.Writes) > 0:
 		r.Addr = out.Writes[0].Addr | c.IOVA%pcie_tlp.DW
 	case !c.Write && len(out.Completions) != 1:
@@ -182,12 +176,12 @@ func (c Case) send(unit dut.Unit) (*dut.Output, error) {
 // readRefusal finds in the registers why an access did not reach memory.
 func (r *Result) readRefusal(unit dut.Unit) error {
 	record, errRecord := unit.ReadReg(spec.FaultReg(0, spec.FrcdHi), 8)
-	unsupported, errCounter := unit.ReadReg(spec.RegUnsupported, 4)
-	r.Outcome = Faulted
+	count, errCounter := unit.ReadReg(spec.RegUnsupported, 4)
+	r.Outcome = faulted
 	if r.Recorded = spec.FrcdF.IsSet(record); r.Recorded {
 		r.Fault = spec.Fault(spec.FrcdReason.Get(record))
-	} else if unsupported != 0 {
-		r.Outcome = Unsupported
+	} else if count != 0 {
+		r.Outcome = unsupported
 	}
 	return cmp.Or(errRecord, errCounter)
 }

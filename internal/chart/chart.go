@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Chart is a set of lines over two axes. Linear axes include zero.
@@ -57,15 +58,6 @@ var markers = []draw.GlyphDrawer{draw.RingGlyph{}, draw.SquareGlyph{}, draw.Tria
 
 // SVG draws the chart. Its text stays text.
 func (c Chart) SVG() ([]byte, error) {
-	svg, err := c.render("svg")
-	// Few machines have the font that the text was measured in; Arial has the same widths.
-	return bytes.ReplaceAll(svg, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif")), err
-}
-
-// PNG draws the chart as a picture.
-func (c Chart) PNG() ([]byte, error) { return c.render("png") }
-
-func (c Chart) render(format string) ([]byte, error) {
 	p, legend := plot.New(), plot.NewLegend()
 	p.Title.Text, p.Title.Padding = c.Title, margin
 	p.Title.TextStyle.Font, legend.TextStyle.Font = sans(12), sans(10)
@@ -97,10 +89,7 @@ func (c Chart) render(format string) ([]byte, error) {
 		noteHeight = small.Height(note) + margin
 	}
 
-	canvas, err := draw.NewFormattedCanvas(width, height+noteHeight, format)
-	if err != nil {
-		return nil, err
-	}
+	canvas := vgsvg.New(width, height+noteHeight)
 	page := draw.New(canvas)
 	page.SetColor(color.White) // a dark page must not show through
 	page.Fill(page.Rectangle.Path())
@@ -108,8 +97,9 @@ func (c Chart) render(format string) ([]byte, error) {
 	page.FillText(small, vg.Point{X: margin, Y: margin}, note)
 	legend.Draw(draw.Crop(page, width-legendWidth, 0, 0, -margin))
 	var out bytes.Buffer
-	_, err = canvas.WriteTo(&out)
-	return out.Bytes(), err
+	_, err := canvas.WriteTo(&out)
+	// Few machines have the font that the text was measured in; Arial has the same widths.
+	return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif")), err
 }
 
 // wrap breaks a text between words into lines of at most a width.

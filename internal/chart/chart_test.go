@@ -3,7 +3,6 @@ package chart
 import (
 	"bytes"
 	"encoding/xml"
-	"image/png"
 	"math"
 	"slices"
 	"strings"
@@ -49,11 +48,11 @@ func TestALongNoteIsWrapped(t *testing.T) {
 
 func TestDegenerateChartsStillDraw(t *testing.T) {
 	for _, c := range []Chart{{}, {X: Axis{Log: true}}, {Series: []Series{{X: []float64{0}, Y: []float64{0}}}}} {
-		picture, err := c.PNG()
+		svg, err := c.SVG()
 		if err == nil {
-			_, err = png.Decode(bytes.NewReader(picture))
+			err = xml.Unmarshal(svg, new(any))
 		}
-		if err != nil {
+		if err != nil || bytes.Contains(svg, []byte("NaN")) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}

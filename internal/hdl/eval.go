@@ -21,27 +21,23 @@ func truth(b bool) int64 {
 	return 0
 }
 
-type operator struct {
-	precedence int
-	apply      func(a, b int64) int64
-}
-
-var operators = map[string]operator{
-	"||": {1, func(a, b int64) int64 { return truth(a != 0 || b != 0) }},
-	"&&": {2, func(a, b int64) int64 { return truth(a != 0 && b != 0) }},
-	"==": {3, func(a, b int64) int64 { return truth(a == b) }},
-	"!=": {3, func(a, b int64) int64 { return truth(a != b) }},
-	"<":  {4, func(a, b int64) int64 { return truth(a < b) }},
-	"<=": {4, func(a, b int64) int64 { return truth(a <= b) }},
-	">":  {4, func(a, b int64) int64 { return truth(a > b) }},
-	">=": {4, func(a, b int64) int64 { return truth(a >= b) }},
-	"<<": {5, func(a, b int64) int64 { return a << uint64(b) }},
-	">>": {5, func(a, b int64) int64 { return a >> uint64(b) }},
-	"+":  {6, func(a, b int64) int64 { return a + b }},
-	"-":  {6, func(a, b int64) int64 { return a - b }},
-	"*":  {7, func(a, b int64) int64 { return a * b }},
-	"/":  {7, func(a, b int64) int64 { return a / b }},
-	"%":  {7, func(a, b int64) int64 { return a % b }},
+// operators are those of precedences that a constant may use.
+var operators = map[string]func(a, b int64) int64{
+	"||": func(a, b int64) int64 { return truth(a != 0 || b != 0) },
+	"&&": func(a, b int64) int64 { return truth(a != 0 && b != 0) },
+	"==": func(a, b int64) int64 { return truth(a == b) },
+	"!=": func(a, b int64) int64 { return truth(a != b) },
+	"<":  func(a, b int64) int64 { return truth(a < b) },
+	"<=": func(a, b int64) int64 { return truth(a <= b) },
+	">":  func(a, b int64) int64 { return truth(a > b) },
+	">=": func(a, b int64) int64 { return truth(a >= b) },
+	"<<": func(a, b int64) int64 { return a << uint64(b) },
+	">>": func(a, b int64) int64 { return a >> uint64(b) },
+	"+":  func(a, b int64) int64 { return a + b },
+	"-":  func(a, b int64) int64 { return a - b },
+	"*":  func(a, b int64) int64 { return a * b },
+	"/":  func(a, b int64) int64 { return a / b },
+	"%":  func(a, b int64) int64 { return a % b },
 }
 
 // value evaluates the whole of s.
@@ -80,13 +76,12 @@ func (e *evaluator) expression() int64 {
 
 func (e *evaluator) binary(lowest int) int64 {
 	v := e.operand()
-	for operators[e.peek().text].precedence >= lowest {
+	for operators[e.peek().text] != nil && precedences[e.peek().text] >= lowest {
 		symbol := e.next().text
-		op := operators[symbol]
-		if right := e.binary(op.precedence + 1); right == 0 && (symbol == "/" || symbol == "%") {
+		if right := e.binary(precedences[symbol] + 1); right == 0 && (symbol == "/" || symbol == "%") {
 			e.failed = true
 		} else {
-			v = op.apply(v, right)
+			v = operators[symbol](v, right)
 		}
 	}
 	return v

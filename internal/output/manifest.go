@@ -20,7 +20,7 @@ const ManifestName = "aakit-manifest.json"
 
 const maxManifestBytes = 1 << 20
 
-// Manifest records how aakit gen made a folder. It takes the place of RecordName.
+// Manifest records how aakit gen made a folder. It takes the place of recordName.
 type Manifest struct {
 	Version string            `json:"version"`
 	Command string            `json:"command"`

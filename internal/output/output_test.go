@@ -60,7 +60,7 @@ func holds(t *testing.T, want texts) {
 	t.Helper()
 	got := tree(t)
 	for path := range got {
-		if filepath.Base(path) == RecordName {
+		if filepath.Base(path) == recordName {
 			delete(got, path)
 		}
 	}
@@ -176,7 +176,7 @@ func TestWritersShareAFolder(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if record := tree(t)["o/"+RecordName]; strings.Count(record, "\n") != 5 {
+	if record := tree(t)["o/"+recordName]; strings.Count(record, "\n") != 5 {
 		t.Errorf("the record of 5 files is:\n%s", record)
 	}
 }

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// RecordName is the file that lists what the kit wrote in a folder. Each line has
+// recordName is the file that lists what the kit wrote in a folder. Each line has
 // a hash and a quoted name.
-const RecordName = ".aakit-written"
+const recordName = ".aakit-written"
 
 // markName is the extended attribute in which a lone file carries its own hash.
 const markName = "user.aakit.sha256"
@@ -82,7 +82,7 @@ func (h hashes) format() (text []byte) {
 	return text
 }
 
-// A record is a folder's open RecordName. It is changed in place, because it is
+// A record is a folder's open recordName. It is changed in place, because it is
 // also the lock by which the writers of a folder, such as shards, take turns.
 type record struct {
 	*os.File
@@ -92,7 +92,7 @@ type record struct {
 
 // openRecord waits for its turn.
 func openRecord(dir string, flag, lock int) (*record, error) {
-	path := filepath.Join(dir, RecordName)
+	path := filepath.Join(dir, recordName)
 	f, err := os.OpenFile(path, flag|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0o666)
 	if err != nil {
 		return nil, err

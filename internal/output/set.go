@@ -97,7 +97,7 @@ func (s *Set) seal() (map[string]string, error) {
 func (s *Set) commitRecorded(t *transaction, coming map[string]string) error {
 	r, err := openRecord(s.dir, os.O_RDWR|os.O_CREATE, unix.LOCK_EX)
 	if err != nil {
-		return failed(filepath.Join(s.dir, RecordName), err)
+		return failed(filepath.Join(s.dir, recordName), err)
 	}
 	t.lock, t.undo = r, append(t.undo, r.withdraw)
 	j := newJudge(s.ctx, s.dir)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -61,6 +62,17 @@ func Map[T, R any](ctx context.Context, workers int, items iter.Seq[T], work fun
 			yield(*new(R), context.Cause(ctx))
 		}
 	}
+}
+
+// All is Map for a caller that wants every result, or else the first error.
+func All[T, R any](ctx context.Context, workers int, items []T, work func(context.Context, T) (R, error)) (results []R, _ error) {
+	for result, err := range Map(ctx, workers, slices.Values(items), work) {
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
 }
 
 func send[T any](ctx context.Context, to chan<- T, v T) bool {

@@ -1,9 +1,6 @@
 package source
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/aakit/aakit/internal/cache"
@@ -14,8 +11,7 @@ func TestEditsOfFilesIncludedByMacroChangeTheDigest(t *testing.T) {
 	for _, c := range []Compiler{Verilator, Icarus, Yosys} {
 		dir, answers := t.TempDir(), cache.Cache{Dir: t.TempDir(), Limit: 1 << 20}
 		put := func(name, text string) {
-			path := filepath.Join(dir, name)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+			if err := tool.WriteFiles(dir, map[string]string{name: text}); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/aakit/aakit/internal/hdl"
 	"github.com/aakit/aakit/internal/input"
+	"github.com/aakit/aakit/internal/tool"
 )
 
 // ListName is the file that lists the sources.
@@ -190,16 +191,9 @@ func (s *Set) Folder(scratch string) (string, error) {
 	if s.dir != "" {
 		return s.dir, nil
 	}
-	for name, text := range s.memory {
-		if !filepath.IsLocal(name) {
-			continue
-		}
-		path := filepath.Join(scratch, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, text, 0o666)); err != nil {
-			return "", err
-		}
-	}
-	return scratch, os.MkdirAll(scratch, 0o777)
+	local := maps.Clone(s.memory)
+	maps.DeleteFunc(local, func(name string, _ []byte) bool { return !filepath.IsLocal(name) })
+	return scratch, tool.WriteFiles(scratch, local)
 }
 
 // SearchFolders returns, as absolute paths, the folders where included files are looked for.

@@ -56,8 +56,8 @@ func (c Config) check() error {
 	return nil
 }
 
-// Judged reports whether these are the conditions for which the targets are set.
-func (c Config) Judged() bool {
+// judged reports whether these are the conditions for which the targets are set.
+func (c Config) judged() bool {
 	return c.RTL.Params() == spec.Defaults() && c.Requests >= TargetRequests && c.Latency == TargetLatency && c.Bursts == TargetBursts
 }
 
@@ -172,18 +172,13 @@ func Run(ctx context.Context, c Config) ([]Figure, error) {
 	return append(figures, more...), err
 }
 
-func (c Config) take(ctx context.Context, ms []measurement, workers int) (all []Figure, err error) {
-	for figures, err := range parallel.Map(ctx, workers, slices.Values(ms), func(ctx context.Context, m measurement) ([]Figure, error) {
+func (c Config) take(ctx context.Context, ms []measurement, workers int) ([]Figure, error) {
+	figures, err := parallel.All(ctx, workers, ms, func(ctx context.Context, m measurement) ([]Figure, error) {
 		values, err := m.measure(ctx, c)
 		for i, value := range values {
 			m.figures[i].Value = value
 		}
 		return m.figures, blame(m.name(), err)
-	}) {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, figures...)
-	}
-	return all, ctx.Err()
+	})
+	return slices.Concat(figures...), err
 }

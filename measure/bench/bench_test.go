@@ -50,7 +50,7 @@ func TestRTLMeetsItsTargets(t *testing.T) {
 func TestFewBurstsBoundThroughput(t *testing.T) {
 	c := config(t, "put8_per_cycle")
 	c.Bursts = 16
-	if got, want := run(t, c)[0].Value, 16.0/TargetLatency; math.Abs(got-want) > 0.01 || c.Judged() {
+	if got, want := run(t, c)[0].Value, 16.0/TargetLatency; math.Abs(got-want) > 0.01 || c.judged() {
 		t.Errorf("%g puts a cycle, where Little's law gives %g", got, want)
 	}
 }
@@ -125,11 +125,11 @@ func TestBadConfigs(t *testing.T) {
 }
 
 func TestRatesAndPlot(t *testing.T) {
-	p := Point{"plain put", 256, 32}
-	if p.Gbps(500) != 128 || p.ClockMHz(400) != 1562.5 || math.Round(pcieLinks[2].gbps(256)) != 230 {
-		t.Errorf("got %g Gb/s, %g MHz and a wire rate of %g", p.Gbps(500), p.ClockMHz(400), pcieLinks[2].gbps(256))
+	p := point{"plain put", 256, 32}
+	if p.gbps(500) != 128 || p.clockMHz(400) != 1562.5 || math.Round(pcieLinks[2].gbps(256)) != 230 {
+		t.Errorf("got %g Gb/s, %g MHz and a wire rate of %g", p.gbps(500), p.clockMHz(400), pcieLinks[2].gbps(256))
 	}
-	svg, err := plot([]Point{{"plain put", 128, 30}, p}, 256, 500, "a note")
+	svg, err := plot([]point{{"plain put", 128, 30}, p}, 256, 500, "a note")
 	for _, label := range []string{"500 MHz", "plain put", "Gen3 x16", "Gen4 x16", "a note"} {
 		if err != nil || !bytes.Contains(svg, []byte(label)) {
 			t.Errorf("the plot lacks %q (%v)", label, err)

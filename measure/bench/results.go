@@ -19,14 +19,14 @@ type Results struct {
 	config   Config
 	clockMHz float64 // assumed, for Gb/s
 	figures  []Figure
-	points   []Point
+	points   []point
 }
 
 // Measure takes the figures and, if asked to, the throughput at each size of payload.
-func Measure(ctx context.Context, c Config, clockMHz float64, throughput bool) (r *Results, err error) {
+func Measure(ctx context.Context, c Config, clockMHz float64, withThroughput bool) (r *Results, err error) {
 	r = &Results{config: c, clockMHz: clockMHz}
-	if r.figures, err = Run(ctx, c); err == nil && throughput {
-		r.points, err = Sweep(ctx, c)
+	if r.figures, err = Run(ctx, c); err == nil && withThroughput {
+		r.points, err = throughput(ctx, c)
 	}
 	return r, err
 }
@@ -59,19 +59,19 @@ func (r *Results) MarshalJSON() ([]byte, error) {
 			missed = append(missed, figure.Name)
 		}
 	}
-	if c.Judged() {
+	if c.judged() {
 		object["missed"] = missed
 	}
 	type row struct {
-		Point
+		point
 		Gbps   float64            `json:"gbps"`
 		Clocks map[string]float64 `json:"clock_mhz_for_gbps"`
 	}
 	var rows []row
 	for _, p := range r.points {
-		one := row{p, p.Gbps(r.clockMHz), map[string]float64{}}
+		one := row{p, p.gbps(r.clockMHz), map[string]float64{}}
 		for _, rate := range lineRates {
-			one.Clocks[fmt.Sprint(rate)] = p.ClockMHz(rate)
+			one.Clocks[fmt.Sprint(rate)] = p.clockMHz(rate)
 		}
 		rows = append(rows, one)
 	}
@@ -89,14 +89,14 @@ func (r *Results) Print(w io.Writer) error {
 func (r *Results) printFigures(w io.Writer) error {
 	c := r.config
 	fmt.Fprintln(w, r.assumed())
-	if !c.Judged() {
+	if !c.judged() {
 		fmt.Fprintln(w, "The targets are set for the defaults, so they are left out.")
 	}
 	columns := table.AlignLeft(w)
 	fmt.Fprintln(columns)
 	for _, figure := range r.figures {
 		var target, verdict string
-		if t := figure.Target; c.Judged() && t != (Target{}) {
+		if t := figure.Target; c.judged() && t != (Target{}) {
 			if target, verdict = t.Relation+" "+shortNumber(t.Bound), "met"; figure.Missed() {
 				verdict = "MISSED"
 			}
@@ -116,9 +116,9 @@ func (r *Results) printThroughput(w io.Writer) error {
 		fmt.Fprintf(columns, "MHz for %g Gb/s\t", rate)
 	}
 	for _, p := range r.points {
-		fmt.Fprintf(columns, "\n%s\t%d\t%.1f\t%.0f\t", p.Kind, p.Size, p.BytesPerCycle, p.Gbps(r.clockMHz))
+		fmt.Fprintf(columns, "\n%s\t%d\t%.1f\t%.0f\t", p.Kind, p.Size, p.BytesPerCycle, p.gbps(r.clockMHz))
 		for _, rate := range lineRates {
-			fmt.Fprintf(columns, "%.0f\t", math.Ceil(p.ClockMHz(rate)))
+			fmt.Fprintf(columns, "%.0f\t", math.Ceil(p.clockMHz(rate)))
 		}
 	}
 	fmt.Fprintln(columns)

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -124,10 +123,8 @@ func (f flow[T]) run(ctx context.Context, y yosys, p spec.Params, result *T) err
 	script := fmt.Sprintf("read_verilog %s; %s", strings.Join(strings.Fields(string(files["files.f"])), " "), f.script)
 	cached, err := y.cache.Open(ctx, cache.Name(".json", y.version, script, files), func(scratch, path string) error {
 		logrus.Infof("estimating %s with Yosys (%v), which takes minutes", f.name, p)
-		for name, text := range files {
-			if err := os.WriteFile(filepath.Join(scratch, name), text, 0o666); err != nil {
-				return err
-			}
+		if err := tool.WriteFiles(scratch, files); err != nil {
+			return err
 		}
 		if _, err := y.runner.Run(ctx, tool.Command{Name: "yosys", Args: []string{"-q", "-p", script}, Dir: scratch}); err != nil {
 			return err

@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -179,10 +179,8 @@ func build(ctx context.Context, dir string, p spec.Params, files map[string][]by
 	if _, err := (rtlgen.Options{Params: p}).Write(dir, false); err != nil {
 		return nil, err
 	}
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
-			return nil, err
-		}
+	if err := tool.WriteFiles(dir, files); err != nil {
+		return nil, err
 	}
 	rtl, err := verif.OpenRTL(dir)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aakit/aakit/internal/hdl"
 	"github.com/aakit/aakit/internal/source"
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -129,10 +130,7 @@ func shared(macro hdl.Definition, contents map[string][]byte) bool {
 func (d design) write(dir, harness string) (script []string, _ error) {
 	files := map[string]string{"harness.sv": harness, "targets.v": targets}
 	maps.Copy(files, d.files)
-	var errs []error
-	for name, text := range files {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
-	}
+	errs := []error{tool.WriteFiles(dir, files)}
 	for i, folder := range d.folders {
 		link := fmt.Sprint("aakit-folder-", i) // a script cannot spell every path
 		errs, script = append(errs, os.Symlink(folder, filepath.Join(dir, link))), append(script, "verilog_defaults -add -I"+link)

@@ -186,11 +186,7 @@ func (b *build) compileAll(ctx context.Context, scratch, include string) ([]stri
 		return nil, err
 	}
 	hot, cold, runtimeFiles := classes(makefile)
-	err = errors.Join(
-		os.WriteFile(filepath.Join(scratch, "shim.cpp"), shim, 0o666),
-		os.WriteFile(filepath.Join(scratch, "toggles.h"), toggles, 0o666),
-		os.WriteFile(filepath.Join(scratch, "ports.h"), portsHeader(b.Params), 0o666))
-	if err != nil {
+	if err := tool.WriteFiles(scratch, map[string][]byte{"shim.cpp": shim, "toggles.h": toggles, "ports.h": portsHeader(b.Params)}); err != nil {
 		return nil, err
 	}
 	flags := slices.Concat(commonFlags, []string{"-c", "-I", include, "-I", filepath.Join(include, "vltstd")})

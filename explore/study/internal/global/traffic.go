@@ -14,7 +14,7 @@ import (
 var Schemes = []string{"forward", "forward-int", "stop"}
 
 const (
-	PagesPerNode = 4
+	pagesPerNode = 4
 	Batch        = 64                        // stores between fences
 	loadEvery    = 16                        // stores
 	pageWords    = vgas.PageSize / work.Word // which limits the nodes: each has a word of every page
@@ -77,7 +77,7 @@ func Traffic(ctx context.Context, config cluster.Config, o Options) (Result, err
 func (t *traffic) prepare() error {
 	nodes := t.Nodes()
 	var homes []int
-	for i := range PagesPerNode * nodes {
+	for i := range pagesPerNode * nodes {
 		addr, err := t.space.Alloc(i%nodes, owner, vgas.PageSize)
 		if err != nil {
 			return err

@@ -10,9 +10,6 @@ func (s *Server) Book(ready, length Time) Time {
 	return s.free
 }
 
-// Free is when the last job ends.
-func (s *Server) Free() Time { return s.free }
-
 // Core is a processor. Tasks take turns on it, and interrupts come before them
 // all. Its zero value is ready.
 type Core struct {

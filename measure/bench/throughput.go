@@ -10,31 +10,28 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// Point is the RTL's throughput for one kind and size of request.
-type Point struct {
+// point is the RTL's throughput for one kind and size of request.
+type point struct {
 	Kind          string  `json:"kind"`
 	Size          int     `json:"size"`
 	BytesPerCycle float64 `json:"bytes_per_cycle"` // of payload
 }
 
-// Gbps is the payload rate at a clock.
-func (p Point) Gbps(clockMHz float64) float64 { return 8 * p.BytesPerCycle * clockMHz / 1000 }
+// gbps is the payload rate at a clock.
+func (p point) gbps(clockMHz float64) float64 { return 8 * p.BytesPerCycle * clockMHz / 1000 }
 
-// ClockMHz is the clock that a payload rate would need, with memory as many cycles away.
-func (p Point) ClockMHz(gbps float64) float64 { return gbps / p.Gbps(1) }
+// clockMHz is the clock that a payload rate would need, with memory as many cycles away.
+func (p point) clockMHz(gbps float64) float64 { return gbps / p.gbps(1) }
 
 const (
 	smallestPayload = 8
-	// sweepShare is how many times fewer requests a point counts than a figure does.
-	sweepShare = 5
+	// pointShare is how many times fewer requests a point counts than a figure does.
+	pointShare = 5
 )
 
-// Sweep measures plain, redirected and copied puts and gets, all hitting the
+// throughput measures plain, redirected and copied puts and gets, all hitting the
 // IOTLB, at each power of two up to max_payload.
-func Sweep(ctx context.Context, c Config) (points []Point, err error) {
-	if err := c.check(); err != nil {
-		return nil, err
-	}
+func throughput(ctx context.Context, c Config) ([]point, error) {
 	type job struct {
 		kind string
 		workload
@@ -53,16 +50,10 @@ func Sweep(ctx context.Context, c Config) (points []Point, err error) {
 			jobs = append(jobs, job{kind.name, w})
 		}
 	}
-	for point, err := range parallel.Map(ctx, 0, slices.Values(jobs), func(ctx context.Context, j job) (Point, error) {
-		counts, err := c.saturate(ctx, j.workload, c.Requests/sweepShare)
-		return Point{j.kind, j.size, float64(j.size) * counts.perCycle()}, blame(fmt.Sprintf("%d-byte %s", j.size, j.kind), err)
-	}) {
-		if err != nil {
-			return nil, err
-		}
-		points = append(points, point)
-	}
-	return points, ctx.Err()
+	return parallel.All(ctx, 0, jobs, func(ctx context.Context, j job) (point, error) {
+		counts, err := c.saturate(ctx, j.workload, c.Requests/pointShare)
+		return point{j.kind, j.size, float64(j.size) * counts.perCycle()}, blame(fmt.Sprintf("%d-byte %s", j.size, j.kind), err)
+	})
 }
 
 // A pcieLink is so many lanes, of so many transfers a second.
@@ -90,7 +81,7 @@ func linksAround(gbps float64) []pcieLink {
 }
 
 // plot draws the throughput at a clock, with the limits of the port and of PCIe, and a note below.
-func plot(points []Point, dataWidth int, clockMHz float64, note string) ([]byte, error) {
+func plot(points []point, dataWidth int, clockMHz float64, note string) ([]byte, error) {
 	c := chart.Chart{
 		Title: fmt.Sprintf("Throughput of a %d-bit unit at an assumed %g MHz", dataWidth, clockMHz),
 		X:     chart.Axis{Label: "payload (bytes)", Log: true},
@@ -98,7 +89,7 @@ func plot(points []Point, dataWidth int, clockMHz float64, note string) ([]byte,
 		Note:  note,
 	}
 	for _, p := range points {
-		c.Add(p.Kind, float64(p.Size), p.Gbps(clockMHz))
+		c.Add(p.Kind, float64(p.Size), p.gbps(clockMHz))
 		if !slices.Contains(c.X.Ticks, float64(p.Size)) {
 			c.X.Ticks = append(c.X.Ticks, float64(p.Size))
 		}
@@ -110,7 +101,7 @@ func plot(points []Point, dataWidth int, clockMHz float64, note string) ([]byte,
 		}
 		c.Series = append(c.Series, s)
 	}
-	port := func(size int) float64 { return Point{BytesPerCycle: float64(min(size, dataWidth/8))}.Gbps(clockMHz) }
+	port := func(size int) float64 { return point{BytesPerCycle: float64(min(size, dataWidth/8))}.gbps(clockMHz) }
 	limit("port's limit", port)
 	for _, l := range linksAround(port(spec.PageSize)) {
 		limit("PCIe "+l.name, l.gbps)
