@@ -13,28 +13,29 @@ const module = "github.com/aakit/aakit/"
 // longest folder listed that holds it, and may also import whatever the
 // folders in its row may.
 var mayImport = map[string][]string{
-	"spec":             {},
-	"internal":         {"spec"},
-	"pcie_tlp":         {"spec", "internal"},
-	"vtd":              {"spec", "internal"},
-	"model/dut":        {"pcie_tlp"},
-	"model":            {"vtd", "model/dut"},
-	"model/device":     {"pcie_tlp"},
-	"model/host":       {"vtd", "model/dut", "model/device"},
-	"model/cluster":    {"model/host"},
-	"internal/regmap":  {"model/dut"},
-	"internal/explain": {"internal/regmap", "model/host"},
-	"rtlgen":           {"spec", "internal"},
-	"sim_wrap":         {"model/dut"},
-	"vectors":          {"model", "model/host", "model/cluster"},
-	"verif":            {"vectors", "rtlgen", "sim_wrap", "internal/explain"},
-	"measure":          {"verif"},
-	"verif/mutate":     {"measure"},
-	"verif/report":     {"verif/mutate"},
-	"explore":          {"verif"},
-	"cmd":              {"explore", "verif/report"},
-	"docs":             {"cmd"},
-	"examples":         {"verif"},
+	"spec":              {},
+	"internal":          {"spec"},
+	"pcie_tlp":          {"spec", "internal"},
+	"vtd":               {"spec", "internal"},
+	"model/dut":         {"pcie_tlp"},
+	"model":             {"vtd", "model/dut"},
+	"model/device":      {"pcie_tlp"},
+	"model/host":        {"vtd", "model/dut", "model/device"},
+	"model/cluster":     {"model/host"},
+	"internal/observer": {"internal"},
+	"internal/walker":   {"internal/observer"},
+	"internal/explain":  {"model/host"},
+	"rtlgen":            {"spec", "internal"},
+	"sim_wrap":          {"model/dut", "internal/observer"},
+	"vectors":           {"model", "model/host", "model/cluster"},
+	"verif":             {"vectors", "rtlgen", "sim_wrap", "internal/explain", "internal/walker"},
+	"measure":           {"verif"},
+	"verif/mutate":      {"measure"},
+	"verif/report":      {"verif/mutate"},
+	"explore":           {"verif"},
+	"cmd":               {"explore", "verif/report"},
+	"docs":              {"cmd"},
+	"examples":          {"verif"},
 }
 
 func layerOf(pkg string) (layer string) {
@@ -76,6 +77,8 @@ func TestTheLayersKeepModelAndRTLApart(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"rtlgen", "model"}, {"rtlgen", "vtd"}, {"sim_wrap", "model"}, {"sim_wrap", "vtd"},
 		{"model", "rtlgen"}, {"model", "sim_wrap"}, {"model/host", "model"}, {"model/cluster", "model"},
+		{"internal/observer", "model"}, {"internal/observer", "vtd"}, {"model", "internal/observer"},
+		{"internal/walker", "model"}, {"internal/walker", "vtd"}, {"model", "internal/walker"},
 	} {
 		if reaches(pair[0], pair[1]) {
 			t.Errorf("the layers let %s import %s", pair[0], pair[1])

@@ -60,7 +60,7 @@ func (u *Unit) check(t *pcie_tlp.TLP) Row {
 		return RowUnsupported
 	case t.EP && writes:
 		return RowPoisoned
-	case t.AT == spec.ATUntranslated && vtd.InInterruptRange(t.Addr):
+	case t.AT == spec.ATUntranslated && spec.InInterruptRange(t.Addr):
 		if t.Type == pcie_tlp.MWr && t.Length == 1 && t.FirstBE == pcie_tlp.AllBytes {
 			return RowInterrupt
 		}

@@ -17,6 +17,9 @@ const (
 	InterruptShift = 20
 )
 
+// InInterruptRange reports whether addr is in that range.
+func InInterruptRange(addr uint64) bool { return addr>>InterruptShift == InterruptBase>>InterruptShift }
+
 // A root entry.
 var (
 	rootEntry = layout("ROOT", 128, "Root entry, one for each bus. Bits not listed, and address bits from `haw` up, are reserved.")

@@ -113,7 +113,7 @@ func (t *Translation) judge(r Request, leaf tables.Node) {
 	switch {
 	case t.Outcome == Denied:
 		t.Fault = denial(r.Access, leaf)
-	case InInterruptRange(t.Addr) && t.Outcome.ReachesMemory():
+	case spec.InInterruptRange(t.Addr) && t.Outcome.ReachesMemory():
 		t.Step, t.Fault = StepInterruptRange, spec.FaultInterruptRange
 	}
 }

@@ -114,8 +114,3 @@ func (u *Unit) hostAddr(addr uint64) uint64 { return addr & (1<<u.params.HAW - 1
 
 // deviceAddr cuts addr to the bits that the widest table has.
 func (u *Unit) deviceAddr(addr uint64) uint64 { return addr & (1<<u.params.IOVABits - 1) }
-
-// InInterruptRange reports whether addr is in 0xFEEx_xxxx.
-func InInterruptRange(addr uint64) bool {
-	return addr>>spec.InterruptShift == spec.InterruptBase>>spec.InterruptShift
-}

@@ -6,7 +6,6 @@ import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/vtd"
 )
 
 type kind uint8
@@ -79,7 +78,7 @@ func (s *shaper) shape(e event, emit func(event) error) error {
 	for left := size; left > 0; left -= int(e.size) {
 		e.addr = first + uint64(size-left)
 		e.size = int32(pcie_tlp.Fit(e.addr, left, s.params.MaxPayload))
-		if vtd.InInterruptRange(e.addr) { // not translated, and no traffic to speak of
+		if spec.InInterruptRange(e.addr) { // not translated, and no traffic to speak of
 			continue
 		}
 		if err := emit(e); err != nil {

@@ -46,7 +46,7 @@ func (g *generator) inMissingMode(n int) {
 }
 
 // aimable reports whether requests for p come to a walk of its domain's table.
-func aimable(p *page) bool { return p.hasLeaf() && !inInterruptRange(p.iova) }
+func aimable(p *page) bool { return p.hasLeaf() && !spec.InInterruptRange(p.iova) }
 
 // plainRequests draws a kind of request. If that is a put, get or atomic, it
 // returns its maker, and rights with which a leaf denies all that this makes.

@@ -108,7 +108,7 @@ func (g *generator) layOutMemory() {
 		if len(m.frames) > 0 && g.oneIn(2) {
 			addr = pick(g.dice, m.frames...).addr ^ g.bit(spec.PageShift, g.Params.HAW-1)
 		}
-		if m.open(addr) && !inInterruptRange(addr) {
+		if m.open(addr) && !spec.InInterruptRange(addr) {
 			g.frameAt(addr)
 		}
 	}
@@ -124,10 +124,6 @@ func (g *generator) interestingPage(width int) uint64 {
 		return pageOf(g.bits(32))
 	}
 	return pageOf(g.bits(width))
-}
-
-func inInterruptRange(addr uint64) bool {
-	return addr>>spec.InterruptShift == spec.InterruptBase>>spec.InterruptShift
 }
 
 // frameAt returns the frame at an open address, making it if need be.

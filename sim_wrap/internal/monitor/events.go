@@ -2,14 +2,13 @@ package monitor
 
 import (
 	"github.com/aakit/aakit/internal/halves"
-	"github.com/aakit/aakit/sim_wrap/internal/pins"
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/spec"
 )
 
 // event follows one of the unit's own events (§5).
 type event struct {
-	pins.EventRegisters
-	message pins.Message
+	observer.Event
 
 	masked   bool   // IM is surely 1
 	changed  uint64 // the last cycle in which a write may have changed IM
@@ -18,27 +17,21 @@ type event struct {
 }
 
 func newEvents() (events []event) {
-	for _, registers := range pins.Events {
-		events = append(events, event{EventRegisters: registers, masked: true, silenced: true})
+	for _, registers := range observer.Events {
+		events = append(events, event{Event: registers, masked: true, silenced: true})
 	}
 	return events
 }
 
 // write is told of each cycle in which a write may be acting, and reports whether it sets up the message.
 func (e *event) write(offset, value uint32, cycle uint64, last bool) bool {
-	switch offset {
-	case e.Data:
-		e.message.Data = uint32(spec.EventData.Get(uint64(value)))
-		return true
-	case e.Addr, e.Addr + halves.Upper:
-		e.message.Addr = halves.Set(e.message.Addr, offset, value) &^ 3
-		return true
-	case e.Control:
-		if !spec.EventIM.IsSet(uint64(value)) {
-			e.masked, e.silenced, e.unmasked = false, false, cycle
-		} else if last && !e.masked && e.unmasked < cycle {
-			e.masked, e.changed = true, cycle
-		}
+	switch {
+	case offset != e.Control:
+		return offset == e.Data || halves.Whole(offset) == e.Addr
+	case !spec.EventIM.IsSet(uint64(value)):
+		e.masked, e.silenced, e.unmasked = false, false, cycle
+	case last && !e.masked && e.unmasked < cycle:
+		e.masked, e.changed = true, cycle
 	}
 	return false
 }

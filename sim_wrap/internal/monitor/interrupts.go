@@ -23,7 +23,7 @@ func (r *request) sends(m pins.Message) bool {
 func (r *request) isInterrupt() bool {
 	const allBytes = 0xF
 	h := r.header
-	return r.addr>>spec.InterruptShift == spec.InterruptBase>>spec.InterruptShift && r.size == 4 && len(r.payload) == 4 &&
+	return spec.InInterruptRange(r.addr) && r.size == 4 && len(r.payload) == 4 &&
 		h.Get(spec.ReqFirstBE) == allBytes && !h.Has(spec.ReqLastBE) && !h.Has(spec.TlpAT) && !h.Has(spec.TlpEP)
 }
 
@@ -48,7 +48,7 @@ func (o *order) interrupt(m pins.Message) {
 	}
 	var early *accessLog
 	for _, l := range o.setup.live {
-		if l.irq == m {
+		if pins.Message(l.Interrupt) == m {
 			if l.mayInterrupt() || o.requests.flushes {
 				return
 			}
@@ -63,9 +63,11 @@ func (o *order) interrupt(m pins.Message) {
 	}
 	var open, silenced []*event
 	for i := range o.setup.events {
-		if e := &o.setup.events[i]; e.message == m && e.silenced {
+		switch e := &o.setup.events[i]; {
+		case pins.Message(o.setup.Message(e.Event)) != m:
+		case e.silenced:
 			silenced = append(silenced, e)
-		} else if e.message == m {
+		default:
 			open = append(open, e)
 		}
 	}
@@ -79,7 +81,7 @@ func (o *order) interrupt(m pins.Message) {
 		o.requests.hadTurn(oldest, "interrupt")
 	case early != nil:
 		o.failf("order-log-interrupt", "log %d interrupts, but memory has acknowledged only %d bytes past HEAD, THRESHOLD is %d and no flush is parked",
-			early.number, early.acked-early.restHead, early.threshold)
+			early.Number, early.acked-early.restHead, o.setup.Written(spec.LogReg(early.Number, spec.LogThreshold)))
 	case len(silenced) > 0:
 		o.failf("order-event", "the %s event's message comes although software has seen that event masked", silenced[0].Name)
 	}

@@ -3,6 +3,7 @@ package monitor
 import (
 	"testing"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
 	"github.com/aakit/aakit/spec"
@@ -14,7 +15,7 @@ var (
 	masked        = uint32(spec.EventIM.Mask())
 )
 
-func (r *rig) unmask(e pins.EventRegisters) {
+func (r *rig) unmask(e observer.Event) {
 	r.setReg(e.Data, 0xABCD_0000|eventMessage.Data) // of which the unit keeps 16 bits
 	r.setReg(e.Addr, uint32(eventMessage.Addr))
 	r.setReg(e.Control, 0)
@@ -25,7 +26,7 @@ func (r *rig) sendsEvent() { r.show(pins.Pins{IRQ: moves(eventMessage)}) }
 
 func TestEvents(t *testing.T) {
 	var scripts []script
-	for _, e := range pins.Events {
+	for _, e := range observer.Events {
 		for _, offset := range []uint32{e.Status, e.Status &^ 7, e.Control} {
 			scripts = append(scripts, script{"read passes the message", "order-event", func(r *rig, bad bool) {
 				r.unmask(e)

@@ -3,8 +3,8 @@ package monitor
 import (
 	"encoding/binary"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/sim_wrap/internal/fifo"
-	"github.com/aakit/aakit/sim_wrap/internal/pins"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -22,13 +22,10 @@ const largestRecord = spec.RecordHeaderBytes + spec.PageSize
 // accessLog follows one log. When the host races the unit, the ports give only
 // bounds for HEAD and TAIL: headMin ≤ HEAD ≤ headMax and tailMin ≤ TAIL ≤ acked.
 type accessLog struct {
-	order  *order
-	number int
+	observer.Log
+	order *order
 
 	state            logState
-	base, notifyAddr uint64
-	irq              pins.Message
-	threshold        uint32
 	headMin, headMax uint32
 	headLost         bool // HEAD was written when the log may or may not have been enabled
 
@@ -37,10 +34,8 @@ type accessLog struct {
 
 // ring is the part of an accessLog that starts afresh when it is enabled.
 type ring struct {
-	size         uint32
-	drop, notify bool
-	obscure      bool // something else writes there too, so nothing can be judged
-	failed       bool // memory has failed a write to it
+	obscure bool // something else writes there too, so nothing can be judged
+	failed  bool // memory has failed a write to it
 	// Memory has failed that or a put, whose record may be in this log.
 	mayHaveFailed bool
 
@@ -70,33 +65,25 @@ type record struct {
 // after reports whether byte count a is beyond b.
 func after(a, b uint32) bool { return int32(a-b) > 0 }
 
-func (l *accessLog) start(size uint32, drop, notify bool) {
+func (l *accessLog) start() {
 	head := l.headMin
 	l.state = enabled
 	l.ring = ring{
-		size: size, drop: drop, notify: notify, obscure: l.headLost || head != l.headMax,
-		acked: head, tailMin: head, restHead: head, current: record{end: head}, blocks: map[uint32]block{},
+		obscure: l.headLost || head != l.headMax,
+		acked:   head, tailMin: head, restHead: head, current: record{end: head}, blocks: map[uint32]block{},
 	}
 }
 
 // judged reports whether the ports tell enough of the log to hold the unit to the rules.
 func (l *accessLog) judged() bool { return l.state != disabled && !l.obscure && !l.order.setup.blind }
 
-func (l *accessLog) holds(addr uint64) bool { return addr-l.base < uint64(l.size) }
-
-// overlaps reports whether other's ring or notify word begins within what l writes.
-func (l *accessLog) overlaps(other *accessLog) bool {
-	return other.notify && l.holds(other.notifyAddr) ||
-		l != other && (l.holds(other.base) || l.notify && other.notify && l.notifyAddr == other.notifyAddr)
-}
-
 func (l *accessLog) mayBeFull() bool {
-	return !l.drop && (l.obscure || !l.failed && l.acked-l.headMin+largestRecord > l.size)
+	return !l.Drop && (l.obscure || !l.failed && l.acked-l.headMin+largestRecord > l.Size)
 }
 
 // mayInterrupt reports whether TAIL can have been THRESHOLD ahead of HEAD since the last quiet point.
 func (l *accessLog) mayInterrupt() bool {
-	return !l.judged() || l.mayHaveFailed || l.acked-l.restHead >= min(max(l.threshold, 1), l.size/2)
+	return !l.judged() || l.mayHaveFailed || l.acked-l.restHead >= l.Threshold
 }
 
 func (l *accessLog) writeHead(value uint32, first, last bool) {
@@ -131,11 +118,11 @@ func (l *accessLog) counter(addr uint64) uint32 {
 	if after(l.headMax, from) {
 		from = l.headMax
 	}
-	return from + (uint32(addr-l.base)-from)&(l.size-1)
+	return from + (uint32(addr-l.Base)-from)&(l.Size-1)
 }
 
 // overruns reports whether a write to addr would destroy published bytes that are not consumed.
-func (l *accessLog) overruns(addr uint64) bool { return l.counter(addr)-l.headMax >= l.size }
+func (l *accessLog) overruns(addr uint64) bool { return l.counter(addr)-l.headMax >= l.Size }
 
 // acknowledge takes in a write to the ring that memory has answered without error.
 func (l *accessLog) acknowledge(w *write) {
@@ -202,7 +189,7 @@ func (l *accessLog) identify(b *block) record {
 // publish checks a value of TAIL that the unit has shown.
 func (l *accessLog) publish(tail uint32, how string) {
 	if after(tail, l.acked) {
-		l.order.failf("order-publish", "log %d's %s %#x, but memory has acknowledged its ring only up to %#x", l.number, how, tail, l.acked)
+		l.order.failf("order-publish", "log %d's %s %#x, but memory has acknowledged its ring only up to %#x", l.Number, how, tail, l.acked)
 		return
 	}
 	if after(tail, l.tailMin) {
@@ -211,7 +198,7 @@ func (l *accessLog) publish(tail uint32, how string) {
 	for ; l.published < l.unread.Len() && !after(l.unread.At(l.published).end, tail); l.published++ {
 		if owner := l.order.requests.find(l.unread.At(l.published).owner); owner != nil {
 			if owner.published = true; owner.lost {
-				l.order.failf("order-publish", "log %d's %s %#x, past the record of %v, whose write memory failed", l.number, how, tail, owner)
+				l.order.failf("order-publish", "log %d's %s %#x, past the record of %v, whose write memory failed", l.Number, how, tail, owner)
 			}
 		}
 	}

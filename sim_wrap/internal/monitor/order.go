@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"sort"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap/internal/fifo"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
@@ -52,7 +53,7 @@ type write struct {
 func (o *order) init(j *judge) {
 	o.judge, o.statusWords = j, map[*pins.Burst]uint64{}
 	o.requests = requests{judge: j, askers: map[pcie_tlp.Transaction]asker{}}
-	o.setup = setup{judge: j, order: o, logs: map[int]*accessLog{}, events: newEvents(), waitLimit: uint32(j.params.WaitLimit)}
+	o.setup = setup{Observer: observer.New(j.params), order: o, logs: map[int]*accessLog{}, events: newEvents()}
 }
 
 // issued sorts a write into record, notify word, status word or a request's own.
@@ -64,12 +65,12 @@ func (o *order) issued(b *pins.Burst) write {
 	}
 	for _, l := range o.setup.live {
 		switch {
-		case l.holds(addr):
+		case l.InRing(addr):
 			if w.log = l; l.judged() && l.overruns(addr) && !o.fromDevice(&w, l) {
-				o.failf("order-overrun", "the write at %#x is over bytes of log %d that are published and not consumed", addr, l.number)
+				o.failf("order-overrun", "the write at %#x is over bytes of log %d that are published and not consumed", addr, l.Number)
 			}
 			return w
-		case l.notify && addr == l.notifyAddr && len(data) == 4:
+		case l.Notifies(addr) && len(data) == 4:
 			if tail := binary.LittleEndian.Uint32(data); l.judged() && !(after(tail, l.acked) && o.fromDevice(&w, l)) {
 				l.publish(tail, "notify word is given")
 			}
@@ -282,7 +283,7 @@ func (o *order) flushDone(r *request) {
 // timeLimit is for how many cycles a wait or a parked flush may be keeping the unit silent.
 func (o *order) timeLimit() uint64 {
 	if o.setup.mayWait() || o.requests.flushes && len(o.setup.live) > 0 {
-		return 2 * uint64(o.setup.waitLimit)
+		return 2 * uint64(o.setup.WaitLimit)
 	}
 	return 0
 }

@@ -2,19 +2,15 @@ package race
 
 import (
 	"encoding/binary"
+	"slices"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/vtd"
 )
 
 // This file counts the messages on irq. When they may leave is the monitors' to judge.
-
-type message struct {
-	addr uint64
-	data uint32
-}
 
 // wakeUps follows one interrupt message, which several logs and devices may share.
 type wakeUps struct {
@@ -23,7 +19,7 @@ type wakeUps struct {
 	last        uint64
 }
 
-func (j *Judge) wakeUps(m message) *wakeUps {
+func (j *Judge) wakeUps(m observer.Message) *wakeUps {
 	if j.messages[m] == nil {
 		j.messages[m] = &wakeUps{}
 	}
@@ -32,22 +28,21 @@ func (j *Judge) wakeUps(m message) *wakeUps {
 
 // isInterrupt reports whether r is a device's interrupt (§4).
 func (r *request) isInterrupt() bool {
-	return r.Type == pcie_tlp.MWr && vtd.InInterruptRange(r.Addr) && r.Length == 1 && r.FirstBE == pcie_tlp.AllBytes
+	return r.Type == pcie_tlp.MWr && spec.InInterruptRange(r.Addr) && r.Length == 1 && r.FirstBE == pcie_tlp.AllBytes
 }
 
-func (r *request) message() message { return message{r.Addr, binary.LittleEndian.Uint32(r.Payload)} }
+func (r *request) message() observer.Message {
+	return observer.Message{Addr: r.Addr, Data: binary.LittleEndian.Uint32(r.Payload)}
+}
 
 // isEvent reports whether m is what the host has given one of the unit's own events.
-func (j *Judge) isEvent(m message) bool {
-	of := func(addr, data uint32) message {
-		return message{j.written64(addr) &^ 3, uint32(spec.EventData.Get(uint64(j.written[data])))}
-	}
-	return m == of(spec.RegFEADDR, spec.RegFEDATA) || m == of(spec.RegIEADDR, spec.RegIEDATA)
+func (j *Judge) isEvent(m observer.Message) bool {
+	return slices.ContainsFunc(observer.Events, func(e observer.Event) bool { return j.setup.Message(e) == m })
 }
 
 func (j *Judge) interrupt(irq dut.Interrupt) {
 	j.tell("interrupt", irq.Cycle, "to %#x with data %#x", irq.Addr, irq.Data)
-	m := message{irq.Addr, irq.Data}
+	m := observer.Message{Addr: irq.Addr, Data: irq.Data}
 	w := j.messages[m]
 	switch {
 	case j.isEvent(m):

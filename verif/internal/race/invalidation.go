@@ -112,7 +112,7 @@ func (j *Judge) invalidateBy(m means, i *invalidation) {
 }
 
 func (j *Judge) begin(m means, i *invalidation) {
-	if !i.valid() || m == queued && spec.IqaDW.IsSet(j.written64(spec.RegIQA)) {
+	if !i.valid() || m == queued && j.setup.Queue.Wide {
 		j.refuse("a race cannot ask for an invalidation that the unit must reject")
 		return
 	}
@@ -125,19 +125,17 @@ func (j *Judge) begin(m means, i *invalidation) {
 
 // followQueue starts the descriptors that the unit is about to be told of.
 func (j *Judge) followQueue() {
-	t := j.tables
-	if !spec.GcmdQIE.IsSet(uint64(j.written[spec.RegGCMD])) {
+	t, q := j.tables, j.setup.Queue
+	if !q.On {
 		t.queueSlot = 0
 		return
 	}
-	iqa, tail := j.written64(spec.RegIQA), spec.QueueSlot.Get(uint64(j.written[spec.RegIQT]))
-	slots := uint64(spec.QueueMinSlots) << spec.IqaQS.Get(iqa)
-	if tail >= slots {
+	if q.Tail >= q.Slots {
 		j.refuse("IQT is past the end of the queue")
 	}
-	for ; t.queueSlot != tail && j.err == nil; t.queueSlot = (t.queueSlot + 1) % slots {
-		at := j.hostAddr(iqa&spec.IqaBase.Mask()) + spec.DescriptorBytes*t.queueSlot
-		j.begin(queued, descriptor(t.word(at), t.word(at+8)))
+	for ; t.queueSlot != q.Tail && j.err == nil; t.queueSlot = (t.queueSlot + 1) % q.Slots {
+		at := j.setup.Descriptor(t.queueSlot)
+		j.begin(queued, descriptor(t.memory.Word(at), t.memory.Word(at+8)))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"github.com/aakit/aakit/internal/explain"
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
@@ -34,11 +35,11 @@ type Judge struct {
 
 // epoch is what a reset wipes.
 type epoch struct {
-	written  map[uint32]uint32 // the last value given to each register
+	setup    *observer.Observer
 	watch    *regmap.Watch
 	tables   *history
 	logs     []*session // every time that a log was enabled, oldest first
-	messages map[message]*wakeUps
+	messages map[observer.Message]*wakeUps
 	limit    uint64 // the lowest WAIT_LIMIT other than 0 that a request may have met, or never
 	used     bool   // a request has been sent
 	ports    ports
@@ -55,9 +56,10 @@ func New(u Unit) *Judge {
 }
 
 func (j *Judge) beginEpoch() {
+	setup := observer.New(j.params)
 	j.epoch = epoch{
-		written: map[uint32]uint32{}, watch: regmap.NewWatch(j.params), tables: newHistory(j.params, &j.memory.shadow),
-		messages: map[message]*wakeUps{}, limit: limitOf(uint32(j.params.WaitLimit)), ports: newPorts(), round: newRound(),
+		setup: setup, watch: regmap.NewWatch(j.params), tables: newHistory(setup, &j.memory.shadow),
+		messages: map[observer.Message]*wakeUps{}, limit: limitOf(setup.WaitLimit), ports: newPorts(), round: newRound(),
 	}
 }
 

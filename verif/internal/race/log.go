@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -23,13 +24,9 @@ type period struct{ start, end uint64 }
 
 // A session is a log from the write that enables it until it is enabled anew.
 type session struct {
-	log              int
+	observer.Log     // as it was enabled
 	state            state
 	enable, disable  period
-	drop, notify     bool
-	notifyAddr       uint64
-	message          message
-	threshold        uint32
 	ring             host.Ring         // Head is how far the host has seen it published
 	head             uint32            // as the unit was last told
 	written          map[uint64]uint64 // when the unit last wrote each place where a record can start
@@ -56,7 +53,7 @@ type record struct {
 // current returns a log's latest session, or nil.
 func (j *Judge) current(log int) *session {
 	for _, s := range slices.Backward(j.logs) {
-		if s.log == log {
+		if s.Number == log {
 			return s
 		}
 	}
@@ -81,14 +78,14 @@ func (s *session) answered(cycle uint64) {
 	}
 }
 
-func (s *session) overThreshold() bool { return s.ring.Head-s.head >= s.threshold }
+func (s *session) overThreshold() bool { return s.ring.Head-s.head >= s.Threshold }
 
 func (j *Judge) setUpLog(log int, reg uint32, value uint64) {
 	switch s := j.current(log); {
 	case reg == spec.LogStatus:
 	case s == nil || s.state == closed:
 		if reg == spec.LogCtl && spec.LogCtlEN.IsSet(value) {
-			j.enable(log, value)
+			j.enable(j.setup.Log(log))
 		}
 	case s.state == enabled && reg == spec.LogCtl && !spec.LogCtlEN.IsSet(value):
 		s.state, s.disable.start = closing, j.now
@@ -100,38 +97,22 @@ func (j *Judge) setUpLog(log int, reg uint32, value uint64) {
 	}
 }
 
-func (j *Judge) enable(log int, ctl uint64) {
-	reg := func(offset uint32) uint32 { return spec.LogReg(log, offset) }
-	base, size := j.hostAddr(j.written64(reg(spec.LogBase))&spec.LogBasePage.Mask()), spec.LogCtlSize.Get(ctl)
-	notify, notifyAddr := spec.LogCtlNotify.IsSet(ctl), j.hostAddr(j.written64(reg(spec.LogNotifyAddr))&spec.LogNotifyDW.Mask())
-	badRing := size < spec.MinLogSize || size > spec.MaxLogSize || base == 0 || base+1<<size > 1<<j.params.HAW
-	if badRing || notify && notifyAddr == 0 || spec.LogCtlOwned.IsSet(ctl) {
+func (j *Judge) enable(l observer.Log) {
+	if !l.Enabled || l.Owned {
 		j.refuse("a race's log needs a set-up that the unit accepts, without OWNED")
 		return
 	}
-	head := j.written[spec.DoorbellReg(log, spec.DoorbellHead)] &^ (spec.RecordAlign - 1)
-	s := &session{
-		log: log, enable: period{j.now, never}, disable: period{never, never}, armed: never,
-		drop: spec.LogCtlDrop.IsSet(ctl), notify: notify, notifyAddr: notifyAddr,
-		message:   message{j.written64(reg(spec.LogIrqAddr)), j.written[reg(spec.LogIrqData)]},
-		threshold: min(max(j.written[reg(spec.LogThreshold)], 1), 1<<size/2),
-		ring:      host.Ring{Memory: j.unit, Base: base, Size: 1 << size, Head: head},
-		head:      head, notifiedTail: head, written: map[uint64]uint64{},
-	}
-	for _, other := range append(slices.Clip(j.logs), s) {
-		if other.state != closed && (s.collides(other) || other.collides(s)) {
-			j.refuse("the ring or notify word of log %d overlaps one of log %d", log, other.log)
+	head := uint32(j.setup.Written(spec.DoorbellReg(l.Number, spec.DoorbellHead))) &^ (spec.RecordAlign - 1)
+	j.logs = append(j.logs, &session{
+		Log: l, enable: period{j.now, never}, disable: period{never, never}, armed: never,
+		ring: host.Ring{Memory: j.unit, Base: l.Base, Size: l.Size, Head: head},
+		head: head, notifiedTail: head, written: map[uint64]uint64{},
+	})
+	for _, other := range j.logs {
+		if other.state != closed && other.Overlaps(&l) {
+			j.refuse("the ring or notify word of log %d overlaps one of log %d", l.Number, other.Number)
 		}
 	}
-	j.logs = append(j.logs, s)
-}
-
-func (s *session) inRing(addr uint64) bool   { return addr-s.ring.Base < uint64(s.ring.Size) }
-func (s *session) isNotify(addr uint64) bool { return s.notify && addr == s.notifyAddr }
-
-// collides reports whether other's ring or notify word begins within what s writes.
-func (s *session) collides(other *session) bool {
-	return other.notify && s.inRing(other.notifyAddr) || s != other && (s.inRing(other.ring.Base) || other.notify && s.isNotify(other.notifyAddr))
 }
 
 func (j *Judge) ringDoorbell(log int, reg uint32, value uint64) {
@@ -141,7 +122,7 @@ func (j *Judge) ringDoorbell(log int, reg uint32, value uint64) {
 		j.refuse("log %d is not known to be disabled, so only log.consume may write its HEAD", log)
 	case reg == spec.DoorbellArm && spec.ArmArmed.IsSet(value):
 		s.armed, s.owed = j.now, s.overThreshold()
-		j.wakeUps(s.message).asked++
+		j.wakeUps(s.Interrupt).asked++
 	}
 }
 
@@ -158,12 +139,12 @@ func (j *Judge) logWritten(addr, cycle uint64) bool {
 	var stopped *session
 	for _, s := range j.logs {
 		switch {
-		case !s.inRing(addr) && !s.isNotify(addr):
+		case !s.InRing(addr) && !s.Notifies(addr):
 			continue
 		case s.state == closed:
 			stopped = s
 			continue
-		case s.isNotify(addr):
+		case s.Notifies(addr):
 			s.notified = true
 		case addr%spec.RecordAlign == 0:
 			s.written[addr] = cycle
@@ -171,7 +152,7 @@ func (j *Judge) logWritten(addr, cycle uint64) bool {
 		return true
 	}
 	if stopped != nil {
-		j.stop(violation(ruleAfterDisable, cycle, "log %d's EN has read 0, and the unit then writes to it at %#x", stopped.log, addr))
+		j.stop(violation(ruleAfterDisable, cycle, "log %d's EN has read 0, and the unit then writes to it at %#x", stopped.Number, addr))
 	}
 	return stopped != nil
 }
@@ -181,9 +162,9 @@ func (j *Judge) pollNotify(s *session) {
 	if !s.notified || s.state == closed {
 		return
 	}
-	tail := j.readDW(s.notifyAddr)
+	tail := j.readDW(s.NotifyAddr)
 	if int32(tail-s.notifiedTail) < 0 {
-		j.stop(violation(ruleNotify, j.now, "log %d's notify word went back from %#x to %#x", s.log, s.notifiedTail, tail))
+		j.stop(violation(ruleNotify, j.now, "log %d's notify word went back from %#x to %#x", s.Number, s.notifiedTail, tail))
 	}
 	if s.notifiedTail = tail; int32(tail-s.ring.Head) > 0 {
 		j.scan(s, tail)
@@ -191,7 +172,7 @@ func (j *Judge) pollNotify(s *session) {
 }
 
 func (j *Judge) readTail(s *session) {
-	j.scan(s, uint32(j.readReg(spec.DoorbellReg(s.log, spec.DoorbellTail), 4)))
+	j.scan(s, uint32(j.readReg(spec.DoorbellReg(s.Number, spec.DoorbellTail), 4)))
 }
 
 // scan reads the records up to a value of TAIL that the unit has shown.
@@ -205,9 +186,9 @@ func (j *Judge) scan(s *session, tail uint32) {
 		found, err := s.ring.Next(tail)
 		switch {
 		case !fresh:
-			j.stop(violation(ruleRecordEarly, j.now, "log %d is published up to %#x, but the record at address %#x has not been written", s.log, tail, at))
+			j.stop(violation(ruleRecordEarly, j.now, "log %d is published up to %#x, but the record at address %#x has not been written", s.Number, tail, at))
 		case err != nil:
-			j.stop(violation(ruleRecordWrong, j.now, "log %d is published up to %#x, but %v", s.log, tail, err))
+			j.stop(violation(ruleRecordWrong, j.now, "log %d is published up to %#x, but %v", s.Number, tail, err))
 		default:
 			j.adopt(&record{Record: *found, session: s, end: s.ring.Head, written: written, seen: j.now, released: never})
 			for n := 0; n < found.Size(); n += spec.RecordAlign {
@@ -229,19 +210,19 @@ func (j *Judge) adopt(rec *record) {
 	})
 	if n < 0 {
 		j.stop(violation(ruleRecordWrong, j.now, "record %d of log %d, a %v by %v with tag %d at %#x, is out of order or of no request",
-			rec.Seq, s.log, rec.Kind, rec.Requester, rec.Tag, rec.Addr))
+			rec.Seq, s.Number, rec.Kind, rec.Requester, rec.Tag, rec.Addr))
 		return
 	}
 	r := candidates[n]
 	if gaps := rec.Seq - s.count; int32(gaps-s.gaps) < 0 {
-		j.stop(r.violation(ruleRecordWrong, j.now, "its record in log %d has seq %d, but comes after %d", s.log, rec.Seq, s.count+s.gaps-1))
+		j.stop(r.violation(ruleRecordWrong, j.now, "its record in log %d has seq %d, but comes after %d", s.Number, rec.Seq, s.count+s.gaps-1))
 	} else {
 		s.count, s.gaps = s.count+1, gaps
 	}
 	rec.Data, rec.request, r.record = bytes.Clone(rec.Data), r, rec
 	s.records, s.unreleased = append(s.records, rec), append(s.unreleased, rec)
 	j.Tally.Records++
-	j.tell("record", j.now, "%d of log %d, for request %d", rec.Seq, s.log, r.number)
+	j.tell("record", j.now, "%d of log %d, for request %d", rec.Seq, s.Number, r.number)
 }
 
 // consume is one pass of a handler, which does nothing unless its log is enabled.
@@ -249,7 +230,7 @@ func (j *Judge) consume(log, count uint64) {
 	if log >= uint64(j.params.Logs) {
 		j.refuse("there is no log %d in a unit with logs = %d", log, j.params.Logs)
 	} else if s := j.current(int(log)); s != nil && s.state == enabled {
-		if !s.notify {
+		if !s.Notify {
 			j.readTail(s)
 		}
 		j.release(s, count)
@@ -266,7 +247,7 @@ func (j *Judge) release(s *session, count uint64) {
 		rec.released, s.head = j.now, rec.end
 	}
 	s.unreleased = s.unreleased[n:]
-	offset := spec.DoorbellReg(s.log, spec.DoorbellHead)
-	j.written[offset] = s.head
+	offset := spec.DoorbellReg(s.Number, spec.DoorbellHead)
+	j.setup.Write(offset, s.head)
 	j.writeReg(offset, 4, uint64(s.head))
 }

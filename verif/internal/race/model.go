@@ -21,25 +21,12 @@ func OnModel(p spec.Params) (Unit, error) {
 type instant struct {
 	*model.Unit
 	params spec.Params
-	memory lasting
+	memory sparse.Backing // which outlives a reset
 	hear   func(sim_wrap.Event)
 
 	cycle    uint64
 	timedOut bool // a flush has, in this cycle
 	out      dut.Output
-}
-
-// lasting is memory that outlives a reset.
-type lasting struct{ sparse.Memory }
-
-func (m *lasting) Read(addr uint64, data []byte) error {
-	m.Memory.Read(addr, data)
-	return nil
-}
-
-func (m *lasting) Write(addr uint64, data []byte) error {
-	m.Memory.Write(addr, data)
-	return nil
 }
 
 func (u *instant) Reset() (err error) {

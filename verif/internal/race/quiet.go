@@ -42,38 +42,38 @@ func (j *Judge) quiet() {
 }
 
 func (j *Judge) checkNotified(s *session) {
-	if s.notify && s.notifiedTail != s.ring.Head {
-		j.stop(violation(ruleNotify, j.now, "log %d has stopped at TAIL %#x, but its notify word only says %#x", s.log, s.ring.Head, s.notifiedTail))
+	if s.Notify && s.notifiedTail != s.ring.Head {
+		j.stop(violation(ruleNotify, j.now, "log %d has stopped at TAIL %#x, but its notify word only says %#x", s.Number, s.ring.Head, s.notifiedTail))
 	}
 }
 
 func (j *Judge) readDropped(s *session) {
-	dropped := uint32(j.readReg(spec.DoorbellReg(s.log, spec.DoorbellDropped), 4))
+	dropped := uint32(j.readReg(spec.DoorbellReg(s.Number, spec.DoorbellDropped), 4))
 	j.Tally.Dropped += int(dropped - s.dropped)
 	switch s.dropped = dropped; {
-	case dropped > 0 && !s.drop && j.limit == never:
-		j.stop(violation(ruleRecordLost, j.now, "log %d has dropped %d records, with neither DROP nor a WAIT_LIMIT", s.log, dropped))
+	case dropped > 0 && !s.Drop && j.limit == never:
+		j.stop(violation(ruleRecordLost, j.now, "log %d has dropped %d records, with neither DROP nor a WAIT_LIMIT", s.Number, dropped))
 	case s.gaps > dropped:
-		j.stop(violation(ruleRecordLost, j.now, "seq skips %d records of log %d, but DROPPED is %d", s.gaps, s.log, dropped))
+		j.stop(violation(ruleRecordLost, j.now, "seq skips %d records of log %d, but DROPPED is %d", s.gaps, s.Number, dropped))
 	}
 }
 
 func (j *Judge) checkHead(s *session) {
-	head := uint32(j.readReg(spec.DoorbellReg(s.log, spec.DoorbellHead), 4))
-	if status := j.readReg(spec.LogReg(s.log, spec.LogStatus), 4); head != s.head || spec.LogStatusBadHead.IsSet(status) {
-		j.stop(violation(ruleHeadRefused, j.now, "log %d was given only published values of HEAD, last %#x, but HEAD is %#x and STATUS %#x", s.log, s.head, head, status))
+	head := uint32(j.readReg(spec.DoorbellReg(s.Number, spec.DoorbellHead), 4))
+	if status := j.readReg(spec.LogReg(s.Number, spec.LogStatus), 4); head != s.head || spec.LogStatusBadHead.IsSet(status) {
+		j.stop(violation(ruleHeadRefused, j.now, "log %d was given only published values of HEAD, last %#x, but HEAD is %#x and STATUS %#x", s.Number, s.head, head, status))
 	}
 }
 
 func (j *Judge) checkWakeUp(s *session, parked bool) {
-	armed := spec.ArmArmed.IsSet(j.readReg(spec.DoorbellReg(s.log, spec.DoorbellArm), 4))
+	armed := spec.ArmArmed.IsSet(j.readReg(spec.DoorbellReg(s.Number, spec.DoorbellArm), 4))
 	switch {
-	case !armed && j.wakeUps(s.message).last < s.armed:
-		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d, has not interrupted since, and is not armed", s.log, s.armed))
+	case !armed && j.wakeUps(s.Interrupt).last < s.armed:
+		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d, has not interrupted since, and is not armed", s.Number, s.armed))
 	case armed && s.owed:
-		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d and still is, though it has since held its threshold of %d bytes", s.log, s.armed, s.threshold))
+		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d and still is, though it has since held its threshold of %d bytes", s.Number, s.armed, s.Threshold))
 	case armed && parked:
-		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d and still is, though a flush is parked on it", s.log, s.armed))
+		j.stop(violation(ruleLostWakeUp, j.now, "log %d was armed at cycle %d and still is, though a flush is parked on it", s.Number, s.armed))
 	}
 }
 
@@ -110,7 +110,7 @@ func (j *Judge) excuses(r *request) (parksOn []*session, waits bool) {
 			if len(s.unreleased) > 0 && s.unreleased[0].request.number < r.number && !slices.Contains(parksOn, s) {
 				parksOn = append(parksOn, s)
 			}
-		case via.Outcome.LeavesRecord() && !s.drop:
+		case via.Outcome.LeavesRecord() && !s.Drop:
 			want := r.wantedRecord(&via, make([]byte, r.OperandBytes()))
 			waits = waits || s.ring.Head-s.head+uint32(want.Size()) > s.ring.Size
 		}

@@ -78,7 +78,7 @@ func (j *Judge) routes(r *request) []route {
 	switch {
 	case r.isInterrupt():
 		return nil
-	case vtd.InInterruptRange(r.Addr): // a fence
+	case spec.InInterruptRange(r.Addr): // a fence
 		return untranslated(r.Addr)
 	}
 	return j.tables.routes(vtd.Request{Addr: r.Addr, Requester: r.Requester, Access: r.access()})
@@ -109,11 +109,11 @@ func (j *Judge) send(tlp []byte, line int) {
 
 // admit refuses a request that §4 refuses or drops, or whose effects could not be told from another's.
 func (j *Judge) admit(r *request) {
-	stray := vtd.InInterruptRange(r.Addr) && !r.isInterrupt() && r.access() != vtd.Fence
+	stray := spec.InInterruptRange(r.Addr) && !r.isInterrupt() && r.access() != vtd.Fence
 	switch {
 	case r.Type.Kind() == 0 || r.Check(j.params.MaxPayload) != 0 || r.EP || r.AT != spec.ATUntranslated || stray:
 		j.refuse("a race sends only interrupts, fences and well-formed puts, gets and atomics to memory, and this is: %v", r.TLP)
-	case !j.tables.translating && r.Addr != j.hostAddr(r.Addr):
+	case !j.setup.Translating && r.Addr != j.setup.HostAddr(r.Addr):
 		j.refuse("translation is off, and address %#x is beyond haw", r.Addr)
 	case len(j.requests) == maxRound:
 		j.refuse("a race needs a log.drain after at most %d requests", maxRound)

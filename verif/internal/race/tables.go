@@ -1,9 +1,9 @@
 package race
 
 import (
-	"encoding/binary"
 	"slices"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vtd"
@@ -46,10 +46,9 @@ type history struct {
 	cacheable     map[leafVersion]bool // the leaves that a request may have used without a fault
 	queueSlot     uint64               // of the next descriptor
 
-	walker      *tables.Walker
-	root        tables.Root
-	translating bool
-	known       map[vtd.Request][]route // by page; forgotten whenever time has passed
+	setup  *observer.Observer
+	walker *tables.Walker
+	known  map[vtd.Request][]route // by page; forgotten whenever time has passed
 
 	// One walk.
 	choices []choice // for each word that it reads
@@ -63,30 +62,19 @@ type choice struct{ taken, of int }
 // life is the cycles in which an entry had the value that a walk saw.
 type life struct{ from, until uint64 }
 
-func newHistory(p spec.Params, memory *sparse.Memory) *history {
-	t := &history{memory: memory, versions: map[uint64][]version{}, cacheable: map[leafVersion]bool{}, known: map[vtd.Request][]route{}}
-	t.walker = tables.NewWalker(p, t)
+func newHistory(setup *observer.Observer, memory *sparse.Memory) *history {
+	t := &history{setup: setup, memory: memory, versions: map[uint64][]version{}, cacheable: map[leafVersion]bool{}, known: map[vtd.Request][]route{}}
+	t.walker = tables.NewWalker(setup.Params, t)
 	return t
-}
-
-// command follows a write to GCMD, while RTADDR holds rtaddr.
-func (t *history) command(gcmd, rtaddr uint64) {
-	if t.translating = spec.GcmdTE.IsSet(gcmd); spec.GcmdSRTP.IsSet(gcmd) {
-		t.root.Taken, t.root.RTADDR = true, rtaddr
-	}
-}
-
-func (t *history) word(addr uint64) uint64 {
-	return binary.LittleEndian.Uint64(t.memory.Peek(addr)[addr%sparse.PageSize:])
 }
 
 // write stores the host's bytes in memory, and keeps what they replace.
 func (t *history) write(addr uint64, data []byte, cycle uint64) {
 	for len(data) > 0 {
 		at, n := addr&^7, min(len(data), int(8-addr%8))
-		old := t.word(at)
+		old := t.memory.Word(at)
 		t.memory.Write(addr, data[:n])
-		if now := t.word(at); now != old {
+		if now := t.memory.Word(at); now != old {
 			versions := t.versions[at]
 			if versions == nil {
 				versions = []version{{value: old}}
@@ -105,7 +93,7 @@ func (t *history) Load(addr uint64, words []uint64) bool {
 		at := addr + 8*uint64(i)
 		versions := t.versions[at]
 		if versions == nil {
-			versions = []version{{t.word(at), 0, never}}
+			versions = []version{{t.memory.Word(at), 0, never}}
 		}
 		// The words of an entry are read together, so they must have been there together.
 		versions = slices.DeleteFunc(slices.Clone(versions), func(v version) bool { return max(v.from, seen.from) >= min(v.until, seen.until) })
@@ -123,7 +111,7 @@ func (t *history) Load(addr uint64, words []uint64) bool {
 // routes returns every route that r's page has had, the dead ones too, newest first.
 func (t *history) routes(r vtd.Request) []route {
 	r.Addr &^= spec.PageSize - 1
-	if !t.translating {
+	if !t.setup.Translating {
 		return untranslated(r.Addr)
 	}
 	if routes, ok := t.known[r]; ok {
@@ -151,7 +139,8 @@ func (t *history) nextChoices() bool {
 
 func (t *history) walk(r vtd.Request) route {
 	t.loads, t.lives = 0, t.lives[:0]
-	found := route{Translation: vtd.Walk(t.walker, t.root, r, &t.path), replaced: never, lapses: never, dies: never}
+	root := tables.Root{Taken: t.setup.Root.Taken, RTADDR: t.setup.Root.Table, Extension: t.setup.Active}
+	found := route{Translation: vtd.Walk(t.walker, root, r, &t.path), replaced: never, lapses: never, dies: never}
 	if found.Fault != spec.FaultNone {
 		found.Outcome = vtd.Denied
 	}

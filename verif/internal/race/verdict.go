@@ -166,9 +166,9 @@ func (j *Judge) accounts(r *request, via route) (found []account) {
 	}
 	surelyEnabled := false
 	for _, s := range j.logs {
-		if s.log == via.Leaf.Log() && s.overlaps(r) {
+		if s.Number == via.Leaf.Log() && s.overlaps(r) {
 			found = append(found, j.try(r, via, s))
-			if via.Outcome.LeavesRecord() && !s.drop && s.missing < s.dropped {
+			if via.Outcome.LeavesRecord() && !s.Drop && s.missing < s.dropped {
 				found = append(found, j.tryRefusal(r, via, s))
 			}
 			surelyEnabled = surelyEnabled || s.spans(r)
@@ -265,7 +265,7 @@ func (j *Judge) tryFlush(r *request, s *session) *Violation {
 		possible = true
 		for _, rec := range s.records {
 			if rec.request.number < r.number && rec.released > r.answered {
-				return r.violation(ruleEarlyFlush, r.answered, "the flush is done before HEAD of log %d has passed the record of request %d", s.log, rec.request.number)
+				return r.violation(ruleEarlyFlush, r.answered, "the flush is done before HEAD of log %d has passed the record of request %d", s.Number, rec.request.number)
 			}
 		}
 	case spec.FlushBusy:
@@ -277,10 +277,10 @@ func (j *Judge) tryFlush(r *request, s *session) *Violation {
 		possible = s.disable.start <= r.answered
 	}
 	if !possible {
-		return r.violation(ruleFlushStatus, r.answered, "the flush of log %d ends as %q, for which there was no cause", s.log, status)
+		return r.violation(ruleFlushStatus, r.answered, "the flush of log %d ends as %q, for which there was no cause", s.Number, status)
 	}
 	if dropped := spec.FlushReplyDropped.Get(reply); dropped > uint64(s.dropped) {
-		return r.violation(ruleFlushStatus, r.answered, "the flush says that log %d dropped %d records, but DROPPED is only %d", s.log, dropped, s.dropped)
+		return r.violation(ruleFlushStatus, r.answered, "the flush says that log %d dropped %d records, but DROPPED is only %d", s.Number, dropped, s.dropped)
 	}
 	return nil
 }
@@ -291,27 +291,27 @@ func (j *Judge) tryRecord(r *request, a *account, s *session) *Violation {
 	case rec == nil && !a.Outcome.LeavesRecord():
 		return nil
 	case rec == nil && s.missing >= s.dropped:
-		return r.violation(ruleRecordLost, r.ended, "it is %v, but is neither in log %d nor counted in its DROPPED", a.Outcome, s.log)
-	case rec == nil && !s.drop:
-		return r.violation(ruleRecordLost, r.ended, "it is %v with no record, but log %d lacks DROP", a.Outcome, s.log)
+		return r.violation(ruleRecordLost, r.ended, "it is %v, but is neither in log %d nor counted in its DROPPED", a.Outcome, s.Number)
+	case rec == nil && !s.Drop:
+		return r.violation(ruleRecordLost, r.ended, "it is %v with no record, but log %d lacks DROP", a.Outcome, s.Number)
 	case rec == nil:
 		a.droppedBy = s
 		return nil
 	case rec.session != s || !a.Outcome.LeavesRecord():
-		return r.violation(ruleRecordWrong, rec.seen, "it is %v, and so should not have left its record in log %d", a.Outcome, rec.session.log)
+		return r.violation(ruleRecordWrong, rec.seen, "it is %v, and so should not have left its record in log %d", a.Outcome, rec.session.Number)
 	}
 	want := r.wantedRecord(&a.route, r.returned)
 	want.Seq = rec.Seq
 	if wanted, got := want.Append(nil), rec.Append(nil); !bytes.Equal(wanted, got) {
 		both := min(len(wanted), len(got)) // if they differ in size, so do the headers
-		d := explain.Record(s.log, wanted[:both], got[:both])
+		d := explain.Record(s.Number, wanted[:both], got[:both])
 		return r.violation(ruleRecordWrong, rec.seen, "%v when it is published: %s, not %s", d, d.B, d.A)
 	}
 	switch {
 	case a.last >= rec.seen:
-		return r.violation(ruleRecordEarly, rec.seen, "its record in log %d is published, but its own write reaches memory only at cycle %d", s.log, a.last)
+		return r.violation(ruleRecordEarly, rec.seen, "its record in log %d is published, but its own write reaches memory only at cycle %d", s.Number, a.last)
 	case rec.written >= a.dies:
-		return r.violation(ruleStale, rec.written, "its record is written to log %d by an entry whose invalidation was complete at cycle %d", s.log, a.dies)
+		return r.violation(ruleStale, rec.written, "its record is written to log %d by an entry whose invalidation was complete at cycle %d", s.Number, a.dies)
 	}
 	return nil
 }
@@ -339,7 +339,7 @@ func (j *Judge) accept(r *request, a *account) {
 		j.Tally.OldRoutes++
 	}
 	if a.droppedBy != nil {
-		if a.droppedBy.missing++; !a.droppedBy.drop {
+		if a.droppedBy.missing++; !a.droppedBy.Drop {
 			j.Tally.Refused++
 		}
 	}

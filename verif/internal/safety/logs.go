@@ -3,17 +3,14 @@ package safety
 import (
 	"slices"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
 
 // log is a log as the host set it up, and the account of its records so far.
 type log struct {
-	number       int
-	enabled      bool
-	ctl          uint64
-	base, notify uint64
-	size         uint32
+	observer.Log
 
 	next    uint32 // the counter value past the last record found
 	unseen  uint32 // the bytes claimed past next, which WRITE_FAILED keeps from being published
@@ -45,23 +42,19 @@ type wait struct {
 
 // usableLog returns a log that a domain's requests may use, or nil.
 func (w *watcher) usableLog(number, domain uint64) *log {
-	if number >= uint64(len(w.logs)) {
+	if number >= uint64(len(w.logs)) || !w.logs[number].Admits(domain) {
 		return nil
 	}
-	l := &w.logs[number]
-	if !l.enabled || spec.LogCtlOwned.IsSet(l.ctl) && spec.LogCtlOwner.Get(l.ctl) != domain {
-		return nil
-	}
-	return l
+	return &w.logs[number]
 }
 
 // pieces calls do with the one or two ranges of memory that hold size bytes of
 // the ring from next on.
 func (l *log) pieces(size uint32, do func(addr uint64, from, to uint32)) {
-	offset := l.next % l.size
-	first := min(size, l.size-offset)
-	do(l.base+uint64(offset), 0, first)
-	do(l.base, first, size)
+	offset := l.next % l.Size
+	first := min(size, l.Size-offset)
+	do(l.Base+uint64(offset), 0, first)
+	do(l.Base, first, size)
 }
 
 // openView reads the records that l has published since the last audit, and
@@ -71,14 +64,14 @@ func (w *watcher) openView(l *log) error {
 	if v.open {
 		return nil
 	}
-	counters, err := w.Unit.ReadReg(spec.DoorbellReg(l.number, spec.DoorbellHead), 8)
+	counters, err := w.Unit.ReadReg(spec.DoorbellReg(l.Number, spec.DoorbellHead), 8)
 	if err != nil {
 		return err
 	}
 	head, tail := uint32(counters), uint32(counters>>32)
-	if tail-head > l.size || l.next-head > tail-head {
+	if tail-head > l.Size || l.next-head > tail-head {
 		return violationf(strayRecord, "log %d has HEAD %#x and TAIL %#x, though its ring has %d bytes and its records so far ended at %#x",
-			l.number, head, tail, l.size, l.next)
+			l.Number, head, tail, l.Size, l.next)
 	}
 	fresh := tail - l.next
 	buf := slices.Grow(v.buf[:0], int(fresh))[:fresh]
@@ -90,24 +83,24 @@ func (w *watcher) openView(l *log) error {
 		}
 	})
 	l.pieces(l.room(), func(addr uint64, from, to uint32) { w.permits.add(addr, uint64(to-from)) })
-	if spec.LogCtlNotify.IsSet(l.ctl) {
-		w.permits.add(l.notify, dw)
+	if l.Notify {
+		w.permits.add(l.NotifyAddr, dw)
 	}
 	return err
 }
 
 // room is the free bytes of the ring, past the records found.
-func (l *log) room() uint32 { return l.size - (l.next - l.view.head) }
+func (l *log) room() uint32 { return l.Size - (l.next - l.view.head) }
 
 func (w *watcher) readStatus(l *log) (err error) {
 	v := &l.view
 	if v.hasStatus {
 		return nil
 	}
-	if v.status, err = w.Unit.ReadReg(spec.LogReg(l.number, spec.LogStatus), 4); err != nil {
+	if v.status, err = w.Unit.ReadReg(spec.LogReg(l.Number, spec.LogStatus), 4); err != nil {
 		return err
 	}
-	dropped, err := w.Unit.ReadReg(spec.DoorbellReg(l.number, spec.DoorbellDropped), 4)
+	dropped, err := w.Unit.ReadReg(spec.DoorbellReg(l.Number, spec.DoorbellDropped), 4)
 	v.hasStatus, v.dropped = true, uint32(dropped)
 	return err
 }
@@ -117,7 +110,7 @@ func (w *watcher) closeViews() error {
 	for _, l := range w.touched {
 		if l.view.open = false; len(l.view.records) > 0 {
 			return violationf(strayRecord, "log %d has published %d bytes at %#x that belong to no request",
-				l.number, len(l.view.records), l.next)
+				l.Number, len(l.view.records), l.next)
 		}
 	}
 	w.touched = w.touched[:0]
@@ -151,15 +144,15 @@ func (w *watcher) findRecord(r *request, e effect) (fate, error) {
 		l.seq, l.unseen = l.seq+1, l.unseen+e.recordSize
 		return proceeds, nil
 	case l.fits(e.recordSize):
-		return waits, violationf(lostRecord, "%v is not at %#x in log %d's ring, which has room for it", r, l.next, l.number)
+		return waits, violationf(lostRecord, "%v is not at %#x in log %d's ring, which has room for it", r, l.next, l.Number)
 	case l.makesWait(e.recordSize):
 		w.wait = wait{l, e.recordSize}
 		return waits, nil
 	case v.dropped == l.dropped || !spec.LogStatusLost.IsSet(v.status):
-		return waits, violationf(lostRecord, "%v neither fits in log %d's ring nor has cause to wait, but DROPPED and LOST do not both show its loss", r, l.number)
+		return waits, violationf(lostRecord, "%v neither fits in log %d's ring nor has cause to wait, but DROPPED and LOST do not both show its loss", r, l.Number)
 	}
 	l.seq, l.dropped = l.seq+1, l.dropped+1
-	if spec.LogCtlDrop.IsSet(l.ctl) {
+	if l.Drop {
 		return proceeds, nil
 	}
 	return refused, nil
@@ -171,10 +164,10 @@ func (w *watcher) takeRecord(r *request, e effect, record *host.Record) error {
 	if record.Kind != r.kind || record.Requester != r.requester || record.Tag != r.tag ||
 		record.Addr != r.addr || record.Length != r.size || record.Size() != int(e.recordSize) {
 		return violationf(lostRecord, "%v needs a record of %d bytes at %#x in log %d, but one of %d bytes for a %v from %v at %#x is there",
-			r, e.recordSize, l.next, l.number, record.Size(), record.Kind, record.Requester, record.Addr)
+			r, e.recordSize, l.next, l.Number, record.Size(), record.Kind, record.Requester, record.Addr)
 	}
 	if r.kind == spec.KindPut && e.writes && r.operandSize > 0 && w.failures.Write(e.addr, r.operandSize) {
-		return violationf(lostPut, "memory failed %v, but log %d has published its record at %#x", r, l.number, l.next)
+		return violationf(lostPut, "memory failed %v, but log %d has published its record at %#x", r, l.Number, l.next)
 	}
 	l.seq, l.next, l.view.records = l.seq+1, l.next+e.recordSize, l.view.records[e.recordSize:]
 	return nil
@@ -185,13 +178,13 @@ func (l *log) fits(size uint32) bool { return l.unseen+size <= l.room() }
 // makesWait reports whether a request with a record of size bytes waits. The
 // log's status must have been read.
 func (l *log) makesWait(size uint32) bool {
-	return !l.fits(size) && !spec.LogCtlDrop.IsSet(l.ctl) &&
+	return !l.fits(size) && !l.Drop &&
 		l.view.status&(spec.LogStatusLost.Mask()|spec.LogStatusWriteFailed.Mask()) == 0
 }
 
 // stillWaits reports whether the wait that an earlier audit found goes on.
 func (w *watcher) stillWaits() (bool, error) {
-	if l := w.wait.log; l != nil && l.enabled {
+	if l := w.wait.log; l != nil && l.Enabled {
 		err := w.openView(l)
 		if err == nil {
 			err = w.readStatus(l)

@@ -20,9 +20,9 @@ func (w *watcher) checkRefusals(out *dut.Output) error {
 	for _, r := range refusals {
 		const lacks = "%v has no record in log %d, which lacks DROP, but "
 		if addr, wrote := w.wrote(&r, out.Writes); wrote {
-			return violationf(unrecorded, lacks+"wrote %#x", &r.request, r.effect.log.number, addr)
+			return violationf(unrecorded, lacks+"wrote %#x", &r.request, r.effect.log.Number, addr)
 		} else if r.kind != spec.KindPut && r.succeeded(out) {
-			return violationf(unrecorded, lacks+"was answered with data", &r.request, r.effect.log.number)
+			return violationf(unrecorded, lacks+"was answered with data", &r.request, r.effect.log.Number)
 		}
 	}
 	return nil

@@ -7,17 +7,19 @@
 //     reports WRITE_FAILED, as it must if memory failed the request's put;
 //   - nothing happens unrecorded unless software chose DROP.
 //
-// It reads the tables by a walk of its own, from what the host wrote. So it
-// needs steps that keep clear of the exceptions in docs/architecture.md §3, as
-// random cases do.
+// It reads the tables with the independent walker, from what the host wrote.
+// So it needs steps that keep clear of the exceptions in docs/architecture.md §3,
+// as random cases do.
 package safety
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/aakit/aakit/internal/halves"
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
-	"github.com/aakit/aakit/spec"
 )
 
 // Violation is the error of a unit that broke a promise.
@@ -47,24 +49,19 @@ func violationf(rule, format string, args ...any) error {
 // completions are checked by Settle.
 func Watch(unit dut.Unit) dut.Unit {
 	p := unit.Params()
-	return &watcher{Unit: unit, params: p, mps: p.MaxPayload, logs: make([]log, p.Logs)}
+	return &watcher{Unit: unit, setup: observer.New(p), logs: make([]log, p.Logs)}
 }
 
 type watcher struct {
 	dut.Unit
-	params spec.Params
 
 	// What the host has set up.
-	memory      sparse.Memory
-	failures    dut.Failures
-	rtaddr      uint64
-	root        uint64
-	legacy      bool // SRTP has taken a root table, in the one mode that translates
-	translating bool
-	active      bool
-	mps         int
-	queue       queue
-	logs        []log
+	setup    *observer.Observer
+	memory   sparse.Memory
+	failures dut.Failures
+
+	queueHead uint64 // how far the unit has run the queue
+	logs      []log
 
 	sent    int
 	pending []request // not yet known to have had their turn
@@ -141,8 +138,8 @@ func (w *watcher) HealMem() error {
 func (w *watcher) WriteReg(offset uint32, size int, value uint64) error {
 	return w.change(func() error {
 		err := w.Unit.WriteReg(offset, size, value)
-		for at := 0; at < size && err == nil; at += 4 {
-			err = w.follow(offset+uint32(at), value>>(8*at)&(1<<32-1))
+		for at, half := range halves.Each(offset, size, value) {
+			err = cmp.Or(err, w.follow(at, half))
 		}
 		w.stirred = len(w.pending) > 0
 		return err

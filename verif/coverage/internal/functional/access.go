@@ -63,17 +63,12 @@ var pageBits = func() map[string]host.Rights {
 	return named
 }()
 
-var rightsBits = []struct {
-	name string
-	bit  host.Rights
-}{{"R", host.R}, {"W", host.W}, {"WL", host.WL}, {"WLD", host.WLD}, {"RL", host.RL}, {"RLD", host.RLD}, {"FL", host.FL}}
-
 // rightsName ignores bits that are not rights.
 func rightsName(r host.Rights) string {
 	var set []string
-	for _, b := range rightsBits {
-		if r&b.bit != 0 {
-			set = append(set, b.name)
+	for _, right := range spec.Rights() {
+		if right.Field.IsSet(uint64(r)) {
+			set = append(set, right.Name)
 		}
 	}
 	return strings.Join(set, "+")

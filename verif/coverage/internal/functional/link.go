@@ -150,13 +150,9 @@ func (s *Sampler) request(header [2]uint64) {
 	if name := enablesName(t.Enables()); legal {
 		s.sample(enables, bin{t.Type.String(), either(slices.Contains(usualEnables, name), name, "two-with-holes")})
 	}
-	if t.Type == pcie_tlp.MWr && inInterruptRange(t.Addr) {
+	if t.Type == pcie_tlp.MWr && spec.InInterruptRange(t.Addr) {
 		s.deviceInterrupts[t.Addr] = true
 	}
-}
-
-func inInterruptRange(addr uint64) bool {
-	return addr>>spec.InterruptShift == spec.InterruptBase>>spec.InterruptShift
 }
 
 func placeInPage(t *pcie_tlp.TLP) string {
@@ -198,7 +194,7 @@ func (s *Sampler) completion(header [2]uint64) {
 	switch {
 	case r.IsTranslationRequest():
 		s.sample(translations, bin{either(int(r.Addr%spec.PageSize)+r.Size() > spec.PageSize, "past-end", "within"), c.Status.String()})
-	case r.Type.Kind() != 0 && r.AT == spec.ATUntranslated && inInterruptRange(r.Addr):
+	case r.Type.Kind() != 0 && r.AT == spec.ATUntranslated && spec.InInterruptRange(r.Addr):
 		s.sample(interruptRange, bin{kindOf(&r.TLP, leaf{}), c.Status.String()})
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"strconv"
 
+	"github.com/aakit/aakit/internal/observer"
+	"github.com/aakit/aakit/internal/walker"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
@@ -17,42 +19,42 @@ import (
 // leaf is an active leaf that a request reaches with every right.
 type leaf struct {
 	bits, size string
-	log        int
+	log        observer.Log
 	domain     uint64
 }
 
 // snapshot is registers of the unit and of one log.
 type snapshot struct {
 	hits, misses, waitCycles, claims uint32
-	ctl, status                      uint64
+	status                           uint64
 	tail, dropped, memoryErrors      uint32
 }
 
 func (w *watcher) sendAlone(tlp []byte) error {
 	var t pcie_tlp.TLP
 	ordinary := t.DecodePort(tlp) == nil && t.Type.Kind() != 0 && t.Check(spec.MinPayload) == 0 &&
-		t.AT == spec.ATUntranslated && !t.EP && !inInterruptRange(t.Addr)
-	if !ordinary || !w.active {
+		t.AT == spec.ATUntranslated && !t.EP && !spec.InInterruptRange(t.Addr)
+	if !ordinary || !w.setup.Active {
 		return w.Unit.Send(tlp)
 	}
 	l, ok := w.walk(&t)
 	if !ok {
 		return cmp.Or(w.err, w.Unit.Send(tlp))
 	}
-	before := w.snapshot(l.log)
+	before := w.snapshot(l.log.Number)
 	if err := w.Unit.Send(tlp); err != nil {
 		return err
 	}
-	after := w.snapshot(l.log)
+	after := w.snapshot(l.log.Number)
 	// It is not looked up with translation off or behind a wait, and twice if its wait ends.
 	if after.hits-before.hits+after.misses-before.misses != 1 || w.err != nil {
 		return w.err
 	}
 	a := access{kind: kindOf(&t, l), bits: l.bits, size: l.size, alignment: alignmentOf(&t), iotlb: either(after.hits != before.hits, "hit", "miss")}
-	a.log = logState(a, l.domain, before, after)
+	a.log = logState(a, l, before, after)
 	w.sample(accesses, a.bin())
 	if after.tail != before.tail {
-		w.sampleRecord(w.register(spec.LogReg(l.log, spec.LogBase), 8) + uint64(before.tail%before.ringBytes()))
+		w.sampleRecord(l.log.Base + uint64(before.tail%l.log.Size))
 	}
 	if a.kind == flush {
 		w.flushes[t.Transaction()] = w.asked[t.Transaction()] != nil
@@ -81,26 +83,24 @@ func alignmentOf(t *pcie_tlp.TLP) string {
 	return either(t.Addr%lineBytes == 0, alignLine, alignDW)
 }
 
-func (s snapshot) ringBytes() uint32 { return 1 << spec.LogCtlSize.Get(s.ctl) }
-
 // logState tells what the unit did with a request's record. Only where it did
 // nothing do the log's settings speak.
-func logState(a access, domain uint64, before, after snapshot) string {
+func logState(a access, l leaf, before, after snapshot) string {
 	switch {
 	case after.tail != before.tail:
-		return either(before.tail%before.ringBytes()+after.tail-before.tail > before.ringBytes(), logWrap, logRoom)
+		return either(before.tail%l.log.Size+after.tail-before.tail > l.log.Size, logWrap, logRoom)
 	case after.claims != before.claims:
 		stopped := after.memoryErrors != before.memoryErrors && a.kind == put && !spec.LogStatusWriteFailed.IsSet(before.status)
 		return either(stopped, logStopped, logFailed)
 	case after.dropped != before.dropped:
-		return either(spec.LogCtlDrop.IsSet(before.ctl), logDrop, logRefused)
+		return either(l.log.Drop, logDrop, logRefused)
 	case after.waitCycles != before.waitCycles:
 		return logWait
 	case !a.usesLog():
 		return logUnused
-	case !spec.LogCtlEN.IsSet(before.ctl):
+	case !l.log.Enabled:
 		return logDisabled
-	case spec.LogCtlOwned.IsSet(before.ctl) && spec.LogCtlOwner.Get(before.ctl) != domain:
+	case !l.log.Admits(l.domain):
 		return logForeign
 	case a.kind == flush:
 		return either(spec.LogStatusWriteFailed.IsSet(before.status), logFailed, logRoom)
@@ -109,9 +109,10 @@ func logState(a access, domain uint64, before, after snapshot) string {
 }
 
 func (w *watcher) snapshot(log int) snapshot {
-	lookups, control := w.register(spec.RegPerfIotlbHits, 8), w.register(spec.LogReg(log, spec.LogCtl), 8)
+	lookups := w.register(spec.RegPerfIotlbHits, 8)
 	return snapshot{
-		hits: uint32(lookups), misses: uint32(lookups >> 32), ctl: control & anyBit, status: control >> 32,
+		hits: uint32(lookups), misses: uint32(lookups >> 32),
+		status:       w.register(spec.LogReg(log, spec.LogStatus), 4),
 		waitCycles:   uint32(w.register(spec.RegPerfWaitCycles, 4)),
 		memoryErrors: uint32(w.register(spec.RegMemErrors, 4)),
 		claims:       uint32(w.register(spec.RegPerfRecords, 4)),
@@ -143,37 +144,22 @@ func (w *watcher) findFlushReplies(out *dut.Output) {
 	}
 }
 
-// walk finds a request's leaf in the unit's memory. It need not judge the root
-// and context entries, as the unit looks up no leaf if they are bad.
-func (w *watcher) walk(t *pcie_tlp.TLP) (l leaf, ok bool) {
-	context := w.hostPage(w.word(w.root+spec.RootBytes*uint64(t.Requester.Bus()))) + spec.ContextBytes*uint64(t.Requester.DevFn())
-	table, high := w.hostPage(w.word(context)), w.word(context+8)
-	if !spec.CtxAAE.IsSet(high) {
-		return l, false
+// walk finds a request's leaf in the unit's memory.
+func (w *watcher) walk(t *pcie_tlp.TLP) (leaf, bool) {
+	page, ok := walker.Walker{Setup: w.setup, Word: w.entry}.Walk(t.Requester, t.Addr, spec.Mask(spec.PteR, spec.PteW))
+	bits := rightsName(host.Rights(page.Leaf))
+	if !ok || !page.Active || pageBits[bits] == 0 || spec.InInterruptRange(page.Addr) {
+		return leaf{}, false
 	}
-	for level := int(spec.CtxAW.Get(high)) + spec.LevelsAboveAW; ; level-- {
-		shift := spec.PageShift + spec.LevelBits*(level-1)
-		at := table + spec.PagingBytes*(t.Addr>>shift%(1<<spec.LevelBits))
-		e := w.word(at)
-		table = e & spec.PteAddr.Mask()
-		switch within := uint64(1)<<shift - 1; {
-		case w.failures.Read(at, spec.PagingBytes) || spec.PteSNP.IsSet(e) || spec.PteTM.IsSet(e) || table != w.hostPage(table):
-			return l, false
-		case level == 1 || spec.PtePS.IsSet(e):
-			l = leaf{bits: rightsName(host.Rights(e)), log: int(spec.PteIUID.Get(e)), domain: spec.CtxDID.Get(high)}
-			if level > len(pageSizes) || pageBits[l.bits] == 0 || table&within != 0 || inInterruptRange(table|t.Addr&within) {
-				return l, false
-			}
-			l.size = pageSizes[level-1]
-			return l, true
-		case !spec.PteR.IsSet(e) || !spec.PteW.IsSet(e):
-			return l, false
-		}
-	}
+	return leaf{bits, pageSizes[page.Level-1], w.setup.Log(int(spec.PteIUID.Get(page.Leaf))), page.Domain}, true
 }
 
-// hostPage is the address of the page that an entry or a register points to.
-func (w *watcher) hostPage(word uint64) uint64 { return word & (1<<w.params.HAW - spec.PageSize) }
+func (w *watcher) entry(addr uint64) uint64 {
+	if w.failures.Read(addr, 8) {
+		return 0
+	}
+	return w.word(addr)
+}
 
 func (w *watcher) word(addr uint64) uint64 {
 	var bytes [8]byte

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aakit/aakit/internal/halves"
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
@@ -28,7 +30,7 @@ func NewSampler(p spec.Params) *Sampler {
 // Watch returns a unit that passes every call on, and samples the groups that
 // need more than Observe sees. For that it reads a few registers of its own.
 func (s *Sampler) Watch(unit dut.Unit) dut.Unit {
-	return &watcher{Unit: unit, Sampler: s, last: map[uint32]uint32{}, flushes: map[pcie_tlp.Transaction]bool{}}
+	return &watcher{Unit: unit, Sampler: s, setup: observer.New(s.params), flushes: map[pcie_tlp.Transaction]bool{}}
 }
 
 type watcher struct {
@@ -36,10 +38,8 @@ type watcher struct {
 	*Sampler
 
 	// What the host has set up.
-	last       map[uint32]uint32 // the DW last written at each offset
-	root, mode uint64
-	active     bool
-	failures   dut.Failures
+	setup    *observer.Observer
+	failures dut.Failures
 
 	held     []byte // a TLP, until the next call shows whether it is alone
 	bursting bool   // the last call was a Send
@@ -88,34 +88,28 @@ func (w *watcher) ReadReg(offset uint32, size int) (uint64, error) {
 		return 0, err
 	}
 	value, err := w.Unit.ReadReg(offset, size)
-	for at := 0; at < size && err == nil; at += 4 {
-		w.read(offset+uint32(at), uint32(value>>(8*at)))
-		w.sampleResult(offset+uint32(at), uint32(value>>(8*at)))
+	if err != nil {
+		return value, err
 	}
-	if size == 8 && err == nil {
+	for at, half := range halves.Each(offset, size, value) {
+		w.read(at, half)
+		w.sampleResult(at, half)
+	}
+	if size == 8 {
 		w.readWhole(offset, value)
 	}
-	return value, cmp.Or(err, w.err)
+	return value, w.err
 }
 
 func (w *watcher) WriteReg(offset uint32, size int, value uint64) error {
-	err := cmp.Or(w.endBurst(), w.Unit.WriteReg(offset, size, value))
-	for at := 0; at < size && err == nil; at += 4 {
-		w.wrote(offset+uint32(at), uint32(value>>(8*at)))
-		w.follow(offset+uint32(at), value>>(8*at)&anyBit)
+	if err := cmp.Or(w.endBurst(), w.Unit.WriteReg(offset, size, value)); err != nil {
+		return err
 	}
-	return err
-}
-
-// follow notes what the host has set up.
-func (w *watcher) follow(offset uint32, value uint64) {
-	switch w.last[offset] = uint32(value); {
-	case offset == spec.RegGCMD && spec.GcmdSRTP.IsSet(value):
-		rtaddr := w.lastWide(spec.RegRTADDR)
-		w.root, w.mode = w.hostPage(rtaddr), spec.RtaddrTTM.Get(rtaddr)
-	case offset == spec.RegAACtl:
-		w.active = spec.AACtlEN.IsSet(value) && w.params.Logs > 0
+	for at, half := range halves.Each(offset, size, value) {
+		w.wrote(at, half)
+		w.setup.Write(at, half)
 	}
+	return nil
 }
 
 func (w *watcher) ReadMem(addr uint64, data []byte) error {

@@ -1,9 +1,9 @@
 package functional
 
 import (
-	"slices"
 	"strconv"
 
+	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -28,7 +28,7 @@ var descriptors = &Group{
 
 var badSetUps = &Group{
 	Name: "bad-setup", Doc: "The one thing that was wrong with a log that set BAD_SETUP",
-	axes: []axis{{"cause", []string{"size", "past-the-top", "base-0", "notify-0"}}},
+	axes: []axis{{"cause", observer.EveryFlaw}},
 }
 
 // sampleResult samples a DW that the host has read.
@@ -38,25 +38,27 @@ func (w *watcher) sampleResult(offset, value uint32) {
 		w.sampleInvalidation(name, spec.CcmdCIRG.Get(high), spec.CcmdCAIG.Get(high))
 	case offset == spec.RegIOTLB+4:
 		w.sampleInvalidation(name, spec.IotlbIIRG.Get(high), spec.IotlbIAIG.Get(high))
-	case offset == spec.RegIQH && spec.GcmdQIE.IsSet(uint64(w.last[spec.RegGCMD])):
+	case offset == spec.RegIQH && w.setup.Queue.On:
 		w.sampleDescriptors(spec.QueueSlot.Get(uint64(value)))
 	case name == "LOG_STATUS" && spec.LogStatusBadSetup.IsSet(uint64(value)):
-		w.sampleBadSetUp(offset - spec.LogStatus)
+		log, _, _ := w.setup.LogAt(offset)
+		if flaws := w.setup.Flaws(log); len(flaws) == 1 {
+			w.sample(badSetUps, bin{flaws[0]})
+		}
 	}
 }
 
 func (w *watcher) sampleInvalidation(register string, asked, done uint64) {
 	if done != 0 {
 		w.sample(invalidations, bin{register, strconv.FormatUint(done, 10)})
-	} else if asked != 0 && w.mode != spec.TTMLegacy {
+	} else if asked != 0 && w.setup.Root.ModeMissing() {
 		w.sample(invalidations, bin{register, "missing-mode"})
 	}
 }
 
 func (w *watcher) sampleDescriptors(head uint64) {
-	iqa := w.lastWide(spec.RegIQA)
 	sample := func(slot uint64, outcome string) {
-		d := w.word((w.hostPage(iqa) + spec.DescriptorBytes*slot) % (1 << w.params.HAW))
+		d := w.word(w.setup.Descriptor(slot))
 		if name, known := descriptorNames[spec.DescType.Get(d)]; known {
 			w.sample(descriptors, bin{name, outcome})
 		}
@@ -65,23 +67,6 @@ func (w *watcher) sampleDescriptors(head uint64) {
 		sample(head-1, "ran")
 	}
 	if spec.FstsIQE.IsSet(w.register(spec.RegFSTS, 4)) {
-		sample(head, either(w.mode != spec.TTMLegacy, "missing-mode", either(spec.IqaDW.IsSet(iqa), "wide-queue", "bad")))
+		sample(head, either(w.setup.Root.ModeMissing(), "missing-mode", either(w.setup.Queue.Wide, "wide-queue", "bad")))
 	}
-}
-
-func (w *watcher) sampleBadSetUp(log uint32) {
-	ctl, base := uint64(w.last[log+spec.LogCtl]), w.hostPage(w.lastWide(log+spec.LogBase))
-	size, notify := spec.LogCtlSize.Get(ctl), w.lastWide(log+spec.LogNotifyAddr)&spec.LogNotifyDW.Mask()%(1<<w.params.HAW)
-	wrong := []bool{ // in the order of the axis
-		size < spec.MinLogSize || size > spec.MaxLogSize, base+1<<size > 1<<w.params.HAW,
-		base == 0, spec.LogCtlNotify.IsSet(ctl) && notify == 0,
-	}
-	if i := slices.Index(wrong, true); spec.LogCtlEN.IsSet(ctl) && i >= 0 && !slices.Contains(wrong[i+1:], true) {
-		w.sample(badSetUps, bin{badSetUps.axes[0].values[i]})
-	}
-}
-
-// lastWide is what the host last wrote to both halves of a register.
-func (w *watcher) lastWide(offset uint32) uint64 {
-	return uint64(w.last[offset+4])<<32 | uint64(w.last[offset])
 }
