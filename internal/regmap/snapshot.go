@@ -1,19 +1,19 @@
 package regmap
 
-// Reader is a unit whose registers can be read.
-type Reader interface {
+// reader is a unit whose registers can be read.
+type reader interface {
 	ReadReg(offset uint32, size int) (uint64, error)
 }
 
 // Snapshot follows the values of the registers in a Watch.
 type Snapshot struct {
-	unit   Reader
+	unit   reader
 	watch  *Watch
 	values map[uint32]uint64 // a log's registers reset to 0, so they may join later
 }
 
 // NewSnapshot reads the registers of a unit that is fresh from reset.
-func NewSnapshot(unit Reader, watch *Watch) (*Snapshot, error) {
+func NewSnapshot(unit reader, watch *Watch) (*Snapshot, error) {
 	s := &Snapshot{unit, watch, map[uint32]uint64{}}
 	return s, s.Update(func(Register, uint64, uint64) error { return nil })
 }

@@ -37,7 +37,7 @@ func (s *setup) write(offset, value uint32, first, last bool) {
 		if l := s.log(log); reg == spec.DoorbellHead {
 			l.writeHead(value, first, last)
 		}
-		return
+		return // a doorbell sets nothing up
 	}
 	for i := range s.events {
 		s.changed = s.events[i].write(offset, value, s.order.cycle, last) || s.changed

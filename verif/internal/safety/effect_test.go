@@ -11,8 +11,8 @@ import (
 )
 
 // A right unit passes a check that permits too much just as well, so this holds
-// the independent walker, and what the check makes of its pages,
-// to exactly what the model does.
+// the independent walker, and what the check makes of its pages, to exactly what
+// the model does.
 func TestTheWalkPermitsNoMoreThanTheModelDoes(t *testing.T) {
 	run := random.Run{Seed: 5, Requests: 8 * random.CaseRequests, Profile: rig.Value(random.LoadProfile("walks"))}
 	compared := 0
