@@ -43,6 +43,11 @@ type Queue struct {
 	Slots, Tail uint64
 }
 
+// MovesQueue reports whether a write at offset can start or stop the queue.
+func MovesQueue(offset uint32) bool {
+	return offset == spec.RegGCMD || offset == spec.RegIQT || offset == spec.RegFSTS
+}
+
 // New returns the observer of a unit that is fresh from reset.
 func New(p spec.Params) *Observer {
 	return &Observer{

@@ -3,6 +3,7 @@ package random
 import (
 	"slices"
 
+	"github.com/aakit/aakit/internal/regmap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/rig"
 )
@@ -126,22 +127,8 @@ func (g *generator) anyRegister() uint32 {
 
 // writable reports whether the DW at offset is part of a register that writes can change.
 func (g *generator) writable(offset uint32) bool {
-	for i := range blocks {
-		b := &blocks[i]
-		within := offset - b.Base
-		if b.Stride != 0 {
-			if within/b.Stride >= uint32(b.Copies(g.Params)) {
-				continue
-			}
-			within %= b.Stride
-		}
-		for _, r := range b.Registers {
-			if within-r.Offset < uint32(r.Bits/8) {
-				return slices.ContainsFunc(r.Fields, func(f spec.FieldDecl) bool { return f.Access != spec.RO })
-			}
-		}
-	}
-	return false
+	r, _ := regmap.At(g.Params, offset)
+	return slices.ContainsFunc(r.Layout.Fields, func(f spec.FieldDecl) bool { return f.Access != spec.RO })
 }
 
 func (g *generator) readRegisters() {

@@ -48,7 +48,7 @@ func (s *setup) write(offset, value uint32, first, last bool) {
 	s.Write(offset, value)
 	if log, reg, ok := s.LogAt(offset); ok {
 		s.writeLog(log, reg)
-	} else if offset == spec.RegGCMD || offset == spec.RegIQT || offset == spec.RegFSTS {
+	} else if observer.MovesQueue(offset) {
 		s.queueRunning = s.queueRunning || s.Queue.On
 	}
 }

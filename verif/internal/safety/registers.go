@@ -1,13 +1,16 @@
 package safety
 
-import "github.com/aakit/aakit/spec"
+import (
+	"github.com/aakit/aakit/internal/observer"
+	"github.com/aakit/aakit/spec"
+)
 
 // follow notes a DW that the host has written to a register.
 func (w *watcher) follow(offset, value uint32) error {
 	w.setup.Write(offset, value)
 	if number, _, ok := w.setup.LogAt(offset); ok {
 		return w.followLog(number)
-	} else if offset == spec.RegGCMD || offset == spec.RegIQT || offset == spec.RegFSTS {
+	} else if observer.MovesQueue(offset) {
 		return w.followQueue()
 	}
 	return nil
