@@ -18,8 +18,8 @@ import (
 	"github.com/aakit/aakit/internal/tool"
 )
 
-// Variable is the environment variable that moves the cache.
-const Variable = "AAKIT_CACHE"
+// variable is the environment variable that moves the cache.
+const variable = "AAKIT_CACHE"
 
 const (
 	defaultLimit = 1 << 30
@@ -36,11 +36,11 @@ type Cache struct {
 
 // Default returns one folder of the user's cache.
 func Default(folder string) (Cache, error) {
-	dir := os.Getenv(Variable)
+	dir := os.Getenv(variable)
 	if dir == "" {
 		user, err := os.UserCacheDir()
 		if err != nil {
-			return Cache{}, fmt.Errorf("there is no folder for cached builds (%w); set %s", err, Variable)
+			return Cache{}, fmt.Errorf("there is no folder for cached builds (%w); set %s", err, variable)
 		}
 		dir = filepath.Join(user, "aakit")
 	}
@@ -65,7 +65,7 @@ func (c Cache) Open(ctx context.Context, name string, build func(scratch, path s
 		return f, nil
 	}
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
-		return nil, fmt.Errorf("%w; %s chooses another folder for cached builds", err, Variable)
+		return nil, fmt.Errorf("%w; %s chooses another folder for cached builds", err, variable)
 	}
 	lock := flock.New(path + ".lock")
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
@@ -86,7 +86,7 @@ func (c Cache) Open(ctx context.Context, name string, build func(scratch, path s
 		err = cut // which explains any other error
 	}
 	if errors.Is(err, tool.ErrCutFile) {
-		return nil, fmt.Errorf("%w; %s chooses another folder for cached builds", err, Variable)
+		return nil, fmt.Errorf("%w; %s chooses another folder for cached builds", err, variable)
 	} else if err != nil {
 		return nil, err
 	}

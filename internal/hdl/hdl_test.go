@@ -75,6 +75,9 @@ func TestEndlessExpansionIsRefused(t *testing.T) {
 func TestEveryTruncationIsSurvived(t *testing.T) {
 	const text = "`define F(x) x\nmodule m #(parameter N = 4'd2 ? 1 : 0) (input [`F(N)-1:0] a); `ifdef A `else `endif endmodule"
 	for n := range text {
+		if outlines := Outlines([]byte(text[:n] + " endmodule")); len(outlines) > 1 || len(Macros([]byte(text[:n]))) > 1 {
+			t.Errorf("%q gives the outlines %v, or too many macros", text[:n], outlines)
+		}
 		if modules, err := reader.Modules([]byte(text[:n])); err != nil || len(modules) > 1 {
 			t.Errorf("%q gives %d modules, %v", text[:n], len(modules), err)
 		}

@@ -43,7 +43,7 @@ func (r *Results) assumed() string {
 	c := r.config
 	return fmt.Sprintf("Parameters: %v. The clock is assumed to be %g MHz. Memory answers after %d cycles (%.0f ns) and takes %d bursts in flight.\n"+
 		"No link limits the requests, and a handler empties the logs every %d cycles.",
-		c.RTL.Params(), r.clockMHz, c.Latency, r.memoryNs(), c.Bursts, PollCycles)
+		c.RTL.Params(), r.clockMHz, c.Latency, r.memoryNs(), c.Bursts, pollCycles)
 }
 
 // MarshalJSON gives each figure under its name, beside the conditions and the throughput at each size.
@@ -51,7 +51,7 @@ func (r *Results) MarshalJSON() ([]byte, error) {
 	c := r.config
 	object := map[string]any{
 		"params": c.RTL.Params().String(), "requests": c.Requests, "latency": c.Latency, "bursts": c.Bursts,
-		"clock_mhz": r.clockMHz, "memory_ns": r.memoryNs(), "handler_cycles": PollCycles,
+		"clock_mhz": r.clockMHz, "memory_ns": r.memoryNs(), "handler_cycles": pollCycles,
 	}
 	missed := []string{}
 	for _, figure := range r.figures {

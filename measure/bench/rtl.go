@@ -81,8 +81,8 @@ func (c *counter) observe(e sim_wrap.Event) {
 	}
 }
 
-// PollCycles is how often the handler looks at its logs. The widest port fills a quarter of a ring meanwhile.
-const PollCycles = 256
+// pollCycles is how often the handler looks at its logs. The widest port fills a quarter of a ring meanwhile.
+const pollCycles = 256
 
 // saturate offers a workload's requests without a gap, while a handler empties
 // the logs, and checks all that the unit does against the model.
@@ -98,8 +98,8 @@ func (c Config) saturate(ctx context.Context, w workload, requests int) (_ windo
 	total := warmUp + requests + 1
 	for idle := 0; count.taken < total && idle < maxIdlePolls; idle++ {
 		before := count.taken
-		rtl.sendUpTo(min(total, count.taken+4*PollCycles)) // more than can be taken before the next poll is over
-		rtl.Must(unit.Advance(PollCycles))
+		rtl.sendUpTo(min(total, count.taken+4*pollCycles)) // more than can be taken before the next poll is over
+		rtl.Must(unit.Advance(pollCycles))
 		if rtl.poll(); count.taken > before {
 			idle = 0
 		}
