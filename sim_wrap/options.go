@@ -43,6 +43,8 @@ type Options struct {
 	Plusargs []string
 	// Trace is told of every transfer at the ports, in order, from within later calls of the Unit's methods.
 	Trace func(Event)
+	// OnReset is called by Unit.Reset, once every earlier transfer has been told.
+	OnReset func()
 	// Record keeps the inputs of every cycle for Unit.Replay, at under 1 KB each.
 	Record bool
 }

@@ -28,6 +28,7 @@ type session struct {
 	coverage  string      // the file, if any
 	disarm    func() bool // stops ctx from killing the process
 	trace     func(Event)
+	onReset   func()
 	recording bool
 	err       error // ends the session
 
@@ -44,7 +45,7 @@ type session struct {
 }
 
 func begin(ctx context.Context, s *Simulator, p *child.Process, waves *tool.Spool, c child.Case, o Options) *Unit {
-	this := &session{ctx: ctx, simulator: s, process: p, waves: waves, coverage: c.CoverageFile, trace: o.Trace, shared: o.Memory, recording: c.Record}
+	this := &session{ctx: ctx, simulator: s, process: p, waves: waves, coverage: c.CoverageFile, trace: o.Trace, onReset: o.OnReset, shared: o.Memory, recording: c.Record}
 	this.disarm = context.AfterFunc(ctx, p.Kill)
 	text, err := json.Marshal(c)
 	this.fail(err)

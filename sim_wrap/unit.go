@@ -65,6 +65,10 @@ func (u *Unit) Listen(hear func(Event)) {
 func (u *Unit) Reset() error {
 	u.await()
 	u.s.input(child.Reset, nil)
+	if u.s.onReset != nil {
+		u.s.fetch()
+		u.s.onReset()
+	}
 	return u.s.err
 }
 

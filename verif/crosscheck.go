@@ -1,5 +1,9 @@
 // Package verif cross-checks RTL against the golden model. CrossCheck runs one
-// case on one unit; a Runner builds the RTL and runs many cases on all cores.
+// case on one unit.
+//
+// A Job is a case, a race or a probe. A Trial is one job on one RTL, in one timing
+// and with one seed, and an Observer can follow it. A Runner runs the trials of
+// many jobs on all cores, and collects the evidence of those that fail.
 package verif
 
 import (
@@ -10,6 +14,8 @@ import (
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/random"
+	"github.com/aakit/aakit/verif/internal/race"
 	"github.com/aakit/aakit/verif/internal/span"
 )
 
@@ -20,7 +26,9 @@ type Stats struct {
 	QuietPoints  int    `json:"quiet_points"`
 	Cycles       uint64 `json:"cycles"`
 
-	Races RaceTally `json:"races,omitzero"`
+	Races race.Tally `json:"races,omitzero"` // the occasions on which the host really did race the unit
+
+	outcomes *random.Tally // what became of a random case's requests
 }
 
 // Add counts another run in.
@@ -42,15 +50,15 @@ func (s *Stats) Add(other Stats) {
 //
 // A race is instead judged at the ports of rtl, which must be a *sim_wrap.Unit.
 func CrossCheck(c *vectors.Case, rtl dut.Unit, trace model.Trace) (Stats, error) {
-	return compareRun(c, rtl, trace, true)
-}
-
-// compareRun is CrossCheck. Unless everyLog is set, it leaves out the registers
-// of logs that the case does not use, which take longer to read than a short case to run.
-func compareRun(c *vectors.Case, rtl dut.Unit, trace model.Trace, everyLog bool) (Stats, error) {
 	if c.Race {
 		return playRace(c, rtl.Params(), rtl, nil)
 	}
+	return compareRun(c, rtl, trace, true)
+}
+
+// compareRun is CrossCheck for a case that is no race. Unless everyLog is set, it leaves out
+// the registers of logs that the case does not use, which take longer to read than a short case to run.
+func compareRun(c *vectors.Case, rtl dut.Unit, trace model.Trace, everyLog bool) (Stats, error) {
 	m, err := newGolden(rtl.Params(), trace)
 	if err != nil {
 		return Stats{}, err

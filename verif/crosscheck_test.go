@@ -149,7 +149,7 @@ func TestEachKindOfDifferenceIsNamed(t *testing.T) {
 	for name, bug := range bugs {
 		t.Run(name, func(t *testing.T) {
 			_, err := CrossCheck(tour(t), newFaulty(t, bug.tamper), model.Trace{})
-			wantFailure(t, err, Mismatch, bug.want...)
+			wantFailure(t, err, causeMismatch, bug.want...)
 		})
 	}
 }
@@ -158,14 +158,14 @@ func TestAStrayWriteCountsEvenIfItChangesNothing(t *testing.T) {
 	_, err := CrossCheck(tour(t), newFaulty(t, func(_ *faulty, out *dut.Output) {
 		out.Writes = append(out.Writes, dut.Write{Addr: 0x7770, Size: 4, Cycle: 99})
 	}), model.Trace{})
-	wantFailure(t, err, Mismatch, "stray write of 4 bytes to memory at 0x7770", "at cycle 99")
+	wantFailure(t, err, causeMismatch, "stray write of 4 bytes to memory at 0x7770", "at cycle 99")
 }
 
 func TestAnUntouchedLogIsComparedAtTheEnd(t *testing.T) {
 	_, err := CrossCheck(tour(t, "expect.reg 0 4 0x10"), newFaulty(t, func(u *faulty, _ *dut.Output) {
 		_ = u.WriteReg(spec.LogReg(15, spec.LogThreshold), 4, 1)
 	}), model.Trace{})
-	wantFailure(t, err, Mismatch, "register LOG_THRESHOLD[15]")
+	wantFailure(t, err, causeMismatch, "register LOG_THRESHOLD[15]")
 }
 
 // reordered reverses the completions of each quiet point.
@@ -182,7 +182,7 @@ func TestOnlyTheCompletionsOfOneRequestMustKeepTheirOrder(t *testing.T) {
 		t.Errorf("two requests: %v", err)
 	}
 	_, err := CrossCheck(tour(t, "tlp 00000100 010005ff 00001000"), reordered{newFaulty(t, nil)}, model.Trace{})
-	wantFailure(t, err, Mismatch, "tour.vec:28: request 6", "model:     BYTE_COUNT 0x400", "rtl:       BYTE_COUNT 0x200")
+	wantFailure(t, err, causeMismatch, "tour.vec:28: request 6", "model:     BYTE_COUNT 0x400", "rtl:       BYTE_COUNT 0x200")
 }
 
 func TestARecordThatWrapsIsReadFromBothEnds(t *testing.T) {
@@ -192,7 +192,7 @@ func TestARecordThatWrapsIsReadFromBothEnds(t *testing.T) {
 	}
 	late := strings.Replace(string(text), "reg.write 0x10000 ", "reg.write 0x100000 4 0x1fe0\nreg.write 0x10000 ", 1)
 	_, err = CrossCheck(parse(t, late), newFaulty(t, func(u *faulty, _ *dut.Output) { u.poke(tourRing+7, 0) }), model.Trace{})
-	wantFailure(t, err, Mismatch, "record 0 of log 0: data at byte 7 differs")
+	wantFailure(t, err, causeMismatch, "record 0 of log 0: data at byte 7 differs")
 }
 
 func TestUnmetExpectationsAreNamed(t *testing.T) {
@@ -206,14 +206,14 @@ func TestUnmetExpectationsAreNamed(t *testing.T) {
 		"expect.quiet":                                                                                   {"request 2", "expected:  nothing", "CplD SC to 01:00.0, tag 1"},
 	} {
 		_, err := CrossCheck(tour(t, line), newFaulty(t, nil), model.Trace{})
-		wantFailure(t, err, Expectation, append(want, "tour.vec:28: ", "fails on both sides")...)
+		wantFailure(t, err, causeExpectation, append(want, "tour.vec:28: ", "fails on both sides")...)
 	}
 }
 
 func TestStaleEntriesAreNotBlamedOnTheRTL(t *testing.T) {
 	const remap, invalidate, get = "mem.write 0x5008 0300040000000000", "reg.write 0xf8 8 0x9000000000000000", "tlp 00000001 0100050f 00001000"
 	_, err := CrossCheck(tour(t, remap, get), newFaulty(t, nil), model.Trace{})
-	wantFailure(t, err, Stale, "tour.vec:29: request 6", "not the RTL's", "entry at 0x5008", "the write to that entry on line 28")
+	wantFailure(t, err, causeStale, "tour.vec:29: request 6", "not the RTL's", "entry at 0x5008", "the write to that entry on line 28")
 	if _, err := CrossCheck(tour(t, remap, invalidate, get), newFaulty(t, nil), model.Trace{}); err != nil {
 		t.Errorf("with the invalidation: %v", err)
 	}
@@ -221,7 +221,7 @@ func TestStaleEntriesAreNotBlamedOnTheRTL(t *testing.T) {
 
 func TestFilledVectorsPassAndCatchBugsAlone(t *testing.T) {
 	var text strings.Builder
-	if _, err := Fill(&text, tour(t), spec.Defaults()); err != nil {
+	if _, err := fill(&text, tour(t), spec.Defaults()); err != nil {
 		t.Fatal(err)
 	}
 	filled := parse(t, text.String())
@@ -230,8 +230,8 @@ func TestFilledVectorsPassAndCatchBugsAlone(t *testing.T) {
 	}
 	for name, bug := range bugs {
 		t.Run(name, func(t *testing.T) {
-			_, err := Tell(t.Context(), filled, spec.Defaults(), newFaulty(t, bug.tamper), func(Event) {})
-			wantFailure(t, err, Expectation, "fails on the RTL")
+			_, err := narrate(t.Context(), filled, spec.Defaults(), newFaulty(t, bug.tamper), func(Event) {})
+			wantFailure(t, err, causeExpectation, "fails on the RTL")
 		})
 	}
 }
@@ -240,7 +240,7 @@ func TestFillPinsTheVisibleParameters(t *testing.T) {
 	p := spec.Defaults()
 	p.Logs, p.DataWidth = 2, 64
 	var text strings.Builder
-	if _, err := Fill(&text, tour(t), p); err != nil {
+	if _, err := fill(&text, tour(t), p); err != nil {
 		t.Fatal(err)
 	}
 	if got := parse(t, text.String()).Config.String(); got != "logs=2" {

@@ -3,8 +3,8 @@ package verif
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -26,52 +26,30 @@ type Exported struct {
 	Reason string `json:"reason,omitempty"` // why it was left out
 }
 
-// Export writes each job into dir as the vector that Fill makes of it. It changes nothing
-// unless all are ready, and replaces no file but an unedited one of an earlier export.
-func Export(ctx context.Context, dir string, base spec.Params, jobs iter.Seq[Job]) ([]Exported, error) {
-	return export(ctx, dir, base, jobs, func([]string) (map[string][]byte, error) { return nil, nil })
+// ExportReport is the verdict of aakit vectors. After a failure nothing is written.
+type ExportReport struct {
+	OK      bool       `json:"ok"`
+	Vectors []Exported `json:"vectors,omitempty"`
+	Failure *Failure   `json:"failure,omitempty"`
 }
 
-// ExportTestbench is Export with a Verilog test bench for the parameters p. It
-// leaves out the jobs which that cannot play.
-func ExportTestbench(ctx context.Context, dir string, p spec.Params, jobs iter.Seq[Job]) ([]Exported, error) {
-	all := slices.Collect(jobs)
-	for i, job := range all {
-		if job.IsProbe() {
-			return nil, fmt.Errorf("%s %s", job.Name, noVector)
-		} else if job.unfit == "" {
-			var err error
-			if all[i].unfit, err = testbench.Unfit(job.Case, p); err != nil {
-				return nil, err
-			} else if job.FromUser && all[i].unfit != "" {
-				return nil, fmt.Errorf("%s %s", job.Name, all[i].unfit)
-			}
-		}
-	}
-	if len(all) > 0 && !slices.ContainsFunc(all, func(job Job) bool { return job.unfit == "" }) {
-		return nil, fmt.Errorf("the test bench could play no case: %s %s", all[0].Name, all[0].unfit)
-	}
-	return export(ctx, dir, p, slices.Values(all), func(names []string) (map[string][]byte, error) { return testbench.Files(p, names) })
-}
-
-// export also writes the files that beside makes of the vectors' names.
-func export(ctx context.Context, dir string, base spec.Params, jobs iter.Seq[Job], beside func([]string) (map[string][]byte, error)) ([]Exported, error) {
+// Export writes each job into dir as a vector that expects all that the model does. With
+// withBench it adds a Verilog test bench for the parameters p, and leaves out the built-in jobs
+// that this cannot play. It changes nothing unless all files are ready, and replaces no file
+// but an unedited one of an earlier export.
+func Export(ctx context.Context, dir string, p spec.Params, jobs []Job, withBench bool) (*ExportReport, error) {
 	ctx, unwatch := input.Watch(ctx)
 	defer unwatch()
-	all := slices.Collect(jobs)
-	var names []string
-	for _, job := range all {
-		if job.IsProbe() {
-			return nil, fmt.Errorf("%s %s", job.Name, noVector)
-		} else if input.Note(job.File); job.unfit == "" {
-			names = append(names, job.vectorName())
-		}
+	jobs = slices.Clone(jobs)
+	names, err := vectorNames(jobs, p, withBench)
+	var bench map[string][]byte
+	if err == nil && withBench {
+		bench, err = testbench.Files(p, names)
 	}
-	others, err := beside(names)
 	if err != nil {
 		return nil, err
 	}
-	if err := output.Check(ctx, dir, append(names, slices.Sorted(maps.Keys(others))...)...); err != nil {
+	if err := output.Check(ctx, dir, append(names, slices.Sorted(maps.Keys(bench))...)...); err != nil {
 		return nil, err
 	}
 	files, err := output.Begin(ctx, dir)
@@ -80,36 +58,62 @@ func export(ctx context.Context, dir string, base spec.Params, jobs iter.Seq[Job
 	}
 	defer files.Discard()
 
-	var exported []Exported
-	for e, err := range parallel.Map(ctx, 0, slices.Values(all), func(ctx context.Context, job Job) (Exported, error) {
-		return stageVector(ctx, files, dir, base, job)
+	report := &ExportReport{OK: true}
+	for e, err := range parallel.Map(ctx, 0, slices.Values(jobs), func(ctx context.Context, job Job) (Exported, error) {
+		return stageVector(ctx, files, dir, p, job)
 	}) {
-		if err != nil {
+		if f, failed := errors.AsType[*Failure](err); failed {
+			return &ExportReport{Failure: f}, nil
+		} else if err != nil {
 			return nil, err
 		}
-		exported = append(exported, e)
+		report.Vectors = append(report.Vectors, e)
 	}
-	if err := files.Add(others); err != nil {
+	if err := files.Add(bench); err != nil {
 		return nil, err
 	}
-	if err := files.Commit(); err != nil {
-		return nil, err
+	return report, files.Commit()
+}
+
+// vectorNames returns the files that the jobs become. It marks as unfit those that a test bench cannot play.
+func vectorNames(jobs []Job, p spec.Params, withBench bool) (names []string, _ error) {
+	for i, job := range jobs {
+		if job.Unfit != "" {
+			continue
+		}
+		c, err := job.Case()
+		if err == nil && withBench {
+			jobs[i].Unfit, err = testbench.Unfit(c, p)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case jobs[i].Unfit == "":
+			input.Note(c.File)
+			names = append(names, job.vectorName())
+		case c.FromUser:
+			return nil, fmt.Errorf("%s %s", job.Name, jobs[i].Unfit)
+		}
 	}
-	return exported, nil
+	if err := CheckSomeFit(jobs); err != nil {
+		return nil, fmt.Errorf("there is nothing to write, as %w", err)
+	}
+	return names, nil
 }
 
 func (j Job) vectorName() string { return j.stem + ".vec" }
 
 func stageVector(ctx context.Context, files *output.Set, dir string, base spec.Params, job Job) (Exported, error) {
-	if job.unfit != "" {
-		return Exported{Name: job.Name, Reason: job.unfit}, nil
+	c, unfit := job.Case()
+	if unfit != nil {
+		return Exported{Name: job.Name, Reason: job.Unfit}, nil
 	}
 	e := Exported{Name: job.Name, File: filepath.Join(dir, job.vectorName())}
 	f, err := os.Create(files.Path(job.vectorName()))
 	if err != nil {
 		return e, err
 	}
-	e.Stats, err = Fill(f, cancellable(ctx, job.Case), base)
+	e.Stats, err = fill(f, cancellable(ctx, c), base)
 	return e, cmp.Or(err, f.Close())
 }
 

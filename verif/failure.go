@@ -11,19 +11,19 @@ type Cause string
 
 // The causes.
 const (
-	Mismatch    Cause = "mismatch"    // the RTL and the model differ
-	Expectation Cause = "expectation" // a side does not do what the case expects
-	Rule        Cause = "rule"        // the RTL hung, or broke a rule of its ports
-	Safety      Cause = "safety"      // the RTL broke a promise that is checked without the model
-	Race        Cause = "race"        // the outcome of a race is not one that the architecture allows
-	Probe       Cause = "probe"       // the RTL failed a check of a probe
-	Stale       Cause = "stale"       // the case's result depends on what is cached
+	causeMismatch    Cause = "mismatch"    // the RTL and the model differ
+	causeExpectation Cause = "expectation" // a side does not do what the case expects
+	causeRule        Cause = "rule"        // the RTL hung, or broke a rule of its ports
+	causeSafety      Cause = "safety"      // the RTL broke a promise that is checked without the model
+	causeRace        Cause = "race"        // the outcome of a race is not one that the architecture allows
+	causeProbe       Cause = "probe"       // the RTL failed a check of a probe
+	causeStale       Cause = "stale"       // the case's result depends on what is cached
 )
 
 // Failure is a failed check. As an error it prints the whole report.
 type Failure struct {
 	Cause Cause  `json:"cause"`
-	Rule  string `json:"rule,omitempty"` // which one, if Cause is Rule, Safety or Race
+	Rule  string `json:"rule,omitempty"` // which one, if the cause is a rule, the safety check or a race
 	Place
 	// Request is the one that the failure belongs to, if that is known.
 	Request *Request `json:"request,omitempty"`

@@ -43,7 +43,7 @@ func TestConformanceVectorsOnBothSides(t *testing.T) {
 	byVariant := map[sim_wrap.Variant][]Job{}
 	for _, job := range jobs {
 		variant := sim_wrap.Fast
-		if len(job.Config) > 0 {
+		if c, err := job.Case(); err == nil && len(c.Config) > 0 {
 			variant = sim_wrap.Quick
 		}
 		byVariant[variant] = append(byVariant[variant], job)
@@ -81,7 +81,7 @@ func TestLinuxDriverReplaysOnBothSides(t *testing.T) {
 			steps = append(steps, step)
 		}
 	}
-	mustPass(t, sim_wrap.Quick, []Job{{Case: &vectors.Case{
+	mustPass(t, sim_wrap.Quick, []Job{CaseJob(&vectors.Case{
 		Name: "linux", File: path, Config: vectors.Config{"fault_records": 1}, Pinned: true,
 		Steps: func(_ spec.Params, emit vectors.Sink) (err error) {
 			for i := 0; i < len(steps) && err == nil; i++ {
@@ -89,7 +89,7 @@ func TestLinuxDriverReplaysOnBothSides(t *testing.T) {
 			}
 			return err
 		},
-	}}})
+	})})
 }
 
 // replayMasks are the bits that QEMU has and this unit does not: its

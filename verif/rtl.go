@@ -1,6 +1,7 @@
 package verif
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type RTL struct {
 	Variant sim_wrap.Variant
 	// Stock says that the design is the kit's own, and so is held to docs/rtl.md as well as to the architecture.
 	Stock bool
+	// Fixed says that the parameters cannot follow a case, as a folder's cannot.
+	Fixed bool
 
 	notStock string // why Stock is false
 	params   spec.Params
@@ -51,7 +54,7 @@ func GeneratedRTL(o rtlgen.Options) *RTL {
 // OpenRTL is the design in a folder, whose parameters are in its params.toml.
 // It refuses what rtlgen.ReadFolder does.
 func OpenRTL(dir string) (*RTL, error) {
-	if _, err := os.Stat(filepath.Join(dir, "files.f")); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, listFile)); err != nil {
 		return nil, fmt.Errorf("%s is not a folder of RTL such as aakit gen writes: %w", dir, err)
 	}
 	folder, err := rtlgen.ReadFolder(dir)
@@ -59,29 +62,29 @@ func OpenRTL(dir string) (*RTL, error) {
 		return nil, err
 	}
 	edited := folder.Edited(dir)
-	return &RTL{Stock: edited == "", notStock: edited + " is not as this aakit gen writes it", dir: dir, params: folder.Params, top: folder.Top}, nil
+	return &RTL{Stock: edited == "", Fixed: true, notStock: edited + " is not as this aakit gen writes it", dir: dir, params: folder.Params, top: folder.Top}, nil
 }
 
 // WithPlusargs returns the same design, whose every run also gets args. It
 // shares r's simulators, so only r needs closing.
 func (r *RTL) WithPlusargs(args ...string) *RTL {
-	return &RTL{Stock: r.Stock, notStock: r.notStock, params: r.params, top: r.top, dir: r.dir, options: r.options, base: r, plusargs: args}
+	return &RTL{Stock: r.Stock, Fixed: r.Fixed, notStock: r.notStock, params: r.params, top: r.top, dir: r.dir, options: r.options, base: r, plusargs: args}
 }
 
 // Params returns the parameters that hold unless a case needs others.
 func (r *RTL) Params() spec.Params { return r.params }
 
-// ErrUnfit is wrapped by the error of a case that a folder's RTL cannot run.
-var ErrUnfit = errors.New("needs other parameters")
+// errUnfit is wrapped by the error of a case that RTL with fixed parameters cannot run.
+var errUnfit = errors.New("needs other parameters")
 
 // ParamsFor returns the parameters that a case runs with.
 func (r *RTL) ParamsFor(c *vectors.Case) (spec.Params, error) {
-	if r.dir == "" {
+	if !r.Fixed {
 		return c.Params(r.params)
 	}
 	needs, err := c.Needs(r.params)
 	if err == nil && len(needs) > 0 {
-		err = fmt.Errorf("%w than %s has: %s", ErrUnfit, r.dir, c.Explain(needs))
+		err = fmt.Errorf("%w than %s has: %s", errUnfit, cmp.Or(r.dir, "the unit"), c.Explain(needs))
 	}
 	return r.params, err
 }

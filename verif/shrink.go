@@ -28,38 +28,41 @@ type Shrunk struct {
 // shrinker tries parts of one failed trial.
 type shrinker struct {
 	ctx       context.Context
-	trial     trial
+	trial     Trial
+	original  *vectors.Case
+	brief     bool // as in caseTest
 	signature string
 }
 
 // shrink cuts a failed trial down, and saves what is left.
-func (r *Runner) shrink(ctx context.Context, t trial, result *Result) (*Shrunk, error) {
+func (r *Runner) shrink(ctx context.Context, t Trial, result *Result) (*Shrunk, error) {
+	c, noVector := t.Job.Case()
 	switch f := result.Failure; {
-	case t.probe != nil:
+	case noVector != nil:
 		return &Shrunk{Reason: "a probe has no vector"}, nil
-	case f.Cause == Stale || f.Cause != Mismatch && f.Model != "":
+	case f.Cause == causeStale || f.Cause != causeMismatch && f.Model != "":
 		return &Shrunk{Reason: "the case fails on the model too, so it is itself at fault"}, nil
-	case f.Cause == Safety:
+	case f.Cause == causeSafety:
 		return &Shrunk{Reason: "only the safety check fails, and that is not run on a vector"}, nil
 	}
-	t.trace, t.safety = model.Trace{}, false
-	s := &shrinker{ctx, t, result.Failure.Signature()}
-	whole := shrink.Candidate{Timing: vectors.Timing{Stalled: t.options.Stalls, Seed: t.options.Seed}}
-	if _, err := s.play(t.c, &whole); err != nil {
+	s := &shrinker{ctx: ctx, trial: t, original: c, signature: result.Failure.Signature()}
+	options := t.options(c.Timing)
+	whole := shrink.Candidate{Timing: vectors.Timing{Stalled: options.Stalls, Seed: options.Seed}}
+	if _, err := s.play(c, &whole); err != nil {
 		return nil, err
 	}
 	// Reading the registers of every log takes longer than a short case, so try without.
 	verdict, err := shrink.Passes, error(nil)
-	for _, everyLog := range []bool{false, true} {
+	for _, brief := range []bool{true, false} {
 		if verdict != shrink.Fails && err == nil {
-			s.trial.everyLog = everyLog
+			s.brief = brief
 			verdict, err = s.test(&whole)
 		}
 	}
 	if verdict != shrink.Fails {
 		return &Shrunk{Reason: "the steps up to the failure do not fail alike as a vector that the model passes"}, err
 	}
-	best, attempts, err := shrink.Minimize(whole, t.c.Race, s.test)
+	best, attempts, err := shrink.Minimize(whole, c.Race, s.test)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +72,7 @@ func (r *Runner) shrink(ctx context.Context, t trial, result *Result) (*Shrunk, 
 // asCase returns the case that a candidate's file would be read as.
 func (s *shrinker) asCase(c shrink.Candidate) *vectors.Case {
 	return &vectors.Case{
-		Name: s.trial.c.Name, Race: s.trial.c.Race, Timing: &c.Timing,
+		Name: s.original.Name, Race: s.original.Race, Timing: &c.Timing,
 		Pinned: slices.ContainsFunc(c.Steps, func(step vectors.Step) bool { return step.Op.IsExpectation() }),
 		Steps: func(_ spec.Params, emit vectors.Sink) error {
 			for _, step := range c.Steps {
@@ -102,8 +105,8 @@ func (s *shrinker) play(c *vectors.Case, into *shrink.Candidate) (*Failure, erro
 		})
 	}
 	t := s.trial
-	t.c, t.options = &noting, Steady.Options(0, &noting)
-	_, failure, err := t.run(s.ctx)
+	t.Job = caseTest{Case: &noting, brief: s.brief}.job()
+	_, failure, err := t.once(s.ctx)
 	into.Steps = reached
 	return failure, err
 }
@@ -128,7 +131,7 @@ func (s *shrinker) test(c *shrink.Candidate) (shrink.Verdict, error) {
 // makeSound reports whether the model passes a candidate, once its expectations
 // have been changed to what the model does without the steps that were cut.
 func (s *shrinker) makeSound(c *shrink.Candidate) bool {
-	if s.trial.c.Race {
+	if s.original.Race {
 		_, err := playRace(s.asCase(*c), s.trial.params, nil, nil)
 		return err == nil
 	}

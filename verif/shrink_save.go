@@ -121,32 +121,30 @@ func described(step vectors.Step, p spec.Params) vectors.Step {
 }
 
 // replay runs the vector as verify will read it, and logs and records that run.
-func (s *shrinker) replay(shrunk *Shrunk, text []byte, files *output.Set, wavesCycles uint64) (err error) {
-	t := s.trial
-	if t.c, err = vectors.Parse(shrunk.Vector, text); err != nil {
+func (s *shrinker) replay(shrunk *Shrunk, text []byte, files *output.Set, wavesCycles uint64) error {
+	c, err := vectors.Parse(shrunk.Vector, text)
+	if err != nil {
 		return err
 	}
 	file, err := os.Create(files.Path(shrunkTransfers))
 	if err != nil {
 		return err
 	}
-	log := bufio.NewWriter(file)
-	t.everyLog, t.options = true, Steady.Options(0, t.c)
-	t.options.Trace = func(e sim_wrap.Event) { logTransfer(log, e) }
-	stats, failure, err := t.run(s.ctx)
+	t, log := s.trial, bufio.NewWriter(file)
+	t.Job = CaseJob(c)
+	stats, failure, err := t.once(s.ctx, Observer{Transfer: func(e sim_wrap.Event) { logTransfer(log, e) }})
 	if err = errors.Join(err, log.Flush(), file.Close()); err != nil {
 		return err
 	}
 	if failure == nil {
-		return fmt.Errorf("%s was shrunk, but does not fail when it is read back", s.trial.c.Name)
+		return fmt.Errorf("%s was shrunk, but does not fail when it is read back", s.original.Name)
 	}
 	shrunk.Requests, shrunk.Failure = stats.Requests, failure
 	if wavesCycles == 0 {
 		files.Retire(shrunkWaves) // an old waveform would mislead
 		return nil
 	}
-	t.options.Trace, t.options.Waves = nil, sim_wrap.Window{File: files.Path(shrunkWaves), To: math.MaxUint64}
-	return t.recordWaves(s.ctx, failure)
+	return t.recordWaves(s.ctx, sim_wrap.Window{File: files.Path(shrunkWaves), To: math.MaxUint64}, failure)
 }
 
 // logTransfer writes one line of the transaction log, without the fields that are 0.

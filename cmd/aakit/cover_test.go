@@ -15,11 +15,15 @@ func TestCoverRefusesBadInputAndWritesNothing(t *testing.T) {
 	aakit(t, "", "cover", "-o", out, "--waivers", waivers).want(t, exitBadInput, "waivers.toml:2: a waiver needs a reason")
 	aakit(t, "", "cover", "-o", out, "nowhere.vec").want(t, exitBadInput, "nowhere.vec: there is no such file")
 	aakit(t, "", "cover", "-o", out, "--random", "-1").want(t, exitBadInput, "cannot be negative")
-	aakit(t, "", "cover", "-o", out, "smoke", "probes").want(t, exitBadInput, "probes add no coverage")
 	aakit(t, "", "cover", "-o", waivers).want(t, exitBadInput, "not a folder")
 	if _, err := os.Stat(out); err == nil {
 		t.Error("a refused run made its folder")
 	}
+}
+
+func TestCoverNamesAProbeThatItSkips(t *testing.T) {
+	aakit(t, "", "cover", "--use", "aa_iotlb=../../examples/iotlb/aa_iotlb.v", "--random", "0", "--races", "0", "probes/pauses").
+		want(t, exitBadInput, "skip probes/pauses applies only to the kit's own RTL", "nothing ran")
 }
 
 func TestPlanPrintsEachRule(t *testing.T) {

@@ -90,3 +90,16 @@ func printJSON(cmd *cobra.Command, v any) error {
 	enc.SetEscapeHTML(false)
 	return enc.Encode(v)
 }
+
+// conclude prints a report, as JSON or by text, and turns its verdict into the exit status.
+func conclude(cmd *cobra.Command, report any, ok bool, text func(io.Writer)) (err error) {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		err = printJSON(cmd, report)
+	} else {
+		text(cmd.OutOrStdout())
+	}
+	if err == nil && !ok {
+		return errCheckFailed
+	}
+	return err
+}

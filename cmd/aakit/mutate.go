@@ -29,7 +29,6 @@ type mutateFlags struct {
 	goal   float64
 	list   bool
 	path   string // of -o
-	asJSON *bool
 }
 
 func mutateCommand() *cobra.Command {
@@ -57,7 +56,7 @@ func mutateCommand() *cobra.Command {
 	flags.StringVarP(&f.path, "output", "o", "", "also write the results to this `file`, as --json prints them")
 	flags.IntVarP(&f.Workers, "jobs", "j", 0, "mutants to run at once (default: one for each core)")
 	forceFlag(cmd)
-	f.asJSON = jsonFlag(cmd)
+	jsonFlag(cmd)
 	return cmd
 }
 
@@ -65,10 +64,6 @@ func (f *mutateFlags) prepare(flags *pflag.FlagSet, cases []string) (err error) 
 	switch {
 	case f.Workers < 0:
 		return errors.New("--jobs cannot be negative")
-	case f.Races < 0 || f.Races > maxRaces:
-		return fmt.Errorf("--races %d: expected 0 to %d", f.Races, maxRaces)
-	case f.Random < 0 || f.Random > maxRandom:
-		return fmt.Errorf("--random %d: expected 0 to %d requests", f.Random, maxRandom)
 	case !(f.goal >= 0 && f.goal <= 100):
 		return fmt.Errorf("--goal %g: expected a percentage from 0 to 100", f.goal)
 	case len(cases) > 0 && (flags.Changed("races") || flags.Changed("random")):
@@ -76,7 +71,7 @@ func (f *mutateFlags) prepare(flags *pflag.FlagSet, cases []string) (err error) 
 	}
 	f.Cases, f.OtherParams = cases, f.OtherParams && (len(cases) == 0 || flags.Changed("other-params"))
 	f.Params, err = f.params.load()
-	return err
+	return cmp.Or(checkAmounts(f.Random, f.Races), err)
 }
 
 func (f *mutateFlags) run(cmd *cobra.Command, cases []string) error {
@@ -108,30 +103,25 @@ func (f *mutateFlags) run(cmd *cobra.Command, cases []string) error {
 	} else if err != nil {
 		return err
 	}
-	return f.conclude(cmd, report, file)
+	return f.finish(cmd, report, file)
 }
 
-func (f *mutateFlags) conclude(cmd *cobra.Command, report *mutate.Report, file *output.File) (err error) {
+func (f *mutateFlags) finish(cmd *cobra.Command, report *mutate.Report, file *output.File) error {
 	for i, m := range report.Mutants {
 		report.Mutants[i].Rerun = f.rerun(cmd.Flags(), m.ID)
 	}
-	if *f.asJSON {
-		err = printJSON(cmd, report)
-	} else {
-		f.printReport(cmd.OutOrStdout(), report)
-	}
-	if file != nil {
-		text, jsonErr := json.Marshal(report)
-		if jsonErr != nil {
-			return jsonErr
-		}
-		err = errors.Join(err, file.Save(append(text, '\n')))
-	}
-	if err == nil && report.Percent() < f.goal {
+	verdict := conclude(cmd, report, report.Meets(f.goal), func(w io.Writer) { f.printReport(w, report) })
+	if errors.Is(verdict, errCheckFailed) {
 		logrus.Errorf("the rate is below the goal of %g%%", f.goal)
-		return errCheckFailed
 	}
-	return err
+	if file == nil {
+		return verdict
+	}
+	text, err := json.Marshal(report)
+	if err == nil {
+		err = file.Save(append(text, '\n'))
+	}
+	return cmp.Or(err, verdict)
 }
 
 // rerun returns the command that runs one mutant alone, in the same build.
@@ -144,7 +134,7 @@ func (f *mutateFlags) rerun(flags *pflag.FlagSet, id string) string {
 		}
 	}
 	for _, name := range f.Cases {
-		words = append(words, asArgument(name))
+		words = append(words, verif.AsArgument(name))
 	}
 	return shellescape.QuoteCommand(words)
 }
@@ -153,13 +143,12 @@ func (f *mutateFlags) printList(cmd *cobra.Command) error {
 	mutants, err := mutate.List(f.Config)
 	if err != nil {
 		return err
-	} else if *f.asJSON {
-		return printJSON(cmd, mutants)
 	}
-	for _, m := range mutants {
-		printMutant(cmd.OutOrStdout(), "mutant", mutate.Result{Mutant: m})
-	}
-	return nil
+	return conclude(cmd, mutants, true, func(w io.Writer) {
+		for _, m := range mutants {
+			printMutant(w, "mutant", mutate.Result{Mutant: m})
+		}
+	})
 }
 
 // printReport lists the survivors, and with --only the others too.

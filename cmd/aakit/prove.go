@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,56 +36,36 @@ func proveCommand() *cobra.Command {
 	flags.StringVar(&options.TraceDir, "waves-dir", prove.DefaultTraceDir, "`folder` for the VCD of a counterexample")
 	list := flags.Bool("list", false, "describe the proofs and run nothing")
 	forceFlag(cmd)
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if options.Jobs < 0 || options.Timeout <= 0 {
 			return errors.New("--jobs may not be negative, and --timeout must be more than 0")
 		}
 		if *list {
-			return listProofs(cmd, names, *asJSON)
+			return listProofs(cmd, names)
 		}
 		options.Names = names
 		report, err := prove.Run(cmd.Context(), options)
 		if err != nil {
 			return err
 		}
-		if !*asJSON {
-			printProofReport(cmd.OutOrStdout(), report)
-		} else if err := printJSON(cmd, report); err != nil {
-			return err
-		}
-		return proofsOutcome(report)
+		verdict := conclude(cmd, report, report.Passed, func(w io.Writer) { printProofReport(w, report) })
+		return cmp.Or(report.Err(), verdict)
 	}
 	return cmd
 }
 
-func listProofs(cmd *cobra.Command, names []string, asJSON bool) error {
+func listProofs(cmd *cobra.Command, names []string) error {
 	proofs, err := prove.Select(names...)
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		return printJSON(cmd, proofs)
-	}
-	for _, p := range proofs {
-		printProof(cmd.OutOrStdout(), p)
-		fmt.Fprintln(cmd.OutOrStdout())
-	}
-	return nil
-}
-
-// proofsOutcome tells a check that did not pass from one that could not be made.
-func proofsOutcome(report *prove.Report) error {
-	with := func(s prove.Status) bool {
-		return slices.ContainsFunc(report.Results, func(r prove.Result) bool { return r.Status == s })
-	}
-	switch {
-	case report.Passed:
-		return nil
-	case with(prove.Broken) && !with(prove.Failed):
-		return errors.New("some checks could not be made: a tool failed, or the RTL lacks a signal or a line that they name")
-	}
-	return errCheckFailed
+	return conclude(cmd, proofs, true, func(w io.Writer) {
+		for _, p := range proofs {
+			printProof(w, p)
+			fmt.Fprintln(w)
+		}
+	})
 }
 
 func printProof(w io.Writer, p prove.Proof) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/sim_wrap"
+	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/regress"
 )
 
@@ -122,11 +123,10 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 	if runErr == nil && f.shrink {
 		runErr = r.Shrink(cmd.Context(), f.local.Variant)
 	}
-	summary, err := r.Summarize() // also of a run that was cut short
+	summary, err := r.Summarize(runErr != nil)
 	if err != nil {
 		return errors.Join(runErr, err)
 	}
-	summary.OK = summary.OK && runErr == nil
 	if asJSON {
 		err = printJSON(cmd, summary)
 	} else {
@@ -138,7 +138,7 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 	if err = errors.Join(runErr, err); err != nil {
 		return err
 	}
-	if !batch.Passed(summary) || summary.Untested() != nil {
+	if !batch.Passed(summary) {
 		return errCheckFailed
 	}
 	return nil
@@ -159,7 +159,7 @@ func (f *regressFlags) launch(cmd *cobra.Command, batch *regress.Batch, matrix s
 		return err
 	}
 	f.slurm.Cores = max(f.local.Workers, 1)
-	f.slurm.Command = []string{self, "regress", asArgument(matrix), "--output=" + f.dir, fmt.Sprint("--jobs=", f.slurm.Cores),
+	f.slurm.Command = []string{self, "regress", verif.AsArgument(matrix), "--output=" + f.dir, fmt.Sprint("--jobs=", f.slurm.Cores),
 		fmt.Sprint("--quick=", f.quick), fmt.Sprint("--failed=", f.selection.Failed)}
 	if output.Forced(cmd.Context()) {
 		f.slurm.Command = append(f.slurm.Command, "--force")

@@ -1,15 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/verif/report"
 )
 
@@ -33,7 +31,7 @@ func reportCommand() *cobra.Command {
 	flags.StringVar(&files.Mutants, "mutants", "", "JSON `file` from aakit mutate")
 	flags.StringVar(&files.Proofs, "proofs", "", "JSON `file` from aakit prove")
 	forceFlag(cmd)
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *dir == "" {
 			return errors.New("-o needs a folder")
@@ -42,44 +40,21 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := writeSignoff(cmd.Context(), r, *dir); err != nil {
+		verdict, err := r.Write(cmd.Context(), *dir)
+		if err != nil {
 			return err
 		}
-		return printSignoff(cmd, r, *dir, *asJSON)
+		return conclude(cmd, verdict, verdict.OK, func(w io.Writer) { printSignoff(w, verdict, *dir) })
 	}
 	return cmd
 }
 
-const reportPage = "report.html"
-
-func writeSignoff(ctx context.Context, r *report.Report, dir string) error {
-	page, err1 := r.HTML(time.Now())
-	junit, err2 := r.JUnit()
-	if err := errors.Join(err1, err2); err != nil {
-		return err
+func printSignoff(w io.Writer, v report.Verdict, dir string) {
+	for _, p := range v.Parts {
+		fmt.Fprintf(w, "%-11s %-11s %s\n", p.Name, p.Status, p.Headline)
 	}
-	return output.Write(ctx, dir, map[string][]byte{reportPage: page, "junit.xml": junit})
-}
-
-func printSignoff(cmd *cobra.Command, r *report.Report, dir string, asJSON bool) error {
-	parts := r.Parts()
-	if asJSON {
-		if err := printJSON(cmd, map[string]any{"status": r.Status(), "parts": parts, "unchecked_rules": len(r.Unchecked())}); err != nil {
-			return err
-		}
-	} else {
-		for _, p := range parts {
-			fmt.Fprintf(cmd.OutOrStdout(), "%-11s %-11s %s\n", p.Name, p.Status, p.Headline)
-		}
-		if n := len(r.Unchecked()); n > 0 {
-			fmt.Fprintf(cmd.OutOrStdout(), "%-11s %-11s Rules whose checks have not all been run: %d.\n", "plan", report.Incomplete, n)
-		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%-11s %-11s See %s\n", "sign-off", r.Status(), filepath.Join(dir, reportPage))
+	if v.Unchecked > 0 {
+		fmt.Fprintf(w, "%-11s %-11s Rules whose checks have not all been run: %d.\n", "plan", report.Incomplete, v.Unchecked)
 	}
-	for _, p := range parts {
-		if p.Given && p.Status != report.Pass {
-			return errCheckFailed
-		}
-	}
-	return nil
+	fmt.Fprintf(w, "%-11s %-11s See %s\n", "sign-off", v.Status, filepath.Join(dir, report.Page))
 }

@@ -74,7 +74,7 @@ func lateAddress(t *testing.T, c *vectors.Case, after uint64) (late uint64) {
 }
 
 // shrunkBy runs verify --shrink on a failing vector. Waves would take a second build.
-func shrunkBy(t *testing.T, rtl, file string, flags ...string) verifyEntry {
+func shrunkBy(t *testing.T, rtl, file string, flags ...string) verif.Result {
 	t.Helper()
 	args := []string{"verify", "--rtl", rtl, "--quick", file, "--json", "--shrink", "--shrink-dir", t.TempDir(), "--waves-cycles", "0"}
 	entry := decodeJSON[verifyJSON](t, aakit(t, "", append(args, flags...)...).want(t, exitCheckFailed).stdout).Cases[0]
@@ -133,8 +133,9 @@ func TestGeneratedRacesFindPlantedRaces(t *testing.T) {
 	rtl := plantedForALongTest(t)
 	for theme, bug := range map[string]uint64{"remap": missedPageBug, "atomic": lostUpdateBug} {
 		races := verif.Races(1, verif.RaceThemes)
-		race := races[slices.IndexFunc(races, func(job verif.Job) bool { return strings.HasSuffix(job.Name, theme) })]
-		aakit(t, "", "verify", "--rtl", rtl, "--quick", savedWithBug(t, race.Case, bug)).want(t, exitCheckFailed, "the outcome of a race breaks the rule")
+		race, err := races[slices.IndexFunc(races, func(job verif.Job) bool { return strings.HasSuffix(job.Name, theme) })].Case()
+		must(t, err)
+		aakit(t, "", "verify", "--rtl", rtl, "--quick", savedWithBug(t, race, bug)).want(t, exitCheckFailed, "the outcome of a race breaks the rule")
 	}
 }
 

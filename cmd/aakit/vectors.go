@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,8 @@ func vectorsCommand() *cobra.Command {
 	params.register(cmd)
 	cases.register(cmd)
 	forceFlag(cmd)
-	dir, asJSON := cmd.Flags().StringP("output", "o", "", "`folder` to write"), jsonFlag(cmd)
+	jsonFlag(cmd)
+	dir := cmd.Flags().StringP("output", "o", "", "`folder` to write")
 	withBench := cmd.Flags().Bool("testbench", false, "add a Verilog test bench that plays the vectors without aakit")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("output"), cmd.MarkFlagDirname("output")))
 
@@ -44,53 +46,39 @@ func vectorsCommand() *cobra.Command {
 			return err
 		}
 		if len(targets) == 0 && cases.only == "" {
-			jobs = slices.DeleteFunc(jobs, verif.Job.IsProbe)
+			jobs = slices.DeleteFunc(jobs, func(job verif.Job) bool { return !job.HasVector() })
 		}
-		export, choice := verif.Export, params.choice()
+		choice := params.choice()
 		if *withBench {
-			export, choice = verif.ExportTestbench, verif.Built("the test bench", p)
+			choice = verif.Built("the test bench", p)
 		}
 		if err := choice.Admit(jobs); err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(jobs, func(job verif.Job) bool { return job.Unfit() == "" }) {
-			return fmt.Errorf("there is nothing to write, as every case is skipped: %s %s", jobs[0].Name, jobs[0].Unfit())
-		}
-		exported, err := export(cmd.Context(), *dir, p, slices.Values(jobs))
-		failure, failed := errors.AsType[*verif.Failure](err)
-		switch {
-		case err != nil && !failed:
+		report, err := verif.Export(cmd.Context(), *dir, p, jobs, *withBench)
+		if err != nil {
 			return err
-		case *asJSON:
-			err = printJSON(cmd, struct {
-				OK      bool             `json:"ok"`
-				Vectors []verif.Exported `json:"vectors,omitempty"`
-				Failure *verif.Failure   `json:"failure,omitempty"`
-			}{!failed, exported, failure})
-		case failed:
-			fmt.Fprintf(cmd.OutOrStdout(), "FAIL, and nothing was written\n%v\n", failure)
-		default:
-			printExported(cmd, *dir, exported)
 		}
-		if failed {
-			return errCheckFailed
-		}
-		return err
+		return conclude(cmd, report, report.OK, func(w io.Writer) { printExported(w, *dir, report) })
 	}
 	return cmd
 }
 
-func printExported(cmd *cobra.Command, dir string, exported []verif.Exported) {
+func printExported(w io.Writer, dir string, r *verif.ExportReport) {
+	if !r.OK {
+		fmt.Fprintf(w, "FAIL, and nothing was written\n%v\n", r.Failure)
+		return
+	}
 	var total verif.Stats
 	files := 0
-	for _, e := range exported {
+	for _, e := range r.Vectors {
 		if e.File == "" {
-			fmt.Fprintf(cmd.OutOrStdout(), "skip  %s %s\n", e.Name, e.Reason)
+			fmt.Fprintf(w, "skip  %s %s\n", e.Name, e.Reason)
 			continue
 		}
 		total.Add(e.Stats)
 		files++
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s: %s with %s and %s\n", dir,
+	fmt.Fprintf(w, "%s: %s with %s and %s\n", dir,
 		counted(files, "vector"), counted(total.Requests, "request"), counted(total.Expectations, "expectation"))
 }

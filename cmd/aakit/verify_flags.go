@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
@@ -119,6 +118,10 @@ func (f *rtlFlags) words() (words []string) {
 	return words
 }
 
+func (f *rtlFlags) command() verif.Command {
+	return verif.Command{Program: program(), Design: f.words()}
+}
+
 // sideFlags add --on to rtlFlags, for a command that runs on one side.
 type sideFlags struct {
 	rtlFlags
@@ -155,6 +158,7 @@ type caseFlags struct {
 const (
 	defaultSeed = 1
 	maxRandom   = 1_000_000_000
+	maxRaces    = 1_000_000
 )
 
 func (f *caseFlags) register(cmd *cobra.Command) {
@@ -166,13 +170,21 @@ func (f *caseFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.only, "only", "", "keep only the cases whose names match this `pattern`, such as 'random-*'")
 }
 
+// checkAmounts checks --random and --races.
+func checkAmounts(requests, races int) error {
+	if requests < 0 || requests > maxRandom {
+		return fmt.Errorf("--random %d: expected 0 to %d requests; for more, run again with another seed", requests, maxRandom)
+	}
+	if races < 0 || races > maxRaces {
+		return fmt.Errorf("--races %d: expected 0 to %d; for more, run again with another seed", races, maxRaces)
+	}
+	return nil
+}
+
 // jobs returns at least one case.
 func (f *caseFlags) jobs(p spec.Params, targets []string) ([]verif.Job, error) {
-	if f.random < 0 || f.random > maxRandom {
-		return nil, fmt.Errorf("--random %d: expected 0 to %d requests; for more, run again with another seed", f.random, maxRandom)
-	}
-	if f.races < 0 || f.races > maxRaces {
-		return nil, fmt.Errorf("--races %d: expected 0 to %d; for more, run again with another seed", f.races, maxRaces)
+	if err := checkAmounts(f.random, f.races); err != nil {
+		return nil, err
 	}
 	if f.profile != "" && f.random == 0 {
 		return nil, errors.New("--profile needs --random N")
@@ -197,28 +209,6 @@ func (f *caseFlags) jobs(p spec.Params, targets []string) ([]verif.Job, error) {
 		return nil, fmt.Errorf("--only %s matches no case", f.only)
 	}
 	return jobs, nil
-}
-
-// words returns the arguments that choose one job again.
-func (f *caseFlags) words(job verif.Job) []string {
-	words := []string{asArgument(job.Name)}
-	if isGeneratedRace(job) {
-		words = []string{"--only", job.Name, "--races", strconv.Itoa(f.races)}
-	} else if job.Random {
-		words = []string{"--only", job.Name, "--random", strconv.Itoa(f.random)}
-		if f.profile != "" {
-			words = append(words, "--profile", f.profile)
-		}
-	}
-	return append(words, "--seed", strconv.FormatUint(f.seed, 10))
-}
-
-// asArgument keeps a file's name from being read as a flag.
-func asArgument(name string) string {
-	if strings.HasPrefix(name, "-") {
-		return "./" + name
-	}
-	return name
 }
 
 // program is how to start this program again.

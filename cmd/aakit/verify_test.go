@@ -19,7 +19,7 @@ type verifyJSON struct {
 	Passed, Failed, Skipped int
 	NotRun                  int `json:"not_run"`
 	verif.Stats
-	Cases    []verifyEntry
+	Cases    []verif.Result
 	Outcomes jsonObject
 }
 

@@ -22,7 +22,16 @@ var builtIn embed.FS
 
 // Profile weights the generator's choices. docs/reference/profiles.md gives its TOML form.
 type Profile struct {
+	name   string
 	tables map[string]weights
+}
+
+// Name returns what LoadProfile takes to load the profile again. It is empty for the default one, which nil also stands for.
+func (p *Profile) Name() string {
+	if p == nil || p.name == defaultProfile {
+		return ""
+	}
+	return p.name
 }
 
 // weights is one table of a profile.
@@ -78,6 +87,7 @@ func parseProfile(name string, text []byte, derived bool) (*Profile, error) {
 			return nil, err
 		}
 	}
+	p.name = name
 	var errs []error
 	for _, table := range sortedKeys(doc) {
 		entries, isTable := doc[table].(map[string]any)

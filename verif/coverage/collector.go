@@ -7,24 +7,26 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+
+	"github.com/sirupsen/logrus"
 
 	"github.com/aakit/aakit/internal/parallel"
-	"github.com/aakit/aakit/model"
+	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage/internal/code"
 	"github.com/aakit/aakit/verif/coverage/internal/functional"
-	"github.com/aakit/aakit/verif/internal/origin"
 )
 
-// Collector cross-checks cases on builds that measure coverage, and merges
-// what they cover. The result is the same for any number of workers.
+// Collector runs jobs on builds that measure coverage, and merges what they
+// cover. The result is the same for any number of workers.
 type Collector struct {
-	Seed    uint64 // for the stalls
-	Workers int    // 0 means one for each core
-	// Progress, if set, is called after each trial.
-	Progress func()
+	Workers int // 0 means one for each core
+	// Progress, if set, is called after each trial, with the number of them in all.
+	Progress func(total int)
 
 	report  Report
 	hits    functional.Hits
@@ -32,28 +34,47 @@ type Collector struct {
 	sources map[string][]byte
 }
 
-// outcome is what one trial covered, or else how it failed.
-type outcome struct {
-	stats   verif.Stats
-	hits    *functional.Hits
-	code    code.Coverage
-	failure string
+// Run runs the stimulus on each design, and closes it. It logs the jobs that ran on none.
+// An error is bad input or a missing tool; a failed check goes in the report.
+func (c *Collector) Run(ctx context.Context, designs []*verif.RTL, s Stimulus) error {
+	trials, err := s.trials(designs)
+	if err != nil {
+		return err
+	}
+	var skipped []verif.Result
+	told, total := map[string]bool{}, len(slices.Concat(trials...))
+	for i, rtl := range designs {
+		err := c.runDesign(ctx, rtl, trials[i], func(r verif.Result) {
+			if r.Status == verif.Skip {
+				skipped = append(skipped, r)
+			} else {
+				told[r.Name] = true
+			}
+			if c.Progress != nil {
+				c.Progress(total)
+			}
+		})
+		if err := errors.Join(err, rtl.Close()); err != nil {
+			return err
+		}
+	}
+	for _, r := range skipped {
+		if !told[r.Name] {
+			told[r.Name] = true
+			logrus.Infof("skip %s %s", r.Name, r.Reason)
+		}
+	}
+	if c.report.Runs == 0 {
+		return errors.New("nothing ran, as every case needs other parameters")
+	}
+	return nil
 }
 
-// Run adds trials of one design, but for those that need other parameters. An
-// error is bad input or a missing tool; a failed check goes in the report.
-func (c *Collector) Run(ctx context.Context, rtl *verif.RTL, trials []Trial) error {
-	rtl.Variant = sim_wrap.Coverage
-	design, err := rtl.Design(rtl.Params())
-	if err != nil {
-		return err
-	}
-	sources, err := design.Sources()
-	if err != nil {
-		return err
-	}
-	from, err := origin.Of(rtl)
-	if err != nil {
+func (c *Collector) runDesign(ctx context.Context, rtl *verif.RTL, trials []verif.Trial, done func(verif.Result)) error {
+	rtl.Variant, rtl.Fixed = sim_wrap.Coverage, true
+	design, sources, err1 := rtl.Sources()
+	from, err2 := rtl.Origin()
+	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	} else if c.report.Origin = cmp.Or(c.report.Origin, from); c.report.Origin != from {
 		return errors.New("coverage can be merged only over designs that differ in nothing but their parameters")
@@ -63,26 +84,26 @@ func (c *Collector) Run(ctx context.Context, rtl *verif.RTL, trials []Trial) err
 	}
 	maps.Copy(c.sources, sources)
 	c.report.Params = append(c.report.Params, rtl.Params().String())
-	b := bench{rtl, code.NewDesign(design.Top, sources), c.Seed}
-	for o, err := range parallel.Map(ctx, c.Workers, slices.Values(trials), b.run) {
+	modules := code.NewDesign(design.Top, sources)
+	for o, err := range parallel.Map(ctx, c.Workers, slices.Values(trials), func(ctx context.Context, t verif.Trial) (*outcome, error) {
+		return observe(ctx, t, modules)
+	}) {
 		if err != nil {
 			return err
 		}
-		if c.add(o); c.Progress != nil {
-			c.Progress()
-		}
+		c.add(o)
+		done(o.Result)
 	}
 	return nil
 }
 
 func (c *Collector) add(o *outcome) {
-	switch r := &c.report; {
-	case o == nil:
-	case o.failure != "":
-		r.Runs, r.Failures = r.Runs+1, append(r.Failures, o.failure)
-	default:
-		r.Runs, r.Requests, r.Cycles = r.Runs+1, r.Requests+o.stats.Requests, r.Cycles+o.stats.Cycles
-		c.hits.Add(o.hits)
+	switch r := &c.report; o.Status {
+	case verif.Fail:
+		r.Runs, r.Failures = r.Runs+1, append(r.Failures, fmt.Sprintf("%s (%s), %s: %v", o.Name, o.Params, o.Timing, o.Failure))
+	case verif.Pass:
+		r.Runs, r.Requests, r.Cycles = r.Runs+1, r.Requests+o.Requests, r.Cycles+o.Cycles
+		c.hits.Add(&o.hits)
 		c.code.Add(&o.code)
 	}
 }
@@ -102,50 +123,47 @@ func (c *Collector) Report(w Waivers) *Report {
 	return &r
 }
 
-// bench runs the trials of one design.
-type bench struct {
-	rtl    *verif.RTL
-	design *code.Design
-	seed   uint64
+// outcome is how a trial ended, and what it covered if it passed.
+type outcome struct {
+	verif.Result
+	hits functional.Hits
+	code code.Coverage
 }
 
-// run returns no outcome for a case that needs other parameters.
-func (b bench) run(ctx context.Context, t Trial) (*outcome, error) {
-	p := b.rtl.Params()
-	if needs, err := t.Case.Needs(p); err != nil || len(needs) > 0 {
-		return nil, err
-	}
-	if err := verif.CheckLimits(ctx, t.Case, p, true); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp("", "aakit-coverage-")
+// observe runs a trial. Of a race or a probe the sampler sees only the transfers at the ports.
+func observe(ctx context.Context, t verif.Trial, modules *code.Design) (*outcome, error) {
+	dir, err := os.MkdirTemp("", "aakit-coverage-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
-	defer file.Close()
+	defer os.RemoveAll(dir)
 
-	sampler := functional.NewSampler(p)
-	options := t.Timing.Options(b.seed, t.Case)
-	options.CoverageFile, options.Trace = file.Name(), sampler.Observe
-	unit, err := b.rtl.Start(ctx, p, options)
-	if err != nil {
-		return nil, err
+	o, sampler := &outcome{}, new(functional.Sampler)
+	afresh := func() { // as what was in flight is lost in a reset
+		o.hits.Add(&sampler.Hits)
+		sampler = functional.NewSampler(t.RTL.Params())
 	}
-	if !t.Case.Race { // whose judge needs the unit itself
-		unit = sampler.Watch(unit)
+	var files []string // one for each unit
+	t.Observers = []verif.Observer{{
+		Start: func(options *sim_wrap.Options) {
+			options.CoverageFile, options.OnReset = filepath.Join(dir, strconv.Itoa(len(files))), afresh
+			files = append(files, options.CoverageFile)
+			afresh()
+		},
+		Transfer: func(e sim_wrap.Event) { sampler.Observe(e) },
+		Wrap:     func(unit dut.Unit) dut.Unit { return sampler.Watch(unit) },
+	}}
+	if o.Result, err = t.Run(ctx); err != nil || o.Status != verif.Pass {
+		return o, err
 	}
-	o := &outcome{hits: &sampler.Hits}
-	o.stats, err = verif.CrossCheck(t.Case, unit, model.Trace{})
-	if err = cmp.Or(err, unit.Close()); isFailure(err) {
-		return &outcome{failure: fmt.Sprintf("%s (%v), %s: %v", t.Case.Name, p, t.Timing, err)}, nil
-	} else if err != nil {
-		return nil, err
+	o.hits.Add(&sampler.Hits)
+	for _, file := range files {
+		var unit code.Coverage
+		text, err := os.ReadFile(file)
+		if err = cmp.Or(err, unit.Read(modules, string(text))); err != nil {
+			return nil, err
+		}
+		o.code.Add(&unit)
 	}
-	text, err := os.ReadFile(file.Name())
-	return o, cmp.Or(err, o.code.Read(b.design, string(text)))
-}
-
-func isFailure(err error) bool {
-	return errors.As(err, new(*verif.Failure)) || errors.As(err, new(*sim_wrap.Failure))
+	return o, nil
 }

@@ -24,11 +24,7 @@ const (
 func FileNames(designs []*verif.RTL) ([]string, error) {
 	names := []string{reportFile, lcovFile}
 	for _, rtl := range designs {
-		design, err := rtl.Design(rtl.Params())
-		if err != nil {
-			return nil, err
-		}
-		sources, err := design.Sources()
+		_, sources, err := rtl.Sources()
 		if err != nil {
 			return nil, err
 		}

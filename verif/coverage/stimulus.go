@@ -1,19 +1,18 @@
 package coverage
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage/internal/functional"
 )
 
-// ClosureParams returns the parameter sets that coverage of the generated RTL is
+// KitDesigns returns the parameter sets that coverage of the generated RTL is
 // merged over. Between them they build every branch of its generate blocks.
-func ClosureParams() []spec.Params {
+func KitDesigns() (designs []*verif.RTL) {
 	wide := spec.Defaults()
 	wide.HAW, wide.IOVABits, wide.MaxPayload, wide.DataWidth = 52, 57, 4096, 512
 
@@ -25,85 +24,82 @@ func ClosureParams() []spec.Params {
 
 	plain := narrow
 	plain.HAW, plain.IOVABits, plain.MaxPayload, plain.Logs = 39, 39, 128, 0
-	return []spec.Params{wide, narrow, plain}
+	for _, p := range []spec.Params{wide, narrow, plain} {
+		designs = append(designs, verif.GeneratedRTL(rtlgen.Options{Params: p}))
+	}
+	return designs
 }
 
-// Trial is a case in one timing.
-type Trial struct {
-	Case   *vectors.Case
-	Timing verif.Timing
-}
-
-// Stimulus is what runs on a design.
+// Stimulus is what runs on each design.
 type Stimulus struct {
-	// Targets are files, folders, suites and cases. None means every suite.
+	// Targets are files, folders, suites and cases. None means every suite, and on
+	// the first design also the cases that aim at each bin of the cross of accesses.
 	Targets []string
-	// Sweep adds the cases that aim at each bin of the cross of accesses.
-	Sweep bool
 
-	Seed     uint64
-	Requests int // random ones, for each of Profiles
-	Profiles []*random.Profile
+	Seed     uint64   // of the random requests, races and stalls
+	Requests int      // random ones, for each of Profiles
+	Profiles []string // as random.LoadProfile takes them
 	Races    int
 }
 
-// Check refuses a user's file that fits none of the designs. It returns the
-// built-in cases that fit none, each with its reason.
-func (s Stimulus) Check(designs []spec.Params) (skipped []string, _ error) {
-	fits := map[string]bool{}
-	var jobs []verif.Job
-	for _, p := range slices.Backward(designs) { // so that the reasons are the first design's
-		var err error
-		if jobs, err = verif.Collect(p, s.Targets, random.Run{}); err != nil {
-			return nil, err
-		}
-		for _, job := range jobs {
-			needs, err := job.Needs(p)
-			fits[job.Name] = fits[job.Name] || err == nil && len(needs) == 0 && job.Unfit() == ""
-		}
-	}
-	jobs = slices.DeleteFunc(jobs, func(job verif.Job) bool { return fits[job.Name] })
-	for _, job := range jobs {
-		skipped = append(skipped, job.Name+" "+job.Unfit())
-	}
-	return skipped, verif.Built("the unit whose coverage is measured", designs[0]).Admit(jobs)
-}
-
-// Trials returns the trials for a design. Directed cases run in both timings,
-// and generated ones in each by turns.
-func (s Stimulus) Trials(p spec.Params) (trials []Trial, _ error) {
-	jobs, err := verif.Collect(p, s.Targets, random.Run{})
+// trials returns those of each design. Directed jobs run in both timings, and generated
+// ones in each by turns. It refuses a user's file that fits none of the designs.
+func (s Stimulus) trials(designs []*verif.RTL) ([][]verif.Trial, error) {
+	generated, err := s.generated()
 	if err != nil {
 		return nil, err
 	}
-	timings := []verif.Timing{verif.Stalled, verif.Steady}
-	for _, job := range jobs {
-		if job.IsProbe() && len(s.Targets) > 0 {
-			return nil, fmt.Errorf("%s is a probe, and probes add no coverage", job.Name)
+	all, timings := make([][]verif.Trial, len(designs)), []verif.Timing{verif.Stalled, verif.Steady}
+	for i, rtl := range designs {
+		add := func(job verif.Job, timing verif.Timing) {
+			all[i] = append(all[i], verif.Trial{Job: job, RTL: rtl, Timing: timing, Seed: s.Seed})
 		}
-		for _, timing := range timings {
-			if job.Steps != nil { // else it is a probe, or needs other parameters
-				trials = append(trials, Trial{job.Case, timing})
+		directed, err := verif.Collect(rtl.Params(), s.Targets, random.Run{})
+		if err == nil && i == 0 {
+			err = refuseMisfits(directed, designs)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range directed {
+			for _, timing := range timings {
+				add(job, timing)
+			}
+		}
+		for n, job := range generated {
+			add(job, timings[n%len(timings)])
+		}
+		if i == 0 && len(s.Targets) == 0 && rtl.Params().Logs > 0 {
+			for _, c := range functional.Sweep() {
+				add(verif.CaseJob(c), verif.Steady)
 			}
 		}
 	}
-	var generated []*vectors.Case
-	for i, profile := range s.Profiles {
+	return all, nil
+}
+
+func (s Stimulus) generated() (jobs []verif.Job, _ error) {
+	for i, name := range s.Profiles {
+		profile, err := random.LoadProfile(name)
+		if err != nil {
+			return nil, err
+		}
 		run := random.Run{Seed: s.Seed + uint64(i), Requests: s.Requests, Profile: profile}
 		for n := range run.Len() {
-			generated = append(generated, run.Case(n))
+			jobs = append(jobs, verif.CaseJob(run.Case(n))) // without the safety check, whose reads are no stimulus
 		}
 	}
-	for _, job := range verif.Races(s.Seed, s.Races) {
-		generated = append(generated, job.Case)
+	return append(jobs, verif.Races(s.Seed, s.Races)...), nil
+}
+
+func refuseMisfits(jobs []verif.Job, designs []*verif.RTL) error {
+	const unit = "the unit whose coverage is measured"
+	misfits := slices.Clone(jobs)
+	for _, rtl := range designs {
+		misfits = slices.DeleteFunc(misfits, func(job verif.Job) bool {
+			_, err := verif.Built(unit, rtl.Params()).AdmitOne(job)
+			return err == nil
+		})
 	}
-	for i, c := range generated {
-		trials = append(trials, Trial{c, timings[i%len(timings)]})
-	}
-	if s.Sweep && p.Logs > 0 {
-		for _, c := range functional.Sweep() {
-			trials = append(trials, Trial{c, verif.Steady})
-		}
-	}
-	return trials, nil
+	return verif.Built(unit, designs[0].Params()).Admit(misfits)
 }

@@ -57,12 +57,12 @@ func (c Config) checkCases() error {
 	if err != nil {
 		return err
 	}
-	if len(c.Cases) > 0 && !slices.ContainsFunc(jobs, func(job verif.Job) bool { return job.Unfit() == "" }) {
-		return fmt.Errorf("nothing would run, as every case is skipped: %s %s", jobs[0].Name, jobs[0].Unfit())
+	if err := verif.CheckSomeFit(jobs); err != nil {
+		return fmt.Errorf("nothing would run, as %w", err)
 	}
 	for _, job := range jobs {
-		if job.Unfit() != "" {
-			logrus.Infof("skip %s %s", job.Name, job.Unfit())
+		if job.Unfit != "" {
+			logrus.Infof("skip %s %s", job.Name, job.Unfit)
 		}
 	}
 	return verif.Built("the unit that is mutated", c.Params).Admit(jobs)
@@ -77,7 +77,7 @@ func (c Config) checks() ([]check, error) {
 	}
 	for _, job := range cases {
 		suite, steady := path.Dir(job.Name), steadyCases
-		if job.IsProbe() {
+		if !job.HasVector() {
 			steady = probes
 		}
 		checks = append(checks, crossCheck(job, job.Name, verif.Steady, steady, suite), crossCheck(job, job.Name, verif.Stalled, stalledCases, suite))
@@ -109,9 +109,7 @@ func (c Config) randomChecks(name string) (checks []check, err error) {
 	if err != nil {
 		return nil, err
 	}
-	run := random.Run{Seed: checkSeed, Requests: c.Random, Profile: profile}
-	for i := range run.Len() {
-		job := verif.Job{Case: run.Case(i), Random: true}
+	for i, job := range verif.RandomJobs(random.Run{Seed: checkSeed, Requests: c.Random, Profile: profile}) {
 		timing := []verif.Timing{verif.Stalled, verif.Steady}[i%2]
 		checks = append(checks, crossCheck(job, job.Name+" of profile "+name, timing, randomRequests, name))
 	}
@@ -119,18 +117,13 @@ func (c Config) randomChecks(name string) (checks []check, err error) {
 }
 
 func crossCheck(job verif.Job, name string, timing verif.Timing, s stage, group string) check {
-	return check{fmt.Sprintf("%s, %s", name, timing), s, group, func(ctx context.Context, rtl *verif.RTL) (v verdict, _ error) {
-		runner := verif.Runner{RTL: rtl, Timings: []verif.Timing{timing}, Seed: checkSeed, Workers: 1}
-		for result, err := range runner.Run(ctx, slices.Values([]verif.Job{job})) {
-			if err != nil {
-				return v, err
-			}
-			v = verdict{skipped: result.Status == verif.Skip, cycles: result.Cycles}
-			if result.Failure != nil {
-				v.failure = result.Failure.Error()
-			}
+	return check{fmt.Sprintf("%s, %s", name, timing), s, group, func(ctx context.Context, rtl *verif.RTL) (verdict, error) {
+		result, err := verif.Trial{Job: job, RTL: rtl, Timing: timing, Seed: checkSeed}.Run(ctx)
+		v := verdict{skipped: result.Status == verif.Skip, cycles: result.Cycles}
+		if result.Failure != nil {
+			v.failure = result.Failure.Error()
 		}
-		return v, nil
+		return v, err
 	}}
 }
 

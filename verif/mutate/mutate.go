@@ -17,7 +17,6 @@ import (
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif"
-	"github.com/aakit/aakit/verif/internal/origin"
 )
 
 // Config says which mutants to make, and what they have to pass.
@@ -102,7 +101,7 @@ func List(c Config) ([]Mutant, error) {
 func Run(ctx context.Context, c Config) (*Report, error) {
 	p, err1 := c.plan()
 	reasons, err2 := equivalents(c.Params)
-	source, err3 := origin.Of(verif.GeneratedRTL(rtlgen.Options{Params: c.Params}))
+	source, err3 := verif.GeneratedRTL(rtlgen.Options{Params: c.Params}).Origin()
 	if err := errors.Join(err1, err2, err3, c.checkCases()); err != nil {
 		return nil, err
 	}
@@ -152,25 +151,25 @@ func (c Config) runBuild(ctx context.Context, p plan, batch []Mutant, checks []c
 	}
 	defer rtl.Close()
 
-	t := trial{workers: c.Workers, onKill: c.OnKill, selected: func(number int) *verif.RTL { return rtl.WithPlusargs(plusarg(number)) }}
+	j := judge{workers: c.Workers, onKill: c.OnKill, selected: func(number int) *verif.RTL { return rtl.WithPlusargs(plusarg(number)) }}
 	logrus.Infof("running the control of a build with %d mutants", len(batch))
-	if err := t.control(ctx, checks); err != nil {
+	if err := j.control(ctx, checks); err != nil {
 		return 0, err
 	}
-	t.bound(c.MaxCycles)
-	var chosen []*contender
+	j.bound(c.MaxCycles)
+	var chosen []*planted
 	for i, m := range batch {
 		if p.chosen(m) {
-			chosen = append(chosen, &contender{Result{Mutant: m}, i + 1})
+			chosen = append(chosen, &planted{Result{Mutant: m}, i + 1})
 		}
 	}
-	if err := t.judge(ctx, chosen); err != nil {
+	if err := j.run(ctx, chosen); err != nil {
 		return 0, err
 	}
 	for _, m := range chosen {
 		tell(m.Result)
 	}
-	return len(t.checks), nil
+	return len(j.checks), nil
 }
 
 // build writes the rewritten files over a generated folder and builds that. As

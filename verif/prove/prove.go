@@ -16,7 +16,6 @@ import (
 	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/internal/parallel"
 	"github.com/aakit/aakit/internal/tool"
-	"github.com/aakit/aakit/verif/internal/origin"
 )
 
 // The defaults of Options.
@@ -94,7 +93,7 @@ func run(ctx context.Context, runner tool.Runner, proofs []Proof, o Options) (*R
 		return nil, err
 	}
 	report := &Report{Passed: true, Params: rtl.Params().String(), Results: make([]Result, len(proofs))}
-	if report.Origin, err = origin.Of(rtl); err != nil {
+	if report.Origin, err = rtl.Origin(); err != nil {
 		return nil, err
 	}
 	if report.Tools, err = versions(ctx, runner); err != nil {

@@ -4,7 +4,10 @@
 // docs/proofs.md says what is proved and what is not.
 package prove
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // Statement is a labelled assertion, assumption or cover of a harness.
 type Statement struct {
@@ -85,4 +88,15 @@ type Report struct {
 	Origin  string   `json:"origin"` // a hash of the RTL that its parameters do not change
 	Tools   []string `json:"tools"`  // names and versions
 	Results []Result `json:"proofs"`
+}
+
+// Err tells checks that could not be made, which are an error, from checks that did not pass.
+func (r *Report) Err() error {
+	with := func(s Status) bool {
+		return slices.ContainsFunc(r.Results, func(r Result) bool { return r.Status == s })
+	}
+	if with(Broken) && !with(Failed) {
+		return errors.New("some checks could not be made: a tool failed, or the RTL lacks a signal or a line that they name")
+	}
+	return nil
 }

@@ -43,8 +43,8 @@ func (s Selection) takes(number int, last record) bool {
 // Batch is the selected cases of a regression.
 type Batch struct {
 	r        *Regression
-	selected []trial
-	pending  []trial       // those that are to be run
+	selected []entry
+	pending  []entry       // those that are to be run
 	before   map[ID]record // the results when it was selected
 }
 
@@ -55,13 +55,13 @@ func (r *Regression) Select(s Selection) (*Batch, error) {
 		return nil, err
 	}
 	b := &Batch{r: r, before: h.current}
-	for i, t := range r.trials {
-		if !s.takes(i, h.last(t.ID)) {
+	for i, e := range r.entries {
+		if !s.takes(i, h.last(e.ID)) {
 			continue
 		}
-		b.selected = append(b.selected, t)
-		if _, done := h.current[t.ID]; !done || s.again() {
-			b.pending = append(b.pending, t)
+		b.selected = append(b.selected, e)
+		if _, done := h.current[e.ID]; !done || s.again() {
+			b.pending = append(b.pending, e)
 		}
 	}
 	if len(h.other) > 0 && len(h.current) == 0 && !s.again() {
@@ -74,7 +74,7 @@ func (r *Regression) Select(s Selection) (*Batch, error) {
 		return nil, fmt.Errorf("%s holds no results, so there are no failures to run again", r.store.dir)
 	}
 	for _, id := range s.Signatures {
-		if !slices.ContainsFunc(b.selected, func(t trial) bool { return groupID(h.last(t.ID).Result.Failure) == id }) {
+		if !slices.ContainsFunc(b.selected, func(e entry) bool { return groupID(h.last(e.ID).Result.Failure) == id }) {
 			return nil, fmt.Errorf("no failure in %s has the signature %q", r.store.dir, id)
 		}
 	}
@@ -84,13 +84,14 @@ func (r *Regression) Select(s Selection) (*Batch, error) {
 // Pending is the number of cases to run.
 func (b *Batch) Pending() int { return len(b.pending) }
 
-// Passed reports whether every selected case has a result, and none is a failure.
+// Passed reports whether every selected case has a result, none is a failure, and
+// something ran on every parameter set.
 func (b *Batch) Passed(s *Summary) bool {
 	status := map[ID]verif.Status{}
 	for _, c := range s.Cases {
 		status[c.ID] = c.Status
 	}
-	return !slices.ContainsFunc(b.selected, func(t trial) bool { return status[t.ID] == verif.Fail || status[t.ID] == NotRun })
+	return s.Untested() == nil && !slices.ContainsFunc(b.selected, func(e entry) bool { return status[e.ID] == verif.Fail || status[e.ID] == NotRun })
 }
 
 // Local says how to run on this machine.
@@ -112,12 +113,12 @@ func (b *Batch) Run(ctx context.Context, l Local) error {
 	}
 	var errs []error
 	for _, s := range b.r.matrix.Sets {
-		trials := slices.DeleteFunc(slices.Clone(b.pending), func(t trial) bool { return t.set != s })
-		if len(trials) == 0 || ctx.Err() != nil {
+		entries := slices.DeleteFunc(slices.Clone(b.pending), func(e entry) bool { return e.set != s })
+		if len(entries) == 0 || ctx.Err() != nil {
 			continue
 		}
-		logrus.WithFields(logrus.Fields{"set": s.Name, "cases": len(trials)}).Info("running")
-		if err := b.r.runSet(ctx, l, j, trials); err != nil {
+		logrus.WithFields(logrus.Fields{"set": s.Name, "cases": len(entries)}).Info("running")
+		if err := b.r.runSet(ctx, l, j, entries); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", s.Name, err))
 		}
 	}
@@ -131,14 +132,14 @@ var errStopped = errors.New("stopped; the finished results are kept, and the sam
 
 // runSet runs cases of one design. Each worker writes its own result, so that
 // none waits in memory behind a slower case.
-func (r *Regression) runSet(ctx context.Context, l Local, j *journal, trials []trial) error {
-	rtl := trials[0].set.rtl
+func (r *Regression) runSet(ctx context.Context, l Local, j *journal, entries []entry) error {
+	rtl := entries[0].set.rtl
 	rtl.Variant = l.Variant
 	defer rtl.Close()
-	work := func(ctx context.Context, t trial) (struct{}, error) {
-		return struct{}{}, r.runTrial(ctx, j, t, verif.Runner{})
+	work := func(ctx context.Context, e entry) (struct{}, error) {
+		return struct{}{}, r.runEntry(ctx, j, e, verif.Runner{})
 	}
-	for _, err := range parallel.Map(ctx, l.Workers, slices.Values(trials), work) {
+	for _, err := range parallel.Map(ctx, l.Workers, slices.Values(entries), work) {
 		if err != nil {
 			return err
 		} else if l.Progress != nil {
@@ -148,25 +149,21 @@ func (r *Regression) runSet(ctx context.Context, l Local, j *journal, trials []t
 	return nil
 }
 
-func (r *Regression) runTrial(ctx context.Context, j *journal, t trial, runner verif.Runner) error {
-	runner.RTL, runner.Seed = t.set.rtl, t.Seed
+func (r *Regression) runEntry(ctx context.Context, j *journal, e entry, runner verif.Runner) error {
+	runner.RTL, runner.Seed = e.set.rtl, e.Seed
 	start := time.Now()
-	for result, err := range runner.Run(ctx, slices.Values([]verif.Job{t.job})) {
-		if err != nil {
-			return err
-		}
-		if err := t.set.checkUnchanged(); err != nil {
-			return err
-		}
-		if result.Failure != nil {
-			logrus.WithField("case", t.ID).Warn(result.Failure.Signature())
-		}
-		seconds := time.Since(start).Round(time.Millisecond).Seconds()
-		if err := j.add(record{r.store.run, t.ID, time.Now().UTC(), seconds, result}); err != nil {
-			return err
-		}
+	result, err := runner.RunOne(ctx, e.job)
+	if err != nil {
+		return err
 	}
-	return nil
+	if err := e.set.checkUnchanged(); err != nil {
+		return err
+	}
+	if result.Failure != nil {
+		logrus.WithField("case", e.ID).Warn(result.Failure.Signature())
+	}
+	seconds := time.Since(start).Round(time.Millisecond).Seconds()
+	return j.add(record{r.store.run, e.ID, time.Now().UTC(), seconds, result})
 }
 
 // checkUnchanged keeps the results of a folder that was edited after the
@@ -184,7 +181,7 @@ func (s *paramSet) checkUnchanged() error {
 
 // Shrink cuts one case of each group of failures down, unless that was done before.
 func (r *Regression) Shrink(ctx context.Context, variant sim_wrap.Variant) error {
-	summary, err := r.Summarize()
+	summary, err := r.Summarize(false)
 	if err != nil || len(summary.Groups) == 0 {
 		return err
 	}
@@ -197,10 +194,10 @@ func (r *Regression) Shrink(ctx context.Context, variant sim_wrap.Variant) error
 		if g.Example.Shrunk != nil {
 			continue
 		}
-		t := r.trials[slices.IndexFunc(r.trials, func(t trial) bool { return t.ID == g.Example.ID })]
-		t.set.rtl.Variant = variant
+		e := r.entries[slices.IndexFunc(r.entries, func(e entry) bool { return e.ID == g.Example.ID })]
+		e.set.rtl.Variant = variant
 		runner := verif.Runner{ShrinkDir: filepath.Join(r.store.dir, "shrunk", g.ID), WavesCycles: math.MaxUint64}
-		errs = append(errs, r.runTrial(ctx, j, t, runner), t.set.rtl.Close())
+		errs = append(errs, r.runEntry(ctx, j, e, runner), e.set.rtl.Close())
 	}
 	return errors.Join(append(errs, j.close())...)
 }

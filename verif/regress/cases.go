@@ -10,17 +10,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
-	"github.com/aakit/aakit/verif/internal/origin"
 )
 
 // maxCases limits a matrix, whose results are all held in memory.
@@ -38,20 +34,19 @@ func (id ID) String() string {
 	return fmt.Sprintf("%s, %s, seed %d, %s", id.Set, id.Test, id.Seed, id.Case)
 }
 
-// trial is a case with all that it takes to run it.
-type trial struct {
+// entry is a case of the matrix, with all that it takes to run it.
+type entry struct {
 	ID
-	set  *paramSet
-	job  verif.Job
-	args []string // choose the job in aakit verify
+	set *paramSet
+	job verif.Job
 }
 
 // Regression is a matrix, expanded to its cases, and the folder of its results.
 type Regression struct {
-	file   string
-	matrix *matrix
-	trials []trial // set by set
-	store  store
+	file    string
+	matrix  *matrix
+	entries []entry // set by set
+	store   store
 }
 
 // Open reads the matrix in file, whose results are kept in dir. It writes nothing.
@@ -65,7 +60,7 @@ func Open(file, dir string) (*Regression, error) {
 		if s.digest, err = s.rtl.Digest(s.rtl.Params()); err != nil {
 			return nil, err
 		}
-		if s.origin, err = origin.Of(s.rtl); err != nil {
+		if s.origin, err = s.rtl.Origin(); err != nil {
 			return nil, err
 		}
 		if err := r.expand(s); err != nil {
@@ -92,7 +87,7 @@ func (r *Regression) expand(s *paramSet) error {
 		}
 		requests, races := math.Ceil(float64(t.Random)**s.Weight), math.Ceil(float64(t.Races)**s.Weight)
 		each := float64(len(chosen)+len(t.files)) + math.Ceil(requests/random.CaseRequests) + races
-		if float64(len(r.trials))+each*float64(len(t.Seeds)) > maxCases {
+		if float64(len(r.entries))+each*float64(len(t.Seeds)) > maxCases {
 			return input.Errorf(r.file, 0, "with the test %q the matrix passes the limit of %d cases, where %d random requests make a case; split it",
 				t.Name, maxCases, random.CaseRequests)
 		}
@@ -112,27 +107,22 @@ func (t *test) leavesOut(builtIn verif.Job) bool {
 // addCell adds the cases of one parameter set, test and seed.
 func (r *Regression) addCell(s *paramSet, t *test, seed uint64, builtIn, files []verif.Job, requests, races int) {
 	seen := map[string]bool{} // a file may be named twice, as through its folder
-	add := func(name string, job verif.Job, args ...string) {
+	generated := append(verif.Races(seed, races), verif.RandomJobs(random.Run{Seed: seed, Requests: requests, Profile: t.profile})...)
+	add := func(name string, job verif.Job) {
 		if !seen[name] {
 			seen[name] = true
-			r.trials = append(r.trials, trial{ID{s.Name, t.Name, seed, name}, s, job, args})
+			r.entries = append(r.entries, entry{ID{s.Name, t.Name, seed, name}, s, job})
 		}
 	}
 	for _, job := range builtIn {
-		add(job.Name, job, job.Name)
+		add(job.Name, job)
 	}
 	for _, job := range files {
-		add(r.relative(job.Name), job, asPath(filepath.Clean(job.Name)))
+		job.Args = []string{asPath(filepath.Clean(job.Name))}
+		add(r.relative(job.Name), job)
 	}
-	for _, job := range verif.Races(seed, races) {
-		add(job.Name, job, "--only", job.Name, "--races", strconv.Itoa(races))
-	}
-	for _, job := range verif.RandomJobs(random.Run{Seed: seed, Requests: requests, Profile: t.profile}) {
-		args := []string{"--only", job.Name, "--random", strconv.Itoa(requests)}
-		if t.Profile != "" {
-			args = append(args, "--profile", t.Profile)
-		}
-		add(job.Name, job, args...)
+	for _, job := range generated {
+		add(job.Name, job)
 	}
 }
 
@@ -169,8 +159,8 @@ func (r *Regression) fingerprint() (string, error) {
 			files = append(files, job.Name)
 		}
 	}
-	for _, t := range r.trials {
-		fmt.Fprintf(h, "%#v\n", t.ID)
+	for _, e := range r.entries {
+		fmt.Fprintf(h, "%#v\n", e.ID)
 	}
 	for _, file := range files {
 		sum, err := hashFile(file)
@@ -193,25 +183,24 @@ func hashFile(name string) ([]byte, error) {
 	return h.Sum(nil), err
 }
 
-// reproduce returns the command that runs a failed case alone and records its waves.
-func (t trial) reproduce(timing verif.Timing) string {
-	words := slices.Concat([]string{"aakit", "verify"}, t.args, []string{"--seed", strconv.FormatUint(t.Seed, 10)})
-	if t.set.RTL != "" {
-		words = append(words, "--rtl", t.set.RTL)
-	} else if named := t.namedParams(); len(named) > 0 {
-		words = append(words, "--set", strings.ReplaceAll(named.String(), " ", ","))
+// command returns how aakit verify is started on the entry's design. It names the
+// parameters of the set that the case would not take of itself.
+func (e entry) command() verif.Command {
+	command := verif.Command{Program: "aakit"}
+	named, older := vectors.Config{}, vectors.Config{}
+	if c, err := e.job.Case(); err == nil {
+		older = c.OlderDefaults()
 	}
-	return shellescape.QuoteCommand(append(words, "--timing", string(timing), "--waves"))
-}
-
-// namedParams returns those of the set's parameters that the case would not take of itself.
-func (t trial) namedParams() vectors.Config {
-	named, older := vectors.Config{}, t.job.OlderDefaults()
 	for _, d := range spec.ParamDecls() {
 		_, implied := older[d.Key]
-		if value := t.set.choice.Values[d.Key]; value != d.Default || implied && !slices.Contains(t.set.choice.Open, d.Key) {
+		if value := e.set.choice.Values[d.Key]; value != d.Default || implied && !slices.Contains(e.set.choice.Open, d.Key) {
 			named[d.Key] = value
 		}
 	}
-	return named
+	if e.set.RTL != "" {
+		command.Design = []string{"--rtl", e.set.RTL}
+	} else if len(named) > 0 {
+		command.Design = []string{"--set", strings.ReplaceAll(named.String(), " ", ",")}
+	}
+	return command
 }

@@ -36,8 +36,8 @@ func TestTheLongMatricesHoldWhatTheyPromise(t *testing.T) {
 // The report calls a sign-off incomplete if a case of the plan has passed in no set.
 func TestTheSignOffRunsEveryCaseOfThePlan(t *testing.T) {
 	fits := map[string]bool{}
-	for _, c := range example(t, "signoff").trials {
-		fits[c.Case] = fits[c.Case] || c.job.Steps != nil || c.job.IsProbe()
+	for _, c := range example(t, "signoff").entries {
+		fits[c.Case] = fits[c.Case] || c.job.Unfit == ""
 	}
 	rules, err := plan.Rules()
 	if err != nil {
@@ -82,7 +82,7 @@ func TestTheQuickMatrixPasses(t *testing.T) {
 	if err := batch.Run(t.Context(), Local{}); err != nil {
 		t.Fatal(err)
 	}
-	if s, err := r.Summarize(); err != nil || !s.OK || s.RandomRequests != 2000 {
+	if s, err := r.Summarize(false); err != nil || !s.OK || s.RandomRequests != 2000 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }

@@ -85,7 +85,7 @@ func (b *Batch) Submit(ctx context.Context, s Slurm) error {
 	if len(b.pending) == 0 {
 		return nil
 	}
-	s.Tasks = min(s.Tasks, len(b.r.trials))
+	s.Tasks = min(s.Tasks, len(b.r.entries))
 	name := fmt.Sprintf("aakit-%.10s", rand.Text())
 	dir, err := filepath.Abs(filepath.Join(b.r.store.dir, "slurm", name))
 	if err != nil {

@@ -82,9 +82,8 @@ type Set struct {
 type Case struct {
 	ID
 	verif.Result
-	Random    bool    `json:"random,omitempty"`
-	Seconds   float64 `json:"seconds"`
-	Reproduce string  `json:"reproduce,omitempty"`
+	Random  bool    `json:"random,omitempty"`
+	Seconds float64 `json:"seconds"`
 }
 
 // Group is the failures that share a signature.
@@ -101,7 +100,8 @@ func groupID(f *verif.Failure) string {
 }
 
 // Summarize sums up the results that are in the folder now, whichever shards wrote them.
-func (r *Regression) Summarize() (*Summary, error) {
+// A run that was cut short by an error is never OK.
+func (r *Regression) Summarize(cutShort bool) (*Summary, error) {
 	h, err := r.store.read()
 	if err != nil {
 		return nil, err
@@ -110,20 +110,20 @@ func (r *Regression) Summarize() (*Summary, error) {
 	for _, set := range r.matrix.Sets {
 		s.Sets = append(s.Sets, Set{Name: set.Name, Params: set.rtl.Params().String(), RTLHash: set.digest, Origin: set.origin})
 	}
-	for _, t := range r.trials {
-		record := h.current[t.ID]
-		c := Case{ID: t.ID, Result: record.Result, Random: t.job.Random, Seconds: record.Seconds}
+	for _, e := range r.entries {
+		record := h.current[e.ID]
+		c := Case{ID: e.ID, Result: record.Result, Random: e.job.IsRandom(), Seconds: record.Seconds}
 		c.Status = cmp.Or(c.Status, NotRun)
 		if c.Failure != nil {
-			c.Reproduce = t.reproduce(c.Timing)
+			c.Reproduce = e.command().Reproduce(e.job, e.Seed, c.Timing)
 			s.group(c)
 		}
 		s.Cases = append(s.Cases, c)
-		s.Sets[slices.Index(r.matrix.Sets, t.set)].Add(c)
+		s.Sets[slices.Index(r.matrix.Sets, e.set)].Add(c)
 		s.Add(c)
 	}
 	slices.SortStableFunc(s.Groups, func(a, b Group) int { return len(b.Cases) - len(a.Cases) })
-	s.OK = s.Failed+s.NotRun == 0 && s.Untested() == nil
+	s.OK = !cutShort && s.Failed+s.NotRun == 0 && s.Untested() == nil
 	return s, nil
 }
 

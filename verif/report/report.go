@@ -3,9 +3,13 @@
 package report
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/aakit/aakit/internal/output"
 	"github.com/aakit/aakit/verif/coverage"
 	"github.com/aakit/aakit/verif/mutate"
 	"github.com/aakit/aakit/verif/prove"
@@ -108,4 +112,28 @@ func (r *Report) Status() Status {
 		statuses = append(statuses, NotRun)
 	}
 	return combine(statuses...)
+}
+
+// Verdict is what aakit report prints.
+type Verdict struct {
+	Parts     []Part `json:"parts"`
+	Status    Status `json:"status"`
+	Unchecked int    `json:"unchecked_rules"`
+	// OK says that every part that was given passed.
+	OK bool `json:"-"`
+}
+
+// Page is the HTML file that Write writes.
+const Page = "report.html"
+
+// Write writes the page and the JUnit XML into dir.
+func (r *Report) Write(ctx context.Context, dir string) (Verdict, error) {
+	page, err1 := r.HTML(time.Now())
+	junit, err2 := r.JUnit()
+	if err := errors.Join(err1, err2); err != nil {
+		return Verdict{}, err
+	}
+	v := Verdict{Parts: r.Parts(), Status: r.Status(), Unchecked: len(r.Unchecked())}
+	v.OK = !slices.ContainsFunc(v.Parts, func(p Part) bool { return p.Given && p.Status != Pass })
+	return v, output.Write(ctx, dir, map[string][]byte{Page: page, "junit.xml": junit})
 }

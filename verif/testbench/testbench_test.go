@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,8 +26,11 @@ func export(t *testing.T, targets ...string) (bench string, exported []verif.Exp
 	bench, rtl := filepath.Join(t.TempDir(), "my $bench"), filepath.Join(t.TempDir(), "my rtl")
 	jobs, err := verif.Collect(p, targets, random.Run{})
 	check(t, err)
-	exported, err = verif.ExportTestbench(t.Context(), bench, p, slices.Values(append(jobs, verif.Races(1, 1)...)))
+	report, err := verif.Export(t.Context(), bench, p, append(jobs, verif.Races(1, 1)...), true)
 	check(t, err)
+	if !report.OK {
+		t.Fatal(report.Failure)
+	}
 	files, err := rtlgen.Files(p)
 	check(t, err)
 	check(t, os.Mkdir(rtl, 0o777))
@@ -39,7 +41,7 @@ func export(t *testing.T, targets ...string) (bench string, exported []verif.Exp
 	if os.Getenv("AAKIT_TESTBENCH_VERILATOR") != "" { // which takes a build for each run
 		simulator = "verilator"
 	}
-	return bench, exported, func(args ...string) (string, int) {
+	return bench, report.Vectors, func(args ...string) (string, int) {
 		cmd := exec.CommandContext(t.Context(), "sh", append([]string{filepath.Join(bench, "run.sh"), simulator, rtl}, args...)...)
 		output, _ := cmd.CombinedOutput()
 		return string(output), cmd.ProcessState.ExitCode()

@@ -25,8 +25,8 @@ const (
 	minPatience    = 30 * time.Second
 )
 
-// trial judges the mutants of one build.
-type trial struct {
+// judge runs the checks on the mutants of one build.
+type judge struct {
 	selected func(number int) *verif.RTL
 	workers  int
 	onKill   func()
@@ -36,11 +36,11 @@ type trial struct {
 }
 
 // control runs the checks with no mutant selected, and keeps those that apply.
-func (t *trial) control(ctx context.Context, checks []check) error {
+func (j *judge) control(ctx context.Context, checks []check) error {
 	var longest atomic.Int64
-	results := parallel.Map(ctx, t.workers, slices.Values(checks), func(ctx context.Context, c check) (*baseline, error) {
+	results := parallel.Map(ctx, j.workers, slices.Values(checks), func(ctx context.Context, c check) (*baseline, error) {
 		start := time.Now()
-		v, err := c.run(ctx, t.selected(0))
+		v, err := c.run(ctx, j.selected(0))
 		if took := int64(time.Since(start)); took > longest.Load() {
 			longest.Store(took)
 		}
@@ -57,52 +57,52 @@ func (t *trial) control(ctx context.Context, checks []check) error {
 		if err != nil {
 			return err
 		} else if passed != nil {
-			t.checks = append(t.checks, *passed)
+			j.checks = append(j.checks, *passed)
 		}
 	}
-	if len(t.checks) == 0 {
+	if len(j.checks) == 0 {
 		return errors.New("none of the cases can run at these parameters")
 	}
-	order(t.checks)
-	t.patience = max(minPatience, patienceFactor*time.Duration(longest.Load()))
+	order(j.checks)
+	j.patience = max(minPatience, patienceFactor*time.Duration(longest.Load()))
 	return nil
 }
 
 // bound drops the checks that come after so many cycles, unless that is 0.
-func (t *trial) bound(limit uint64) {
+func (j *judge) bound(limit uint64) {
 	var spent uint64
-	for i, c := range t.checks {
+	for i, c := range j.checks {
 		if limit != 0 && spent >= limit {
-			t.checks = t.checks[:i]
+			j.checks = j.checks[:i]
 			return
 		}
 		spent += c.cycles
 	}
 }
 
-// A contender is a mutant with its number in the build, and how it has fared so far.
-type contender struct {
+// planted is a mutant with its number in the build, and how it has fared so far.
+type planted struct {
 	Result
 	number int
 }
 
-// judge runs each mutant until its first failure. All go through one stage
+// run runs each mutant until its first failure. All go through one stage
 // before any begins the next, so the likely survivors are known early.
-func (t *trial) judge(ctx context.Context, all []*contender) error {
+func (j *judge) run(ctx context.Context, all []*planted) error {
 	alive := slices.Clone(all)
 	for s := openingCases; s <= stalledCases; s++ {
-		checks := slices.DeleteFunc(slices.Clone(t.checks), func(c baseline) bool { return c.stage != s })
-		var passed []*contender
-		for m, err := range parallel.Map(ctx, t.workers, slices.Values(alive), func(ctx context.Context, m *contender) (*contender, error) {
-			return m, t.try(ctx, m, checks)
+		checks := slices.DeleteFunc(slices.Clone(j.checks), func(c baseline) bool { return c.stage != s })
+		var passed []*planted
+		for m, err := range parallel.Map(ctx, j.workers, slices.Values(alive), func(ctx context.Context, m *planted) (*planted, error) {
+			return m, j.try(ctx, m, checks)
 		}) {
 			switch {
 			case err != nil:
 				return err
 			case m.Killed:
 				logrus.Debugf("%s:%d: %s is killed by %s", m.File, m.Line, m.ID, m.KilledBy)
-				if t.onKill != nil {
-					t.onKill()
+				if j.onKill != nil {
+					j.onKill()
 				}
 			case m.Unfinished == "":
 				logrus.Debugf("%s:%d: %s passes stage %d", m.File, m.Line, m.ID, s+1)
@@ -116,10 +116,10 @@ func (t *trial) judge(ctx context.Context, all []*contender) error {
 	return nil
 }
 
-func (t *trial) try(ctx context.Context, m *contender, checks []baseline) error {
-	rtl := t.selected(m.number)
+func (j *judge) try(ctx context.Context, m *planted, checks []baseline) error {
+	rtl := j.selected(m.number)
 	for _, c := range checks {
-		limited, cancel := context.WithTimeout(ctx, t.patience)
+		limited, cancel := context.WithTimeout(ctx, j.patience)
 		v, err := c.run(limited, rtl)
 		cancel()
 		switch {

@@ -11,8 +11,8 @@ import (
 	"github.com/aakit/aakit/vectors"
 )
 
-// audience follows a run on one side.
-type audience interface {
+// listener follows a run on one side.
+type listener interface {
 	// step is called before a step is taken, with its line.
 	step(s vectors.Step, line int) error
 	// quiet is given what the unit put out, which lasts until the unit is next called.
@@ -27,7 +27,7 @@ type solo struct {
 	rtl    dut.Unit // nil to run on the model
 	watch  *regmap.Watch
 
-	audience audience
+	listener listener
 	player   *vectors.Player
 	guide    *vectors.Player // of the model beside the RTL
 	// notes wait for the next step, so that they come after the quiet point before it.
@@ -46,8 +46,8 @@ func (s *solo) unit() dut.Unit {
 	return s.golden
 }
 
-func (s *solo) run(a audience) error {
-	s.audience, s.player, s.guide = a, vectors.NewPlayer(s.unit()), vectors.NewPlayer(s.golden)
+func (s *solo) run(a listener) error {
+	s.listener, s.player, s.guide = a, vectors.NewPlayer(s.unit()), vectors.NewPlayer(s.golden)
 	s.player.OnQuiet = func(out *dut.Output) error {
 		s.stats.Cycles = out.Cycle
 		s.stats.QuietPoints++
@@ -75,7 +75,7 @@ func (s *solo) apply(step vectors.Step) error {
 	case vectors.RegWrite:
 		s.watch.Wrote(uint32(step.Addr))
 	}
-	if err := cmp.Or(s.flushNotes(), s.audience.step(step, s.line)); err != nil {
+	if err := cmp.Or(s.flushNotes(), s.listener.step(step, s.line)); err != nil {
 		return err
 	}
 	if s.rtl != nil && !step.Op.IsExpectation() {
@@ -102,7 +102,7 @@ func (s *solo) settleBefore(next vectors.Op) error {
 
 func (s *solo) flushNotes() error {
 	for _, note := range s.notes {
-		if err := s.audience.step(note, note.Line); err != nil {
+		if err := s.listener.step(note, note.Line); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // expectation reports an expectation that the model, the RTL or both did not meet.
 func (p *progress) expectation(onModel, onRTL *vectors.Unmet) *Failure {
 	first := cmp.Or(onModel, onRTL)
-	f := &Failure{Cause: Expectation, Place: p.place(cmp.Or(first.Want.Line, p.line, 1)), Comment: first.Want.Comment}
+	f := &Failure{Cause: causeExpectation, Place: p.place(cmp.Or(first.Want.Line, p.line, 1)), Comment: first.Want.Comment}
 	if first.Reason != "" {
 		f.Summary = first.Reason
 		return f

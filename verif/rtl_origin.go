@@ -1,6 +1,4 @@
-// Package origin tells whether results come from the same RTL, whatever
-// parameters each was taken at.
-package origin
+package verif
 
 import (
 	"crypto/sha256"
@@ -11,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aakit/aakit/verif"
+	"github.com/aakit/aakit/sim_wrap"
 )
 
 const (
@@ -19,14 +17,19 @@ const (
 	paramsFile = "aa_params.vh" // after any prefix; no other source depends on the parameters
 )
 
-// Of returns a SHA-256, in hex, of a design's list of sources, and of all of
-// them but the one that holds its parameters.
-func Of(rtl *verif.RTL) (string, error) {
-	design, err := rtl.Design(rtl.Params())
-	if err != nil {
-		return "", err
+// Sources returns the design at its own parameters, and the text of each of its files.
+func (r *RTL) Sources() (design sim_wrap.Design, sources map[string][]byte, err error) {
+	if design, err = r.Design(r.params); err == nil {
+		sources, err = design.Sources()
 	}
-	sources, err := design.Sources()
+	return design, sources, err
+}
+
+// Origin tells whether results come from the same RTL, whatever parameters each was
+// taken at. It is a SHA-256, in hex, of the list of sources, and of all of them but
+// the one that holds the parameters.
+func (r *RTL) Origin() (string, error) {
+	design, sources, err := r.Sources()
 	if err != nil {
 		return "", err
 	}

@@ -27,18 +27,19 @@ func Built(of string, p spec.Params) Choice { return Choice{Of: of, Values: vect
 // AdmitOne makes a user's file follow the choice, or refuses it. A built-in case
 // adapts to the parameters, or is skipped.
 func (c Choice) AdmitOne(job Job) (Job, error) {
-	if !job.FromUser {
+	file, err := job.Case()
+	if err != nil || !file.FromUser {
 		return job, nil
 	}
-	var needs vectors.Config
-	if job.Case, needs = job.Following(c.valuesFor(job.Case)); len(needs) == 0 {
+	file, needs := file.Following(c.valuesFor(file))
+	if job.test = (caseTest{Case: file}); len(needs) == 0 {
 		return job, nil
 	}
 	has := vectors.Config{}
 	for key := range needs {
 		has[key] = c.Values[key]
 	}
-	return job, fmt.Errorf("%s %w than %s, which has %v: %s", job.Name, ErrUnfit, c.Of, has, job.Explain(needs))
+	return job, fmt.Errorf("%s %w than %s, which has %v: %s", job.Name, errUnfit, c.Of, has, file.Explain(needs))
 }
 
 // Admit is AdmitOne for each of jobs, in place.

@@ -11,7 +11,7 @@ import (
 )
 
 // This file finds out whether the sides differ, as cheaply as it can.
-// mismatch.go then says how.
+// crosscheck_mismatch.go then says how.
 
 func sameCompletion(a, b dut.Completion) bool { return bytes.Equal(a.TLP, b.TLP) }
 

@@ -16,12 +16,12 @@ import (
 	"github.com/aakit/aakit/verif/internal/span"
 )
 
-// Fill writes a case as a vector that expects everything the model does: at each
+// fill writes a case as a vector that expects everything the model does: at each
 // quiet point every completion and interrupt, the memory written and the registers
 // that changed, and at the end every register in use. It returns a *Failure if
 // the model does not meet the case's own expectations. A race expects nothing,
 // and is written as it is.
-func Fill(w io.Writer, c *vectors.Case, base spec.Params) (Stats, error) {
+func fill(w io.Writer, c *vectors.Case, base spec.Params) (Stats, error) {
 	p, err := c.Params(base)
 	if err == nil {
 		err = CheckLimits(context.Background(), c, p, false)
@@ -66,7 +66,7 @@ func pin(c *vectors.Case, p spec.Params) vectors.Config {
 	return config
 }
 
-// filler is the audience of a run that is being written out.
+// filler is the listener of a run that is being written out.
 type filler struct {
 	unit      dut.Unit
 	out       *vectors.Writer

@@ -1,4 +1,4 @@
-package origin
+package verif
 
 import (
 	"os"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
-	"github.com/aakit/aakit/verif"
 )
 
 func must[T any](v T, err error) T {
@@ -18,7 +17,7 @@ func must[T any](v T, err error) T {
 }
 
 func TestEditsCountAndParametersDoNot(t *testing.T) {
-	kit := must(Of(verif.GeneratedRTL(rtlgen.Options{Params: spec.Defaults()})))
+	kit := must(GeneratedRTL(rtlgen.Options{Params: spec.Defaults()}).Origin())
 	other := spec.Defaults()
 	other.Logs, other.DataWidth, other.HAW = 0, 64, 39
 	for file, addition := range map[string]string{"params.toml": "# a note\n", "aa_fifo.v": "\n", "aa_types.vh": "\n", listFile: "+define+FAST\n"} {
@@ -28,7 +27,7 @@ func TestEditsCountAndParametersDoNot(t *testing.T) {
 		if err := os.WriteFile(path, append(must(os.ReadFile(path)), addition...), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if same := must(Of(must(verif.OpenRTL(dir)))) == kit; same != (file == "params.toml") {
+		if same := must(must(OpenRTL(dir)).Origin()) == kit; same != (file == "params.toml") {
 			t.Errorf("after an edit of %s, that the RTL is the kit's is %t", file, same)
 		}
 	}

@@ -18,9 +18,9 @@ var errTool = errors.New("the tool broke")
 type script map[int]string
 
 // scripted runs the control of checks named "a", "b" and so on, and notes what runs after that.
-func scripted(t *testing.T, scripts ...script) (_ *trial, ran *[]string, _ error) {
+func scripted(t *testing.T, scripts ...script) (_ *judge, ran *[]string, _ error) {
 	numbers, ran := map[*verif.RTL]int{}, new([]string)
-	tr := &trial{workers: 1, selected: func(number int) *verif.RTL {
+	j := &judge{workers: 1, selected: func(number int) *verif.RTL {
 		rtl := new(verif.RTL)
 		numbers[rtl] = number
 		return rtl
@@ -46,9 +46,9 @@ func scripted(t *testing.T, scripts ...script) (_ *trial, ran *[]string, _ error
 			return verdict{cycles: 10}, nil
 		}})
 	}
-	err := tr.control(t.Context(), checks)
-	*ran, tr.patience = nil, time.Millisecond
-	return tr, ran, err
+	err := j.control(t.Context(), checks)
+	*ran, j.patience = nil, time.Millisecond
+	return j, ran, err
 }
 
 func TestTheControlMustPass(t *testing.T) {
@@ -64,7 +64,7 @@ func TestTheControlMustPass(t *testing.T) {
 }
 
 func TestOnlyAFailedCheckKills(t *testing.T) {
-	tr, ran, err := scripted(t, script{1: "slow", 3: "slow"}, script{1: "fail", 4: "break", 5: "spin"}, script{1: "fail"}, script{0: "skip", 2: "fail"})
+	j, ran, err := scripted(t, script{1: "slow", 3: "slow"}, script{1: "fail", 4: "break", 5: "spin"}, script{1: "fail"}, script{0: "skip", 2: "fail"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,8 +80,8 @@ func TestOnlyAFailedCheckKills(t *testing.T) {
 		{Result{Unfinished: "b"}, nil, []string{"a", "b"}},
 	} {
 		*ran = nil
-		m := &contender{number: i + 1}
-		err := tr.judge(t.Context(), []*contender{m})
+		m := &planted{number: i + 1}
+		err := j.run(t.Context(), []*planted{m})
 		if got := m.Result; got != c.want || !errors.Is(err, c.err) || !slices.Equal(*ran, c.ran) {
 			t.Errorf("mutant %d: got %+v and %v after %v", i+1, got, err, *ran)
 		}
@@ -92,14 +92,14 @@ func TestGroupsTakeTurnsWithTheirShortestChecks(t *testing.T) {
 	of := func(name string, s stage, cycles uint64) baseline {
 		return baseline{check: check{name: name, stage: s, group: name[:1]}, cycles: cycles}
 	}
-	tr := trial{checks: []baseline{
+	j := judge{checks: []baseline{
 		of("s1", stalledCases, 1), of("r1", randomRequests, 100), of("a3", steadyCases, 25),
 		of("a2", steadyCases, 20), of("b1", steadyCases, 30), of("a1", steadyCases, 10),
 	}}
-	order(tr.checks)
-	tr.bound(161)
+	order(j.checks)
+	j.bound(161)
 	var got []string
-	for _, c := range tr.checks {
+	for _, c := range j.checks {
 		got = append(got, c.name)
 	}
 	if diff := cmp.Diff([]string{"a1", "b1", "a2", "r1", "a3"}, got); diff != "" {

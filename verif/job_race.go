@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/model/dut"
@@ -18,16 +19,13 @@ import (
 // RaceThemes is how many generated races it takes to have one of each theme.
 const RaceThemes = stimulus.Themes
 
-// RaceTally counts the occasions on which the host really did race the unit.
-type RaceTally = race.Tally
-
 // Races returns n generated races, which adapt to any parameters. Each depends
 // only on the seed and its number.
 func Races(seed uint64, n int) []Job {
 	jobs := make([]Job, n)
 	for i := range jobs {
 		c := stimulus.Case(seed, i)
-		jobs[i] = Job{Case: c, stem: c.Name}
+		jobs[i] = caseTest{Case: c}.job("--only", c.Name, "--races", strconv.Itoa(n))
 	}
 	return jobs
 }
@@ -94,7 +92,7 @@ func (p *progress) blameRace(err error, onRTL bool) error {
 	if !ok {
 		return err
 	}
-	f := &Failure{Cause: Race, Rule: v.Rule, Place: p.place(cmp.Or(v.Line, here.Line)), Summary: fmt.Sprintf("the outcome of a race breaks the rule %q", v.Rule)}
+	f := &Failure{Cause: causeRace, Rule: v.Rule, Place: p.place(cmp.Or(v.Line, here.Line)), Summary: fmt.Sprintf("the outcome of a race breaks the rule %q", v.Rule)}
 	if v.Request != 0 {
 		f.Request = &Request{v.Request, v.Line, v.TLP}
 	}

@@ -77,7 +77,7 @@ func (p *progress) blame(err error) error {
 		return p.attribute(brokenRule(broken), p.recall(nil))
 	}
 	if broken, ok := errors.AsType[*safety.Violation](err); ok {
-		return p.attribute(&Failure{Cause: Safety, Rule: broken.Rule, Summary: "the safety check found a " + broken.Rule, RTL: broken.Detail}, p.recall(nil))
+		return p.attribute(&Failure{Cause: causeSafety, Rule: broken.Rule, Summary: "the safety check found a " + broken.Rule, RTL: broken.Detail}, p.recall(nil))
 	}
 	if unmet, ok := errors.AsType[*vectors.Unmet](err); ok {
 		return p.expectation(unmet, nil)
@@ -86,5 +86,5 @@ func (p *progress) blame(err error) error {
 }
 
 func brokenRule(broken *sim_wrap.Failure) *Failure {
-	return &Failure{Cause: Rule, Rule: broken.Rule, Summary: fmt.Sprintf("the RTL broke the rule %q", broken.Rule), RTL: broken.Detail, Cycle: broken.Cycle}
+	return &Failure{Cause: causeRule, Rule: broken.Rule, Summary: fmt.Sprintf("the RTL broke the rule %q", broken.Rule), RTL: broken.Detail, Cycle: broken.Cycle}
 }

@@ -18,22 +18,6 @@ import (
 	"github.com/aakit/aakit/verif/internal/probe"
 )
 
-// Job is a case to run.
-type Job struct {
-	*vectors.Case
-	// Random marks a case of the random generator. Its outcomes are counted, and
-	// what the RTL does in it is also checked without the model.
-	Random bool
-
-	probe *probe.Probe
-	brief bool   // a built-in case that is not the first of its suite
-	unfit string // why it cannot run
-	stem  string // for files written about it; unique among the jobs collected with it
-}
-
-// Unfit says why a built-in case cannot run with the parameters that it was collected for. It is empty if it can.
-func (j Job) Unfit() string { return j.unfit }
-
 // Load reads a scenario if its name ends in .toml, and a vector otherwise.
 func Load(file string) (*vectors.Case, error) {
 	if strings.EqualFold(filepath.Ext(file), ".toml") {
@@ -80,39 +64,27 @@ func SuiteNames() []string { return append(suites.Names(), probe.Suite) }
 // IsBuiltIn reports whether name is a built-in suite, or a case of one as SUITE/CASE.
 func IsBuiltIn(name string) bool { return suites.Has(name) || probes(spec.Defaults(), name) != nil }
 
-// RandomJobs returns the cases of a random run.
-func RandomJobs(run random.Run) (jobs []Job) {
-	for i := range run.Len() {
-		c := run.Case(i)
-		jobs = append(jobs, Job{Case: c, Random: true, stem: c.Name})
-	}
-	return jobs
-}
-
 // CollectOne is Collect for a target that must be one case, which can run.
 func CollectOne(p spec.Params, target string) (Job, error) {
 	jobs, err := Collect(p, []string{target}, random.Run{})
 	switch {
 	case err != nil:
 		return Job{}, err
-	case jobs[0].IsProbe():
-		return Job{}, fmt.Errorf("%s %s", target, noVector)
-	case len(jobs) != 1:
+	case len(jobs) != 1 && jobs[0].HasVector():
 		return Job{}, fmt.Errorf("%s holds %d cases; name one, such as %s", target, len(jobs), jobs[0].Name)
-	case jobs[0].unfit != "":
-		return Job{}, fmt.Errorf("%s %s", target, jobs[0].unfit)
 	}
-	return jobs[0], nil
+	_, err = jobs[0].Case()
+	return jobs[0], err
 }
 
 func builtIn(p spec.Params, names ...string) (jobs []Job, err error) {
 	cases, skipped, err := suites.Select(p, names...)
 	for i, c := range cases {
-		brief := i > 0 && path.Dir(c.Name) == path.Dir(cases[i-1].Name)
-		jobs = append(jobs, Job{Case: c, stem: c.Name, brief: brief})
+		brief := i > 0 && path.Dir(c.Name) == path.Dir(cases[i-1].Name) // the first of each suite reads every log
+		jobs = append(jobs, caseTest{Case: c, brief: brief}.job(c.Name))
 	}
 	for _, s := range skipped {
-		jobs = append(jobs, Job{Case: &vectors.Case{Name: s.Name}, stem: s.Name, unfit: "needs " + s.Needs})
+		jobs = append(jobs, Job{Name: s.Name, Unfit: "needs " + s.Needs, test: caseTest{}, stem: s.Name})
 	}
 	return jobs, err
 }
@@ -123,7 +95,9 @@ func inFile(file string) ([]Job, error) {
 		return nil, err
 	}
 	c.Name, c.FromUser = file, true
-	return []Job{{Case: c, stem: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))}}, nil
+	job := CaseJob(c)
+	job.stem = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	return []Job{job}, nil
 }
 
 var notInFileNames = regexp.MustCompile(`[^\pL\pN_-]+`)

@@ -31,7 +31,7 @@ func newGolden(p spec.Params, trace model.Trace) (g *golden, err error) {
 func (p *progress) staleUse(s *model.Stale) *Failure {
 	found := p.recall(func(t *turn) bool { return t.number == int(s.Index)+1 })
 	summary := fmt.Sprintf("the result depends on what is cached, which is the case's fault and not the RTL's: %v", s.Stale)
-	f := p.attribute(&Failure{Cause: Stale, Summary: summary}, found)
+	f := p.attribute(&Failure{Cause: causeStale, Summary: summary}, found)
 	entry := dut.Write{Addr: s.New.Addr, Size: spec.PagingBytes}
 	if s.New.Table == tables.RootTable || s.New.Table == tables.ContextTable {
 		entry.Size = spec.ContextBytes

@@ -28,10 +28,10 @@ type Event struct {
 	Cycle uint64 `json:"cycle,omitempty"`
 }
 
-// Tell runs a case on rtl, which is fresh from reset and has the parameters p,
+// narrate runs a case on rtl, which is fresh from reset and has the parameters p,
 // or on the model if rtl is nil, and tells what happens. It stops at the first
 // failed check, and returns that as a *Failure.
-func Tell(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, hear func(Event)) (Stats, error) {
+func narrate(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, hear func(Event)) (Stats, error) {
 	if c = cancellable(ctx, c); c.Race {
 		return playRace(c, p, rtl, hear)
 	}
@@ -49,7 +49,7 @@ func Tell(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, hea
 	return s.stats, err
 }
 
-// teller is the audience that puts a run into words.
+// teller is the listener that puts a run into words.
 type teller struct {
 	*solo
 	hear      func(Event)

@@ -18,7 +18,7 @@ import (
 
 // mismatch reports a difference in which A is the model and B the RTL.
 func (x *crossCheck) mismatch(d explain.Difference, cycle uint64, found past) *Failure {
-	return x.attribute(&Failure{Cause: Mismatch, Summary: d.String(), Fields: d.Fields, Model: d.A, RTL: d.B, Cycle: cycle}, found)
+	return x.attribute(&Failure{Cause: causeMismatch, Summary: d.String(), Fields: d.Fields, Model: d.A, RTL: d.B, Cycle: cycle}, found)
 }
 
 // completionMismatch reports the first request, in the model's order, whose completions differ.
@@ -66,7 +66,7 @@ func (x *crossCheck) interruptMismatch() *Failure {
 			extra = append(extra, irq)
 		}
 	}
-	f := &Failure{Cause: Mismatch, Summary: "an interrupt differs", Model: "none", RTL: "none, and quiet", Cycle: x.stats.Cycles}
+	f := &Failure{Cause: causeMismatch, Summary: "an interrupt differs", Model: "none", RTL: "none, and quiet", Cycle: x.stats.Cycles}
 	if len(missing) > 0 {
 		f.Model = explain.Interrupt(missing[0])
 	} else {

@@ -1,0 +1,67 @@
+package verif
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aakit/aakit/vectors/random"
+)
+
+// Report is the verdict of aakit verify.
+type Report struct {
+	OK      bool `json:"ok"`
+	Passed  int  `json:"passed"`
+	Failed  int  `json:"failed"`
+	Skipped int  `json:"skipped"`
+	NotRun  int  `json:"not_run"` // after too many failures
+	Stats
+	Cases    []Result      `json:"cases"`
+	Outcomes *random.Tally `json:"outcomes,omitempty"` // of the random requests
+}
+
+// Verify runs one or more jobs until maxFailures have failed, or to the end if that is 0.
+// It hands each result to progress as it comes. It is an error if every job is skipped.
+func (r *Runner) Verify(ctx context.Context, jobs []Job, maxFailures int, command Command, progress func(Result)) (*Report, error) {
+	if err := r.checkFiles(ctx, jobs); err != nil {
+		return nil, err
+	}
+	report := &Report{}
+	for result, err := range r.Run(ctx, slices.Values(jobs)) {
+		if err != nil {
+			return nil, err
+		}
+		if result.Status == Fail {
+			result.Reproduce = command.Reproduce(result.Job, r.Seed, result.Timing)
+		}
+		report.add(result)
+		if progress(result); report.Failed == maxFailures && maxFailures > 0 {
+			break
+		}
+	}
+	if report.Passed+report.Failed == 0 {
+		first := report.Cases[0]
+		return nil, fmt.Errorf("nothing ran, as every case was skipped: %s %s", first.Name, first.Reason)
+	}
+	report.OK, report.NotRun = report.Failed == 0, len(jobs)-len(report.Cases)
+	return report, nil
+}
+
+func (r *Report) add(result Result) {
+	switch result.Status {
+	case Pass:
+		r.Passed++
+	case Fail:
+		r.Failed++
+	case Skip:
+		r.Skipped++
+	}
+	r.Stats.Add(result.Stats)
+	if result.outcomes != nil {
+		r.Outcomes = cmp.Or(r.Outcomes, new(random.Tally))
+		r.Outcomes.Add(result.outcomes)
+		result.outcomes = nil
+	}
+	r.Cases = append(r.Cases, result)
+}
