@@ -20,6 +20,8 @@ import (
 
 // Changes says what Write did. Files are given by name.
 type Changes struct {
+	Dir       string   `json:"dir"`
+	Top       string   `json:"top"` // the top module
 	Written   []string `json:"written"`
 	Unchanged []string `json:"unchanged"`
 	Removed   []string `json:"removed"`   // written earlier, and no longer generated
@@ -69,7 +71,7 @@ func (o Options) WriteContext(ctx context.Context, dir string) (*Changes, error)
 		skeletons = append(skeletons, name+".v")
 	}
 	list := func(names []string) []string { return append([]string{}, names...) } // never null in JSON
-	return &Changes{list(c.Written), list(c.Unchanged), list(c.Removed), list(skeletons), list(notes)}, nil
+	return &Changes{dir, o.Top(), list(c.Written), list(c.Unchanged), list(c.Removed), list(skeletons), list(notes)}, nil
 }
 
 func holdsParams(path string, want spec.Params) bool {

@@ -40,7 +40,7 @@ func (x *crossCheck) compareMessages() error {
 		return nil
 	}
 	diff := listDiff(sent, func(m dut.Completion) string { return pcie_tlp.Describe(m.TLP) })
-	return x.attribute(&Failure{Cause: Mismatch, Summary: "the messages differ", Diff: diff, Cycle: x.stats.Cycles}, past{})
+	return x.attribute(&Failure{Cause: causeMismatch, Summary: "the messages differ", Diff: diff, Cycle: x.stats.Cycles}, past{})
 }
 
 func orderInterrupts(a, b dut.Interrupt) int {

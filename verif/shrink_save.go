@@ -170,11 +170,11 @@ func logTransfer(w io.Writer, e sim_wrap.Event) {
 func (r *Runner) record(s *shrinker, shrunk *Shrunk, timing vectors.Timing, result *Result) ([]byte, error) {
 	record := shrunkRecord{
 		Shrunk: shrunk, Signature: s.signature, Timing: timing.String(), Params: result.Params,
-		Tools: map[string]string{"aakit": version.Number + " (" + version.Build() + ")"},
+		Tools: map[string]string{"aakit": version.Stamp()},
 	}
 	from := &record.From
 	from.Name, from.Seed, from.Timing, from.Requests, from.Failure = result.Name, r.Seed, result.Timing, result.Requests, result.Failure
-	for _, tool := range doctor.Examine(s.ctx) {
+	for _, tool := range doctor.Examine(s.ctx).Tools {
 		if tool.Version != "" {
 			record.Tools[tool.Name] = tool.Version
 		}

@@ -22,29 +22,15 @@ func doctorCommand() *cobra.Command {
 			"Exits 2 if one that verify needs is missing or unfit.",
 		Args: cobra.NoArgs,
 	}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		tools := doctor.Examine(cmd.Context())
-		if *asJSON {
-			err = printJSON(cmd, map[string]any{"tools": tools})
-		} else {
-			err = printTools(cmd.OutOrStdout(), tools)
-		}
-		var lacking []string
-		for _, t := range tools {
-			if t.Required && t.Problem != "" {
-				lacking = append(lacking, t.Name)
-			}
-		}
-		if lacking != nil {
-			return fmt.Errorf("the RTL cannot be simulated without a working %s", strings.Join(lacking, " and "))
-		}
-		return err
+	jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		found := doctor.Examine(cmd.Context())
+		return cmp.Or(found.Err(), conclude(cmd, found, true, func(w io.Writer) { printTools(w, found.Tools) }))
 	}
 	return cmd
 }
 
-func printTools(out io.Writer, tools []doctor.Tool) error {
+func printTools(out io.Writer, tools []doctor.Tool) {
 	columns := table.AlignLeft(out)
 	fmt.Fprintln(columns, "TOOL\tSTATE\tVERSION\tNEEDED FOR\tPATH")
 	var packages []string

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,7 +33,8 @@ func genCommand() *cobra.Command {
 	)
 	params.register(cmd)
 	use.register(cmd)
-	flags, asJSON := cmd.Flags(), jsonFlag(cmd)
+	jsonFlag(cmd)
+	flags := cmd.Flags()
 	dir := flags.StringP("output", "o", "", "`folder` to write")
 	forceFlag(cmd)
 	flags.BoolVar(&o.Skeleton, "skeleton", false, "write ports, constants and contracts, and leave the logic to write")
@@ -61,15 +63,7 @@ func genCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(cmd, struct {
-				Dir string `json:"dir"`
-				Top string `json:"top"`
-				*rtlgen.Changes
-			}{*dir, o.Top(), report})
-		}
-		printGenReport(cmd, *dir, o, report)
-		return nil
+		return conclude(cmd, report, true, func(w io.Writer) { printChanges(w, o.Params, report) })
 	}
 	return cmd
 }
@@ -87,10 +81,9 @@ func checkWidths(p spec.Params) error {
 		p.IOVABits, p.HAW, wide.IOVABits, p.IOVABits)
 }
 
-func printGenReport(cmd *cobra.Command, dir string, o rtlgen.Options, r *rtlgen.Changes) {
-	out := cmd.OutOrStdout()
+func printChanges(out io.Writer, p spec.Params, r *rtlgen.Changes) {
 	fmt.Fprintf(out, "%s: %s with %v: %d files written, %d unchanged, %d removed\n",
-		dir, o.Top(), o.Params, len(r.Written), len(r.Unchanged), len(r.Removed))
+		r.Dir, r.Top, p, len(r.Written), len(r.Unchanged), len(r.Removed))
 	if len(r.Skeletons) > 0 {
 		fmt.Fprintln(out, "left to write:", strings.Join(r.Skeletons, " "))
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/output"
+	"github.com/aakit/aakit/internal/version"
 )
 
 // The exit statuses.
@@ -78,7 +79,7 @@ func newRoot(args []string) *cobra.Command {
 		Short: "Generate, verify and query the Active Access IOMMU",
 		Long: "Generate, verify and query the Active Access IOMMU.\n\n" +
 			"Exit status: 0 all is well, 1 a check failed, 2 bad input or a missing tool.",
-		Version:       versionLine(),
+		Version:       version.Current().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {

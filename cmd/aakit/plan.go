@@ -14,21 +14,20 @@ func init() { commands = append(commands, planCommand) }
 
 func planCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "plan", Short: "Print the test plan: each rule of the architecture, and what checks it", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		rules, err := plan.Rules()
 		if err != nil {
 			return err
-		} else if *asJSON {
-			return printJSON(cmd, rules)
 		}
-		for i, r := range rules {
-			if i == 0 || r.Section != rules[i-1].Section {
-				fmt.Fprintf(cmd.OutOrStdout(), "§%s\n\n", r.Section)
+		return conclude(cmd, rules, true, func(w io.Writer) {
+			for i, r := range rules {
+				if i == 0 || r.Section != rules[i-1].Section {
+					fmt.Fprintf(w, "§%s\n\n", r.Section)
+				}
+				printRule(w, r)
 			}
-			printRule(cmd.OutOrStdout(), r)
-		}
-		return nil
+		})
 	}
 	return cmd
 }

@@ -77,7 +77,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, targets []string) error {
 	report, err := f.runner.Verify(cmd.Context(), jobs, f.maxFailures, f.rtl.command(), func(r verif.Result) {
 		if !*f.asJSON {
 			bar.clear()
-			printResult(cmd.OutOrStdout(), r, f.runner.RTL.Params())
+			printJob(cmd.OutOrStdout(), r, f.runner.RTL.Params())
 		}
 		bar.advance()
 	})

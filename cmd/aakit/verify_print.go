@@ -8,7 +8,7 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-func printResult(w io.Writer, r verif.Result, base spec.Params) {
+func printJob(w io.Writer, r verif.Result, base spec.Params) {
 	name := r.Name
 	if r.Params != base.String() {
 		name += " (" + r.Params + ")"

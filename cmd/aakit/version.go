@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"runtime"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -11,24 +11,11 @@ import (
 
 func init() { commands = append(commands, versionCommand) }
 
-const platform = runtime.GOOS + "/" + runtime.GOARCH
-
-// versionLine is what the command and --version both print.
-func versionLine() string {
-	return fmt.Sprintf("aakit %s (build %s, %s, %s)", version.Number, version.Build(), runtime.Version(), platform)
-}
-
 func versionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *asJSON {
-			return printJSON(cmd, map[string]string{
-				"version": version.Number, "build": version.Build(), "go": runtime.Version(), "platform": platform,
-			})
-		}
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), versionLine())
-		return err
+		return conclude(cmd, version.Current(), true, func(w io.Writer) { fmt.Fprintln(w, version.Current()) })
 	}
 	return cmd
 }

@@ -3,6 +3,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -41,14 +42,33 @@ var tools = []Tool{
 
 const timeLimit = 10 * time.Second
 
+// Findings is what aakit doctor prints.
+type Findings struct {
+	Tools []Tool `json:"tools"`
+}
+
+// Err names the tools that verify needs, and that are missing or unfit.
+func (f Findings) Err() error {
+	var lacking []string
+	for _, t := range f.Tools {
+		if t.Required && t.Problem != "" {
+			lacking = append(lacking, t.Name)
+		}
+	}
+	if lacking == nil {
+		return nil
+	}
+	return fmt.Errorf("the RTL cannot be simulated without a working %s", strings.Join(lacking, " and "))
+}
+
 // Examine looks for every tool on PATH and asks it for its version.
-func Examine(ctx context.Context) (found []Tool) {
+func Examine(ctx context.Context) (found Findings) {
 	for _, t := range tools {
 		if cxx := strings.Fields(os.Getenv("CXX")); t.Name == compiler && len(cxx) > 0 {
 			t.Name = cxx[0]
 		}
 		t.Problem = t.examine(ctx)
-		found = append(found, t)
+		found.Tools = append(found.Tools, t)
 	}
 	return found
 }

@@ -106,7 +106,7 @@ func (r *Regression) Summarize(cutShort bool) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Matrix: r.file, Fingerprint: r.store.run, Aakit: version.Number + " (" + version.Build() + ")", Groups: []Group{}}
+	s := &Summary{Matrix: r.file, Fingerprint: r.store.run, Aakit: version.Stamp(), Groups: []Group{}}
 	for _, set := range r.matrix.Sets {
 		s.Sets = append(s.Sets, Set{Name: set.Name, Params: set.rtl.Params().String(), RTLHash: set.digest, Origin: set.origin})
 	}

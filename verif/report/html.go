@@ -66,8 +66,8 @@ func holes(m coverage.Measure, waived bool) (list []coverage.Hole) {
 	return list
 }
 
-// HTML returns the report as a page that needs no other file and has no script.
-func (r *Report) HTML(now time.Time) ([]byte, error) {
+// html returns the report as a page that needs no other file and has no script.
+func (r *Report) html(now time.Time) ([]byte, error) {
 	templates, err := template.New("page.html").Funcs(template.FuncMap{
 		"n": grouped, "join": strings.Join, "holes": holes, "omitted": omitted,
 		"passIf": passIf, "caseStatus": caseStatus, "proofStatus": proofStatus,

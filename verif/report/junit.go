@@ -48,8 +48,8 @@ func (r *Report) planPart() Part {
 	return Part{Name: c.class, checks: []check{c}}
 }
 
-// JUnit returns a test suite for each part, and one for the plan. What was not run is skipped there.
-func (r *Report) JUnit() ([]byte, error) {
+// junitXML returns a test suite for each part, and one for the plan. What was not run is skipped there.
+func (r *Report) junitXML() ([]byte, error) {
 	all := junitSuites{junitCounts: junitCounts{Name: "aakit"}}
 	for _, p := range append(r.Parts(), r.planPart()) {
 		suite := junitSuite{junitCounts: junitCounts{Name: p.Name, Tests: len(p.checks)}}

@@ -128,8 +128,8 @@ const Page = "report.html"
 
 // Write writes the page and the JUnit XML into dir.
 func (r *Report) Write(ctx context.Context, dir string) (Verdict, error) {
-	page, err1 := r.HTML(time.Now())
-	junit, err2 := r.JUnit()
+	page, err1 := r.html(time.Now())
+	junit, err2 := r.junitXML()
 	if err := errors.Join(err1, err2); err != nil {
 		return Verdict{}, err
 	}

@@ -70,11 +70,11 @@ func (r *Report) skip(name string) {
 
 func render(t *testing.T, r *Report) (page string, junit junitSuites) {
 	t.Helper()
-	text, err := r.HTML(time.Time{})
+	text, err := r.html(time.Time{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	document, err := r.JUnit()
+	document, err := r.junitXML()
 	if err == nil {
 		err = xml.Unmarshal(document, &junit)
 	}
