@@ -43,5 +43,5 @@ func printTools(out io.Writer, tools []doctor.Tool) {
 	if packages != nil {
 		fmt.Fprintln(columns, "\nTo get the rest on Debian 12, Ubuntu 24.04 or later: apt-get install", strings.Join(packages, " "))
 	}
-	return columns.Flush()
+	columns.Flush()
 }

@@ -12,6 +12,7 @@ import (
 
 // KitDesigns returns the parameter sets that coverage of the generated RTL is
 // merged over. Between them they build every branch of its generate blocks.
+// The slowest to simulate comes first.
 func KitDesigns() (designs []*verif.RTL) {
 	wide := spec.Defaults()
 	wide.HAW, wide.IOVABits, wide.MaxPayload, wide.DataWidth = 52, 57, 4096, 512
@@ -43,14 +44,16 @@ type Stimulus struct {
 }
 
 // trials returns those of each design. Directed jobs run in both timings, and generated
-// ones in each by turns. It refuses a user's file that fits none of the designs.
+// ones in each by turns. Probes are long, and test timing and not widths, so each runs only on
+// the last design that it fits. It refuses a user's file that fits none of the designs.
 func (s Stimulus) trials(designs []*verif.RTL) ([][]verif.Trial, error) {
 	generated, err := s.generated()
 	if err != nil {
 		return nil, err
 	}
 	all, timings := make([][]verif.Trial, len(designs)), []verif.Timing{verif.Stalled, verif.Steady}
-	for i, rtl := range designs {
+	probed := map[string]bool{}
+	for i, rtl := range slices.Backward(designs) {
 		add := func(job verif.Job, timing verif.Timing) {
 			all[i] = append(all[i], verif.Trial{Job: job, RTL: rtl, Timing: timing, Seed: s.Seed})
 		}
@@ -62,6 +65,10 @@ func (s Stimulus) trials(designs []*verif.RTL) ([][]verif.Trial, error) {
 			return nil, err
 		}
 		for _, job := range directed {
+			if probed[job.Name] {
+				continue
+			}
+			probed[job.Name] = !job.HasVector() && job.Unfit == ""
 			for _, timing := range timings {
 				add(job, timing)
 			}

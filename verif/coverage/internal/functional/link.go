@@ -72,11 +72,9 @@ var completions = &Group{
 	Name: "completion", Doc: "Completions that the unit sent",
 	axes: []axis{{"request", []string{"get", "atomic", "locked", "other"}}, statuses, {"piece", []string{"only", "first", "middle", "last"}}},
 	rules: []rule{
-		{"Only a get is answered in pieces, and a refusal is never one (§4)", func(b bin) bool {
-			return b[2] != "only" && (b[0] != "get" || b[1] == spec.StatusUR.String())
-		}},
+		{"Only a get is answered in pieces (§requests)", func(b bin) bool { return b[2] != "only" && b[0] != "get" }},
 		{"No piece follows an error (§4)", func(b bin) bool {
-			return b[1] == spec.StatusCA.String() && (b[2] == "first" || b[2] == "middle")
+			return b[1] != spec.StatusSC.String() && (b[2] == "first" || b[2] == "middle")
 		}},
 		{"Requests other than gets and atomics are refused (§4)", func(b bin) bool {
 			return b[0] != "get" && b[0] != "atomic" && b[1] != spec.StatusUR.String()

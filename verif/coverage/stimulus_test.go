@@ -1,0 +1,26 @@
+package coverage
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestACaseRunsOnEveryDesignAndAProbeOnTheLastThatItFits(t *testing.T) {
+	all, err := Stimulus{Targets: []string{"smoke/put-get", "probes/pauses", "probes/wait-limit"}}.trials(KitDesigns())
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string][]int{}
+	for design, trials := range all {
+		for _, trial := range trials {
+			if trial.Job.Unfit == "" {
+				got[trial.Job.Name] = append(got[trial.Job.Name], design)
+			}
+		}
+	}
+	want := map[string][]int{"smoke/put-get": {0, 0, 1, 1, 2, 2}, "probes/pauses": {2, 2}, "probes/wait-limit": {1, 1}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
