@@ -75,7 +75,7 @@ func (f *coverFlags) run(cmd *cobra.Command, targets []string) error {
 	if bar.clear(); err != nil {
 		return err
 	}
-	report := f.collector.Report(waivers)
+	report := f.collector.Totals(waivers)
 	verdict := conclude(cmd, report, report.OK, func(w io.Writer) { report.Print(w, f.holes) })
 	return cmp.Or(f.write(cmd.Context(), report), verdict)
 }
@@ -109,7 +109,7 @@ func (f *coverFlags) checkFiles(ctx context.Context, designs []*verif.RTL) error
 	return checkOutput(ctx, f.dir, names...)
 }
 
-func (f *coverFlags) write(ctx context.Context, report *coverage.Report) error {
+func (f *coverFlags) write(ctx context.Context, report *coverage.Totals) error {
 	if f.dir == "" {
 		return nil
 	}

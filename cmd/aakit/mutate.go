@@ -106,7 +106,7 @@ func (f *mutateFlags) run(cmd *cobra.Command, cases []string) error {
 	return f.finish(cmd, report, file)
 }
 
-func (f *mutateFlags) finish(cmd *cobra.Command, report *mutate.Report, file *output.File) error {
+func (f *mutateFlags) finish(cmd *cobra.Command, report *mutate.Score, file *output.File) error {
 	for i, m := range report.Mutants {
 		report.Mutants[i].Rerun = f.rerun(cmd.Flags(), m.ID)
 	}
@@ -152,7 +152,7 @@ func (f *mutateFlags) printList(cmd *cobra.Command) error {
 }
 
 // printReport lists the survivors, and with --only the others too.
-func (f *mutateFlags) printReport(w io.Writer, r *mutate.Report) {
+func (f *mutateFlags) printReport(w io.Writer, r *mutate.Score) {
 	for _, m := range r.Mutants {
 		if !m.Killed {
 			printMutant(w, "survived:", m)

@@ -81,7 +81,7 @@ func printProof(w io.Writer, p prove.Proof) {
 	fmt.Fprintf(w, "  leaves out  %s\n", p.NotCovered)
 }
 
-func printProofReport(w io.Writer, report *prove.Report) {
+func printProofReport(w io.Writer, report *prove.Outcome) {
 	passed := 0
 	for _, r := range report.Results {
 		printProof(w, r.Proof)

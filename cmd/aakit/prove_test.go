@@ -34,7 +34,7 @@ func TestProveFindsABugInAFolder(t *testing.T) {
 	}
 
 	out := aakit(t, "", "prove", "context_cache", "--rtl", dir, "--waves-dir", waves, "--json").want(t, exitCheckFailed)
-	var report prove.Report
+	var report prove.Outcome
 	if err := json.Unmarshal([]byte(out.stdout), &report); err != nil {
 		t.Fatal(err)
 	}

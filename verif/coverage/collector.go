@@ -28,7 +28,7 @@ type Collector struct {
 	// Progress, if set, is called after each trial, with the number of them in all.
 	Progress func(total int)
 
-	report  Report
+	report  Totals
 	hits    functional.Hits
 	code    code.Coverage
 	sources map[string][]byte
@@ -108,8 +108,8 @@ func (c *Collector) add(o *outcome) {
 	}
 }
 
-// Report judges all that has run.
-func (c *Collector) Report(w Waivers) *Report {
+// Totals judges all that has run.
+func (c *Collector) Totals(w Waivers) *Totals {
 	r := c.report
 	bins, lines, toggles := newTally(functionalName, functionalGoal, w), newTally(lineName, lineGoal, w), newTally(toggleName, toggleGoal, w)
 	bins.addBins(&c.hits)

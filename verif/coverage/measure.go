@@ -119,7 +119,7 @@ func (t *tally) addToggles(c *code.Coverage) {
 }
 
 // finish judges the measure, and tells r of the stale waivers.
-func (t *tally) finish(r *Report) Measure {
+func (t *tally) finish(r *Totals) Measure {
 	for _, w := range t.waivers {
 		if w.covered > 0 {
 			r.StaleWaivers = append(r.StaleWaivers, fmt.Sprintf("%s: %q matches covered points: %d of %d", w.place, w.text, w.covered, w.covered+w.holes))

@@ -46,7 +46,7 @@ points = ["le*.x[1:2]"]
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := toyCollector(t).Report(waivers)
+	r := toyCollector(t).Totals(waivers)
 	got := []any{r.Line.Count, r.Line.Holes, r.Toggle.Count, r.Toggle.Holes, r.StaleWaivers}
 	want := []any{
 		Count{Total: 2, Covered: 1, Waived: 1},
@@ -71,7 +71,7 @@ func TestOneHoleAmongManyIsNot100Percent(t *testing.T) {
 
 func TestLcov(t *testing.T) {
 	c := toyCollector(t)
-	files, err := c.Files(c.Report(Waivers{}), "/out")
+	files, err := c.Files(c.Totals(Waivers{}), "/out")
 	want := "SF:/out/sources/toy.v\nBRDA:3,0,0,0\nBRDA:3,0,1,5\nBRF:2\nBRH:1\nDA:3,5\nLF:1\nLH:1\nend_of_record\n"
 	if got := string(files["coverage.info"]); err != nil || got != want || string(files["sources/toy.v"]) != toySource {
 		t.Errorf("%v\n%s", err, got)

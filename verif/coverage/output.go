@@ -38,7 +38,7 @@ func FileNames(designs []*verif.RTL) ([]string, error) {
 
 // Files returns, by relative name, the report as JSON, the line coverage for
 // lcov, and the sources that it refers to. They are meant for the folder dir.
-func (c *Collector) Files(r *Report, dir string) (map[string][]byte, error) {
+func (c *Collector) Files(r *Totals, dir string) (map[string][]byte, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (c *Collector) Files(r *Report, dir string) (map[string][]byte, error) {
 }
 
 // Print writes the holes, up to maxHoles of each measure, then the totals and the verdict.
-func (r *Report) Print(w io.Writer, maxHoles int) {
+func (r *Totals) Print(w io.Writer, maxHoles int) {
 	for _, m := range r.Measures() {
 		printList(w, "Holes in "+m.Name+" coverage", m.openHoles(), maxHoles)
 	}

@@ -10,8 +10,8 @@ const (
 	waiverLimit    = 2
 )
 
-// Report is the coverage of a run, merged over its cases and parameter sets.
-type Report struct {
+// Totals is the coverage of a run, merged over its cases and parameter sets.
+type Totals struct {
 	// OK says that every goal is met, no case failed and nothing impossible happened.
 	OK       bool     `json:"ok"`
 	Params   []string `json:"params"` // one for each design
@@ -81,4 +81,4 @@ type Hole struct {
 }
 
 // Measures returns the three measures in the order in which they are shown.
-func (r *Report) Measures() []Measure { return []Measure{r.Functional, r.Line, r.Toggle} }
+func (r *Totals) Measures() []Measure { return []Measure{r.Functional, r.Line, r.Toggle} }

@@ -108,7 +108,7 @@ func TestGroupsTakeTurnsWithTheirShortestChecks(t *testing.T) {
 }
 
 func TestEquivalentMutantsDoNotRaiseTheRate(t *testing.T) {
-	var r Report
+	var r Score
 	for _, m := range []Result{{Killed: true}, {Equivalent: "it is"}, {Unfinished: "a"}, {}} {
 		r.add(m)
 	}

@@ -98,7 +98,7 @@ func List(c Config) ([]Mutant, error) {
 // Run draws mutants and judges them. The report is the same for any number of
 // workers. A tool that fails, or RTL that does not compile, is an error and
 // never a kill.
-func Run(ctx context.Context, c Config) (*Report, error) {
+func Run(ctx context.Context, c Config) (*Score, error) {
 	p, err1 := c.plan()
 	reasons, err2 := equivalents(c.Params)
 	source, err3 := verif.GeneratedRTL(rtlgen.Options{Params: c.Params}).Origin()
@@ -109,7 +109,7 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Seed: c.Seed, Params: c.Params.String(), Origin: source, Sites: len(p.sites), Checks: checks}
+	report := &Score{Seed: c.Seed, Params: c.Params.String(), Origin: source, Sites: len(p.sites), Checks: checks}
 	for _, other := range c.otherParams() {
 		report.OtherParams = append(report.OtherParams, other.String())
 		if err := c.retry(ctx, other, results); err != nil {

@@ -1,7 +1,7 @@
 package mutate
 
-// Report is the outcome of a draw.
-type Report struct {
+// Score says which mutants of a draw were killed.
+type Score struct {
 	Seed   uint64 `json:"seed"`
 	Params string `json:"params"`
 	// Origin is a hash of the RTL that was mutated, less its parameters.
@@ -39,13 +39,13 @@ type Result struct {
 }
 
 // Percent is the raw rate: the share of all mutants that were killed.
-func (r *Report) Percent() float64 { return 100 * float64(r.Killed) / float64(max(r.Total, 1)) }
+func (r *Score) Percent() float64 { return 100 * float64(r.Killed) / float64(max(r.Total, 1)) }
 
 // Meets reports whether the raw rate reaches a goal, in percent.
-func (r *Report) Meets(goal float64) bool { return r.Percent() >= goal }
+func (r *Score) Meets(goal float64) bool { return r.Percent() >= goal }
 
 // Survivors returns the mutants that were not killed, equivalent ones included.
-func (r *Report) Survivors() (survivors []Result) {
+func (r *Score) Survivors() (survivors []Result) {
 	for _, m := range r.Mutants {
 		if !m.Killed {
 			survivors = append(survivors, m)
@@ -54,7 +54,7 @@ func (r *Report) Survivors() (survivors []Result) {
 	return survivors
 }
 
-func (r *Report) add(m Result) {
+func (r *Score) add(m Result) {
 	r.Total++
 	if m.Killed {
 		r.Killed++

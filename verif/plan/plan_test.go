@@ -60,7 +60,7 @@ func kinds() []kind {
 	for _, job := range verif.Races(0, verif.RaceThemes) {
 		themes = append(themes, strings.SplitN(job.Name, "-", 4)[3])
 	}
-	for _, group := range new(coverage.Collector).Report(coverage.Waivers{}).Functional.Parts {
+	for _, group := range new(coverage.Collector).Totals(coverage.Waivers{}).Functional.Parts {
 		groups = append(groups, group.Name)
 	}
 	monitors := slices.Concat(

@@ -36,7 +36,7 @@ type Options struct {
 // Run runs proofs, with their covers and planted bugs. A check that fails, times
 // out or breaks is in the report. An error means bad options, a missing tool or
 // the end of ctx.
-func Run(ctx context.Context, o Options) (*Report, error) {
+func Run(ctx context.Context, o Options) (*Outcome, error) {
 	proofs, err := Select(o.Names...)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ type outcome struct {
 	elapsed time.Duration
 }
 
-func run(ctx context.Context, runner tool.Runner, proofs []Proof, o Options) (*Report, error) {
+func run(ctx context.Context, runner tool.Runner, proofs []Proof, o Options) (*Outcome, error) {
 	d, rtl, err := load(o.Dir)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func run(ctx context.Context, runner tool.Runner, proofs []Proof, o Options) (*R
 	if err := output.Check(ctx, traceDir, traces...); err != nil {
 		return nil, err
 	}
-	report := &Report{Passed: true, Params: rtl.Params().String(), Results: make([]Result, len(proofs))}
+	report := &Outcome{Passed: true, Params: rtl.Params().String(), Results: make([]Result, len(proofs))}
 	if report.Origin, err = rtl.Origin(); err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func TestAStepSpansTwoCycles(t *testing.T) {
 }
 
 // withSolver runs a proof on tools that all succeed, except as answer has z3 do.
-func withSolver(t *testing.T, limit time.Duration, answer func(context.Context) (string, error)) (*Report, error) {
+func withSolver(t *testing.T, limit time.Duration, answer func(context.Context) (string, error)) (*Outcome, error) {
 	runner := mock_tool.NewMockRunner(gomock.NewController(t))
 	runner.EXPECT().Run(gomock.Any(), gomock.Any()).AnyTimes().DoAndReturn(func(ctx context.Context, c tool.Command) ([]byte, error) {
 		switch {

@@ -81,8 +81,8 @@ func (r *Result) add(c Check) {
 	}
 }
 
-// Report is the outcome of Run.
-type Report struct {
+// Outcome has the result of each proof of a Run.
+type Outcome struct {
 	Passed  bool     `json:"passed"` // every check of every proof did
 	Params  string   `json:"params"` // the unit's, where a proof does not set its own
 	Origin  string   `json:"origin"` // a hash of the RTL that its parameters do not change
@@ -91,7 +91,7 @@ type Report struct {
 }
 
 // Err tells checks that could not be made, which are an error, from checks that did not pass.
-func (r *Report) Err() error {
+func (r *Outcome) Err() error {
 	with := func(s Status) bool {
 		return slices.ContainsFunc(r.Results, func(r Result) bool { return r.Status == s })
 	}

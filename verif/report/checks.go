@@ -65,7 +65,7 @@ func regressionChecks(s *regress.Summary) (headline string, checks []check) {
 	return fmt.Sprintf("%s. Random requests: %s. Parameter sets: %d.", headline, grouped(s.RandomRequests), len(s.Sets)), checks
 }
 
-func coverageChecks(r *coverage.Report) (headline string, checks []check) {
+func coverageChecks(r *coverage.Totals) (headline string, checks []check) {
 	var figures []string
 	for _, m := range r.Measures() {
 		figures = append(figures, fmt.Sprintf("%s %.2f%%", m.Name, m.Percent()))
@@ -87,7 +87,7 @@ func coverageChecks(r *coverage.Report) (headline string, checks []check) {
 }
 
 // mutantChecks judges the rate. A survivor alone is no failure.
-func mutantChecks(r *mutate.Report) (headline string, checks []check) {
+func mutantChecks(r *mutate.Score) (headline string, checks []check) {
 	headline = fmt.Sprintf("%d of %d mutants were killed (%.1f%%). The goal is %d%% of %d or more.", r.Killed, r.Total, r.Percent(), killGoal, minMutants)
 	rate := check{class: "mutants", name: "kill rate", status: passIf(r.Percent() >= killGoal), message: headline}
 	if r.Total < minMutants && rate.status == Pass {
@@ -110,13 +110,13 @@ func mutantChecks(r *mutate.Report) (headline string, checks []check) {
 func proofStatus(s prove.Status) Status { return passIf(s == prove.Passed) }
 
 // omitted returns the kit's proofs that a run left out.
-func omitted(r *prove.Report) []prove.Proof {
+func omitted(r *prove.Outcome) []prove.Proof {
 	return slices.DeleteFunc(slices.Clone(prove.Proofs()), func(p prove.Proof) bool {
 		return slices.ContainsFunc(r.Results, func(ran prove.Result) bool { return ran.Name == p.Name })
 	})
 }
 
-func proofChecks(r *prove.Report) (headline string, checks []check) {
+func proofChecks(r *prove.Outcome) (headline string, checks []check) {
 	passed, left := 0, omitted(r)
 	for _, p := range r.Results {
 		if p.Status == prove.Passed {

@@ -17,7 +17,7 @@ var pageFiles embed.FS
 
 // page is what the templates show.
 type page struct {
-	*Report
+	*SignOff
 	Parts   map[string]Part
 	Order   []Part
 	Plan    []section
@@ -67,7 +67,7 @@ func holes(m coverage.Measure, waived bool) (list []coverage.Hole) {
 }
 
 // html returns the report as a page that needs no other file and has no script.
-func (r *Report) html(now time.Time) ([]byte, error) {
+func (r *SignOff) html(now time.Time) ([]byte, error) {
 	templates, err := template.New("page.html").Funcs(template.FuncMap{
 		"n": grouped, "join": strings.Join, "holes": holes, "omitted": omitted,
 		"passIf": passIf, "caseStatus": caseStatus, "proofStatus": proofStatus,
@@ -76,7 +76,7 @@ func (r *Report) html(now time.Time) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := page{Report: r, Parts: map[string]Part{}, Order: r.Parts(), Cells: cells(r.Regression),
+	p := page{SignOff: r, Parts: map[string]Part{}, Order: r.Parts(), Cells: cells(r.Regression),
 		Version: version.Number, Written: now.UTC().Format("2006-01-02 15:04 UTC")}
 	for _, part := range p.Order {
 		p.Parts[part.Name] = part

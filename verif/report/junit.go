@@ -40,7 +40,7 @@ type junitMessage struct {
 }
 
 // planPart is the test plan as a suite of one test.
-func (r *Report) planPart() Part {
+func (r *SignOff) planPart() Part {
 	c := check{class: "plan", name: "every rule is checked", status: Pass}
 	if ids := r.Unchecked(); len(ids) > 0 {
 		c.status, c.detail = Incomplete, strings.Join(ids, "\n")
@@ -49,7 +49,7 @@ func (r *Report) planPart() Part {
 }
 
 // junitXML returns a test suite for each part, and one for the plan. What was not run is skipped there.
-func (r *Report) junitXML() ([]byte, error) {
+func (r *SignOff) junitXML() ([]byte, error) {
 	all := junitSuites{junitCounts: junitCounts{Name: "aakit"}}
 	for _, p := range append(r.Parts(), r.planPart()) {
 		suite := junitSuite{junitCounts: junitCounts{Name: p.Name, Tests: len(p.checks)}}

@@ -56,7 +56,7 @@ func isStockProbe(name string) bool {
 	return slices.ContainsFunc(probe.All(), func(p probe.Probe) bool { return p.Stock && p.Name == name })
 }
 
-func (r *Report) findings() findings {
+func (r *SignOff) findings() findings {
 	f := findings{}
 	if r.Regression != nil {
 		for _, c := range r.Regression.Cases {
@@ -118,7 +118,7 @@ func (f findings) judge(planned plan.Rule) rule {
 }
 
 // plan marks each rule of the test plan with the results.
-func (r *Report) plan() (sections []section, _ error) {
+func (r *SignOff) plan() (sections []section, _ error) {
 	rules, err := plan.Rules()
 	found := r.findings()
 	for _, planned := range rules {
@@ -136,7 +136,7 @@ func (r *Report) plan() (sections []section, _ error) {
 
 // Unchecked returns the IDs of the plan's rules for which a case, race, cover
 // group or proof has no result, or has only part of one.
-func (r *Report) Unchecked() (ids []string) {
+func (r *SignOff) Unchecked() (ids []string) {
 	sections, err := r.plan()
 	if err != nil {
 		return []string{err.Error()}

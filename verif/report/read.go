@@ -19,8 +19,8 @@ const maxFileBytes = 1 << 30
 type Files struct{ Regression, Coverage, Mutants, Proofs string }
 
 // Read loads the files, and reports every bad one. It refuses results of different RTL.
-func Read(f Files) (*Report, error) {
-	r := new(Report)
+func Read(f Files) (*SignOff, error) {
+	r := new(SignOff)
 	err := errors.Join(
 		read(f.Regression, "regress", &r.Regression, wholeRegression), read(f.Coverage, "cover", &r.Coverage, wholeCoverage),
 		read(f.Mutants, "mutate", &r.Mutants, wholeMutants), read(f.Proofs, "prove", &r.Proofs, wholeProofs))
@@ -67,7 +67,7 @@ func wholeRegression(s *regress.Summary) error {
 	return nil
 }
 
-func wholeCoverage(r *coverage.Report) error {
+func wholeCoverage(r *coverage.Totals) error {
 	for _, m := range r.Measures() {
 		open := 0
 		for _, h := range m.Holes {
@@ -82,7 +82,7 @@ func wholeCoverage(r *coverage.Report) error {
 	return nil
 }
 
-func wholeMutants(r *mutate.Report) error {
+func wholeMutants(r *mutate.Score) error {
 	switch {
 	case len(r.Mutants) == 0:
 		return errors.New("it lists no mutant")
@@ -92,7 +92,7 @@ func wholeMutants(r *mutate.Report) error {
 	return nil
 }
 
-func wholeProofs(r *prove.Report) error {
+func wholeProofs(r *prove.Outcome) error {
 	if len(r.Results) == 0 {
 		return errors.New("it lists no proof")
 	}
@@ -106,7 +106,7 @@ func wholeProofs(r *prove.Report) error {
 }
 
 // checkOrigins compares each part's RTL with that of the others.
-func (r *Report) checkOrigins(f Files) error {
+func (r *SignOff) checkOrigins(f Files) error {
 	type source struct{ file, what, origin string }
 	var earlier, parts []source
 	if r.Regression != nil { // whose sets may differ, if it stands alone

@@ -28,20 +28,20 @@ func TestReadRefusesResultsThatDoNotBelongTogether(t *testing.T) {
 		}
 		return save(t, name, text)
 	}
-	for want, spoil := range map[string]func(*Report){
-		"": func(*Report) {},
-		"c.json: these results are not of the same RTL": func(r *Report) { r.Coverage.Origin = "edited" },
-		"m.json: these results are not of the same RTL": func(r *Report) { r.Mutants.Origin = "edited" },
-		"p.json: these results are not of the same RTL": func(r *Report) { r.Proofs.Origin = "edited" },
-		`as the set "mine"`: func(r *Report) {
+	for want, spoil := range map[string]func(*SignOff){
+		"": func(*SignOff) {},
+		"c.json: these results are not of the same RTL": func(r *SignOff) { r.Coverage.Origin = "edited" },
+		"m.json: these results are not of the same RTL": func(r *SignOff) { r.Mutants.Origin = "edited" },
+		"p.json: these results are not of the same RTL": func(r *SignOff) { r.Proofs.Origin = "edited" },
+		`as the set "mine"`: func(r *SignOff) {
 			r.Regression.Sets = append(r.Regression.Sets, regress.Set{Name: "mine", Origin: "edited"})
 		},
-		"have no origin":           func(r *Report) { r.Proofs.Origin = "" },
-		"not those of its cases":   func(r *Report) { r.Regression.RandomRequests++ },
-		"do not fit its holes":     func(r *Report) { r.Coverage.Line.Total++ },
-		"not those of its mutants": func(r *Report) { r.Mutants.Killed++ },
-		`"ring" does not fit`:      func(r *Report) { r.Proofs.Results[0].Checks = r.Proofs.Results[0].Checks[1:] },
-		`"writer" does not fit`:    func(r *Report) { r.Proofs.Results[1].Status = prove.Failed },
+		"have no origin":           func(r *SignOff) { r.Proofs.Origin = "" },
+		"not those of its cases":   func(r *SignOff) { r.Regression.RandomRequests++ },
+		"do not fit its holes":     func(r *SignOff) { r.Coverage.Line.Total++ },
+		"not those of its mutants": func(r *SignOff) { r.Mutants.Killed++ },
+		`"ring" does not fit`:      func(r *SignOff) { r.Proofs.Results[0].Checks = r.Proofs.Results[0].Checks[1:] },
+		`"writer" does not fit`:    func(r *SignOff) { r.Proofs.Results[1].Status = prove.Failed },
 	} {
 		r := perfect(t)
 		spoil(r)

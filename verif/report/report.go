@@ -16,12 +16,12 @@ import (
 	"github.com/aakit/aakit/verif/regress"
 )
 
-// Report holds the results to show. A part that is nil was not run.
-type Report struct {
+// SignOff holds the results to show. A part that is nil was not run.
+type SignOff struct {
 	Regression *regress.Summary
-	Coverage   *coverage.Report
-	Mutants    *mutate.Report
-	Proofs     *prove.Report
+	Coverage   *coverage.Totals
+	Mutants    *mutate.Score
+	Proofs     *prove.Outcome
 }
 
 // Status is the outcome of a check, a part or the whole.
@@ -76,7 +76,7 @@ type check struct {
 }
 
 // Parts judges the regression, the coverage, the mutants and the proofs.
-func (r *Report) Parts() []Part {
+func (r *SignOff) Parts() []Part {
 	return []Part{
 		judge("regression", "regress", r.Regression, regressionChecks),
 		judge("coverage", "cover", r.Coverage, coverageChecks),
@@ -103,7 +103,7 @@ func judge[T any](name, command string, results *T, list func(*T) (string, []che
 
 // Status is Pass only if all four parts were run in full and passed, and between
 // them ran all that the test plan names.
-func (r *Report) Status() Status {
+func (r *SignOff) Status() Status {
 	var statuses []Status
 	for _, p := range r.Parts() {
 		statuses = append(statuses, p.Status)
@@ -127,7 +127,7 @@ type Verdict struct {
 const Page = "report.html"
 
 // Write writes the page and the JUnit XML into dir.
-func (r *Report) Write(ctx context.Context, dir string) (Verdict, error) {
+func (r *SignOff) Write(ctx context.Context, dir string) (Verdict, error) {
 	page, err1 := r.html(time.Now())
 	junit, err2 := r.junitXML()
 	if err := errors.Join(err1, err2); err != nil {

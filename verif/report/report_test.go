@@ -18,18 +18,18 @@ import (
 )
 
 // perfect returns results that meet every goal and hold all that the plan names.
-func perfect(t *testing.T) *Report {
+func perfect(t *testing.T) *SignOff {
 	t.Helper()
 	rules, err := plan.Rules()
 	if err != nil {
 		t.Fatal(err)
 	}
 	full := coverage.Measure{Name: "any", Count: coverage.Count{Total: 1, Covered: 1}, Met: true}
-	r := &Report{
+	r := &SignOff{
 		Regression: &regress.Summary{OK: true, Sets: []regress.Set{{Origin: "kit"}}},
-		Coverage:   &coverage.Report{OK: true, Origin: "kit", Functional: full, Line: full, Toggle: full},
-		Mutants:    &mutate.Report{Origin: "kit", Total: 200, Killed: 190},
-		Proofs:     &prove.Report{Origin: "kit"},
+		Coverage:   &coverage.Totals{OK: true, Origin: "kit", Functional: full, Line: full, Toggle: full},
+		Mutants:    &mutate.Score{Origin: "kit", Total: 200, Killed: 190},
+		Proofs:     &prove.Outcome{Origin: "kit"},
 	}
 	for i := range r.Mutants.Total {
 		r.Mutants.Mutants = append(r.Mutants.Mutants, mutate.Result{Killed: i < r.Mutants.Killed})
@@ -52,7 +52,7 @@ func perfect(t *testing.T) *Report {
 	return r
 }
 
-func (r *Report) addCase(name string, status verif.Status) *regress.Case {
+func (r *SignOff) addCase(name string, status verif.Status) *regress.Case {
 	s := r.Regression
 	s.Cases = append(s.Cases, regress.Case{ID: regress.ID{Case: name}, Result: verif.Result{Status: status}})
 	s.Add(s.Cases[len(s.Cases)-1])
@@ -60,7 +60,7 @@ func (r *Report) addCase(name string, status verif.Status) *regress.Case {
 }
 
 // skip makes a case one that no parameter set could run.
-func (r *Report) skip(name string) {
+func (r *SignOff) skip(name string) {
 	for i, c := range r.Regression.Cases {
 		if c.Case == name {
 			r.Regression.Cases[i].Status = verif.Skip
@@ -68,7 +68,7 @@ func (r *Report) skip(name string) {
 	}
 }
 
-func render(t *testing.T, r *Report) (page string, junit junitSuites) {
+func render(t *testing.T, r *SignOff) (page string, junit junitSuites) {
 	t.Helper()
 	text, err := r.html(time.Time{})
 	if err != nil {
@@ -86,26 +86,26 @@ func render(t *testing.T, r *Report) (page string, junit junitSuites) {
 
 func TestOnlyFourWholePassesSignOff(t *testing.T) {
 	for name, c := range map[string]struct {
-		spoil func(*Report)
+		spoil func(*SignOff)
 		want  Status
 	}{
-		"nothing wrong":      {func(*Report) {}, Pass},
-		"a skipped case":     {func(r *Report) { r.addCase("x", verif.Skip) }, Pass},
-		"a case not run":     {func(r *Report) { r.addCase("x", regress.NotRun) }, Incomplete},
-		"a failed case":      {func(r *Report) { r.addCase("x", verif.Fail) }, Fail},
-		"a run that broke":   {func(r *Report) { r.Regression.OK = false }, Incomplete},
-		"no cases":           {func(r *Report) { r.Regression.Cases = nil }, Incomplete},
-		"one case only":      {func(r *Report) { r.Regression.Cases = r.Regression.Cases[:1] }, Incomplete},
-		"never fitting":      {func(r *Report) { r.skip("probes/reset") }, Incomplete},
-		"no stock probe":     {func(r *Report) { r.skip("probes/pauses") }, Pass},
-		"no coverage":        {func(r *Report) { r.Coverage = nil }, Incomplete},
-		"a missed goal":      {func(r *Report) { r.Coverage.Toggle.Met = false }, Fail},
-		"coverage not ok":    {func(r *Report) { r.Coverage.OK = false }, Fail},
-		"one kill too few":   {func(r *Report) { r.Mutants.Killed, r.Mutants.Equivalent = 189, 11 }, Fail},
-		"a small draw":       {func(r *Report) { r.Mutants.Total = 190 }, Incomplete},
-		"a proof left out":   {func(r *Report) { r.Proofs.Results = r.Proofs.Results[1:] }, Incomplete},
-		"a proof timing out": {func(r *Report) { r.Proofs.Results[0].Checks[0].Status = prove.TimedOut }, Fail},
-		"no part":            {func(r *Report) { *r = Report{} }, NotRun},
+		"nothing wrong":      {func(*SignOff) {}, Pass},
+		"a skipped case":     {func(r *SignOff) { r.addCase("x", verif.Skip) }, Pass},
+		"a case not run":     {func(r *SignOff) { r.addCase("x", regress.NotRun) }, Incomplete},
+		"a failed case":      {func(r *SignOff) { r.addCase("x", verif.Fail) }, Fail},
+		"a run that broke":   {func(r *SignOff) { r.Regression.OK = false }, Incomplete},
+		"no cases":           {func(r *SignOff) { r.Regression.Cases = nil }, Incomplete},
+		"one case only":      {func(r *SignOff) { r.Regression.Cases = r.Regression.Cases[:1] }, Incomplete},
+		"never fitting":      {func(r *SignOff) { r.skip("probes/reset") }, Incomplete},
+		"no stock probe":     {func(r *SignOff) { r.skip("probes/pauses") }, Pass},
+		"no coverage":        {func(r *SignOff) { r.Coverage = nil }, Incomplete},
+		"a missed goal":      {func(r *SignOff) { r.Coverage.Toggle.Met = false }, Fail},
+		"coverage not ok":    {func(r *SignOff) { r.Coverage.OK = false }, Fail},
+		"one kill too few":   {func(r *SignOff) { r.Mutants.Killed, r.Mutants.Equivalent = 189, 11 }, Fail},
+		"a small draw":       {func(r *SignOff) { r.Mutants.Total = 190 }, Incomplete},
+		"a proof left out":   {func(r *SignOff) { r.Proofs.Results = r.Proofs.Results[1:] }, Incomplete},
+		"a proof timing out": {func(r *SignOff) { r.Proofs.Results[0].Checks[0].Status = prove.TimedOut }, Fail},
+		"no part":            {func(r *SignOff) { *r = SignOff{} }, NotRun},
 	} {
 		r := perfect(t)
 		c.spoil(r)
@@ -117,7 +117,7 @@ func TestOnlyFourWholePassesSignOff(t *testing.T) {
 }
 
 func TestThePlanFollowsTheResults(t *testing.T) {
-	statuses := func(r *Report) map[string]Status {
+	statuses := func(r *SignOff) map[string]Status {
 		sections, err := r.plan()
 		if err != nil {
 			t.Fatal(err)
@@ -130,7 +130,7 @@ func TestThePlanFollowsTheResults(t *testing.T) {
 		}
 		return byID
 	}
-	r, empty := perfect(t), statuses(new(Report))
+	r, empty := perfect(t), statuses(new(SignOff))
 	for id, status := range statuses(r) {
 		if status != "" && (status != Pass || empty[id] != NotRun) {
 			t.Errorf("%s is %q with perfect results and %q with none", id, status, empty[id])
