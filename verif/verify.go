@@ -9,8 +9,8 @@ import (
 	"github.com/aakit/aakit/vectors/random"
 )
 
-// Report is the verdict of aakit verify.
-type Report struct {
+// Verdict is the outcome of aakit verify.
+type Verdict struct {
 	OK      bool `json:"ok"`
 	Passed  int  `json:"passed"`
 	Failed  int  `json:"failed"`
@@ -23,11 +23,11 @@ type Report struct {
 
 // Verify runs one or more jobs until maxFailures have failed, or to the end if that is 0.
 // It hands each result to progress as it comes. It is an error if every job is skipped.
-func (r *Runner) Verify(ctx context.Context, jobs []Job, maxFailures int, command Command, progress func(Result)) (*Report, error) {
+func (r *Runner) Verify(ctx context.Context, jobs []Job, maxFailures int, command Command, progress func(Result)) (*Verdict, error) {
 	if err := r.checkFiles(ctx, jobs); err != nil {
 		return nil, err
 	}
-	report := &Report{}
+	report := &Verdict{}
 	for result, err := range r.Run(ctx, slices.Values(jobs)) {
 		if err != nil {
 			return nil, err
@@ -48,7 +48,7 @@ func (r *Runner) Verify(ctx context.Context, jobs []Job, maxFailures int, comman
 	return report, nil
 }
 
-func (r *Report) add(result Result) {
+func (r *Verdict) add(result Result) {
 	switch result.Status {
 	case Pass:
 		r.Passed++

@@ -30,7 +30,7 @@ func printJob(w io.Writer, r verif.Result, base spec.Params) {
 	}
 }
 
-func printVerdict(w io.Writer, r *verif.Report) {
+func printVerdict(w io.Writer, r *verif.Verdict) {
 	if r.Outcomes != nil {
 		fmt.Fprintf(w, "\nWhat became of the random requests:\n%v", r.Outcomes)
 	}
