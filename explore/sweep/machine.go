@@ -1,14 +1,13 @@
 package sweep
 
 import (
-	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/vtd"
 )
 
@@ -37,37 +36,25 @@ func newMachine(p *point) (m *machine, err error) {
 	if p.logs() {
 		m.unbounded = newPipeline(p, 2*largestRing)
 	}
-	if m.unit, err = model.New(p.params, model.WithReplacement(p.replacement)); err != nil {
-		return nil, err
-	}
-	m.driver = host.New(m.unit)
-	return m, cmp.Or(m.mapEverything(), m.driver.Enable(host.Options{}))
+	defer rig.Catch(&err)
+	m.unit = rig.Value(model.New(p.params, model.WithReplacement(p.replacement)))
+	r := rig.New(m.unit)
+	m.driver = r.Host
+	m.mapEverything(r)
+	return m, m.driver.Enable(host.Options{})
 }
 
 // mapEverything maps every address with one table at each level, whose entries
 // are all alike. The caches go by domain and address alone, so they behave as
 // with real tables, while memory does not grow with the trace.
-func (m *machine) mapEverything() error {
-	domain, err := m.driver.NewDomain(host.DomainConfig{})
-	if err != nil {
-		return err
+func (m *machine) mapEverything(r *rig.Rig) {
+	r.Domain = r.NewDomain(host.DomainConfig{})
+	r.Must(r.Domain.Map(host.Mapping{Addr: firstFrame, PageSize: m.pageSize, Rights: plain}))
+	m.context[0], m.context[1] = r.Domain.ContextEntry()
+	for level := r.Levels(); spec.PageSize<<(spec.LevelBits*level) > m.pageSize; level-- {
+		first := r.Entry(rig.Place{}, level)
+		r.Store(first, slices.Repeat([]uint64{r.Load(first)}, 1<<spec.LevelBits)...)
 	}
-	if err := domain.Map(host.Mapping{Addr: firstFrame, PageSize: m.pageSize, Rights: plain}); err != nil {
-		return err
-	}
-	m.context[0], m.context[1] = domain.ContextEntry()
-	for level := domain.Config().Levels; spec.PageSize<<(spec.LevelBits*level) > m.pageSize; level-- {
-		var entry [spec.PagingBytes]byte
-		table, err := domain.EntryAddr(0, level)
-		if err := cmp.Or(err, m.unit.ReadMem(table, entry[:])); err != nil {
-			return err
-		}
-		entries := slices.Repeat([]uint64{binary.LittleEndian.Uint64(entry[:])}, 1<<spec.LevelBits)
-		if err := m.driver.WriteWords(table, entries...); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // attach puts a request's device in its domain, if it is not there.

@@ -30,42 +30,27 @@ const (
 
 // harnessRatio times verif.CrossCheck, from starting the unit to the last
 // comparison, against a replay of the same cycles without Go.
-func harnessRatio(ctx context.Context, c Config) ([]float64, error) {
+func harnessRatio(ctx context.Context, c Config) (_ []float64, err error) {
+	defer rig.Catch(&err)
 	traffic := crossCheckCase(harnessLength * min(c.Requests, TargetRequests))
-	recorded, err := c.start(ctx, sim_wrap.Options{Record: true})
-	if err != nil {
-		return nil, err
-	}
+	recorded := rig.Value(c.start(ctx, sim_wrap.Options{Record: true}))
 	defer recorded.Close()
-	stats, err := verif.CrossCheck(traffic, recorded, model.Trace{})
-	if err != nil {
-		return nil, err
-	}
+	stats := rig.Value(verif.CrossCheck(traffic, recorded, model.Trace{}))
 	var harness, bare float64
 	for range harnessRounds {
-		replay, err := recorded.Replay()
-		if err != nil {
-			return nil, err
-		}
-		check, err := c.timeCrossCheck(ctx, traffic)
-		if err != nil {
-			return nil, err
-		}
+		replay, check := rig.Value(recorded.Replay()), c.timeCrossCheck(ctx, traffic)
 		// Each also runs the few cycles that read the registers at the end.
 		bare, harness = max(bare, float64(stats.Cycles)/replay.Seconds()), max(harness, float64(stats.Cycles)/check.Seconds())
 	}
 	return []float64{harness / bare, harness, bare}, nil
 }
 
-func (c Config) timeCrossCheck(ctx context.Context, traffic *vectors.Case) (time.Duration, error) {
+func (c Config) timeCrossCheck(ctx context.Context, traffic *vectors.Case) time.Duration {
 	start := time.Now()
-	unit, err := c.start(ctx, sim_wrap.Options{})
-	if err != nil {
-		return 0, err
-	}
+	unit := rig.Value(c.start(ctx, sim_wrap.Options{}))
 	defer unit.Close()
-	_, err = verif.CrossCheck(traffic, unit, model.Trace{})
-	return time.Since(start), err
+	rig.Value(verif.CrossCheck(traffic, unit, model.Trace{}))
+	return time.Since(start)
 }
 
 // crossCheckCase is activePut64 as a vector. The handler advances HEAD at a
