@@ -100,6 +100,23 @@ func TestTwoUnitsFitInOneDesign(t *testing.T) {
 	}
 }
 
+// The directive outlasts its file, so a file that kept it would break a user's files that follow.
+func TestImplicitNetsAreRefusedInTheKitsFilesAlone(t *testing.T) {
+	directive := regexp.MustCompile("(?m)^(`default_nettype \\w+|module|endmodule)")
+	for _, o := range []Options{{Skeleton: true}, {Use: map[string]string{"iotlb": exampleIOTLB}}} {
+		o.Params = spec.Defaults()
+		for name, text := range must(o.Files())(t) {
+			var want []string
+			if filepath.Ext(name) == ".v" {
+				want = []string{"`default_nettype none", "module", "endmodule", "`default_nettype wire"}
+			}
+			if got := directive.FindAllString(string(text), -1); !slices.Equal(got, want) {
+				t.Errorf("%s has %q, want %q", name, got, want)
+			}
+		}
+	}
+}
+
 func TestTopLevelPortsAreTheDeclaredOnes(t *testing.T) {
 	byName := func(a, b spec.Port) int { return strings.Compare(a.Name, b.Name) }
 	for _, p := range []spec.Params{spec.Defaults(), extreme(false), extreme(true)} {

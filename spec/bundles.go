@@ -55,6 +55,7 @@ var controlBundles = []Bundle{
 		{"CONTEXT_GRAN", "2", "a GRAN code, or 0 to leave that cache alone"},
 		{"IOTLB_GRAN", "2", "likewise"},
 		{"AM", "6", "the address mask"},
+		{"VALID", "1", "a pulse, with which the other fields count"},
 		{"PAGE", "IOVA_PAGE_BITS", ""},
 	}},
 	{"SCOPE", "the entries that an invalidation covers; see aa_iotlb and aa_context_cache", []Signal{
@@ -66,7 +67,6 @@ var controlBundles = []Bundle{
 		{"PAGE_MASK", "IOVA_PAGE_BITS", "the bits of PAGE that are not compared"},
 	}},
 	{"LOG_OP", "an operation on one log; see aa_log_port", []Signal{
-		{"WDATA", "32", "of a write"},
 		{"OFFSET", "REG_ADDR_BITS", "of a register: in the set-up, or DOORBELL_BASE plus that in the doorbell"},
 		{"UNITS", "UNITS_BITS", "this field and the next are RETIRED's"},
 		{"FAILED", "1", ""},
@@ -97,7 +97,7 @@ var portBundles = []Bundle{
 	}},
 	{"READ", "what one client offers aa_axi_read", []Signal{
 		{"BURST", "BURST_BITS", ""},
-		{"VALID", "1", ""},
+		{"VALID", "1", "last, where aa_arbiter looks for it"},
 	}},
 	{"READS", "the READ of every client", eachOf(readIDs, "READ_BITS")},
 	{"READ_REPLY", "what aa_axi_read tells all its clients", []Signal{
@@ -129,7 +129,7 @@ var portBundles = []Bundle{
 	}},
 	{"IRQ", "what one source offers aa_irq", []Signal{
 		{"MESSAGE", "MESSAGE_BITS", ""},
-		{"VALID", "1", ""},
+		{"VALID", "1", "last, where aa_arbiter looks for it"},
 	}},
 	{"IRQS", "the IRQ of every source", eachOf(irqSources, "IRQ_BITS")},
 	{"IRQ_REPLY", "what aa_irq tells all its sources", []Signal{

@@ -40,7 +40,7 @@ var translationBundles = []Bundle{
 	}},
 	{"MISS", "what a walk starts from", []Signal{
 		{"ACCESS", "ACCESS_BITS", ""},
-		{"PAGE", "IOVA_PAGE_BITS", ""},
+		{"KEY", "KEY_BITS", ""},
 		{"DEVICE", "DEVICE_BITS", ""},
 	}},
 	{"STEP", "a walk that is about to read an entry", []Signal{

@@ -23,7 +23,7 @@ import (
 type RTL struct {
 	// Variant is how to build. On Verilator, a run that records waves has a build of its own.
 	Variant sim_wrap.Variant
-	// Stock says that the design is the kit's own, and so is held to docs/rtl.md as well as to the architecture.
+	// Stock says that the design is the kit's own, and so is held to docs/develop/rtl.md as well as to the architecture.
 	Stock bool
 	// Fixed says that the parameters cannot follow a case, as a folder's cannot.
 	Fixed bool

@@ -35,7 +35,7 @@ var writer = Proof{
 	depth: 10,
 	bugs: []bug{{
 		"done_at_first_answer", "A job is done when its first burst is answered.", "done_only_when_answered",
-		"aa_writer", "b_valid_i && answer_ends_job", "b_valid_i",
+		"aa_writer", "b_valid && answer_ends_job", "b_valid",
 	}, {
 		"same_page_again", "A record that crosses a page goes on in the same one.", "bursts_stay_in_place",
 		"aa_writer", "? place[`AA_PLACE_NEXT_PAGE]", "? place[`AA_PLACE_PAGE]",
@@ -50,7 +50,7 @@ var retire = Proof{
 	depth: 8,
 	bugs: []bug{{
 		"get_record_not_awaited", "A get retires without waiting for its record.", "published_only_when_answered",
-		"aa_orders", "= recorded_i && from_memory;", "= 1'b0;",
+		"aa_orders", "= recorded && from_memory;", "= 1'b0;",
 	}, {
 		"put_not_awaited", "A put retires without waiting for memory.", "published_only_when_answered",
 		"aa_retire", "&(known | ~awaited)", "&(known | ~awaited | 3'b001)",
@@ -85,7 +85,7 @@ var contextCache = Proof{
 	depth:      10,
 	bugs: []bug{{
 		"function_mask_ignored", "A device-selective invalidation ignores its function mask.", "no_stale_context",
-		"aa_invalidate", "~(3'b111 >> command[`AA_INVAL_FM])", "3'd0",
+		"aa_invalidate", "~(3'b111 >> command_i[`AA_INVAL_FM])", "3'd0",
 	}},
 }
 

@@ -9,7 +9,7 @@ module aa_add #(
 ) (
   input  wire [WIDTH-1:0] a_i,
   input  wire [WIDTH-1:0] b_i,
-  input  wire             carry_i,
+  input  wire             carry_i,  // into bit 0
   output wire [WIDTH-1:0] sum_o
 );
   wire [WIDTH-1:0] differ = a_i ^ b_i;

@@ -6,7 +6,7 @@
 // again at most.
 module aa_age (
   input  wire clk,
-  input  wire clear_i,
+  input  wire clear_i,  // high while nothing is being timed
   input  wire tick_i,
   output wire expired_o
 );

@@ -14,7 +14,7 @@ module aa_buffer #(
   input  wire                                write_i,
   input  wire [`AA_POINTER_BITS-1:0]         write_pointer_i,  // at a whole beat
   input  wire [`AA_DATA_WIDTH-1:0]           write_data_i,
-  input  wire [READERS-1:0]                  read_i,
+  input  wire [READERS-1:0]                  read_i,           // by reader, as are the next two
   input  wire [READERS*`AA_POINTER_BITS-1:0] read_pointer_i,
   output wire [READERS*`AA_DATA_WIDTH-1:0]   data_o
 );

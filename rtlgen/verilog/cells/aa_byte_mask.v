@@ -6,16 +6,16 @@
 // aa_buffer, whose data it masks, it is told of a beat a cycle ahead.
 module aa_byte_mask (
   input  wire                        clk,
-  input  wire                        load_i,      // takes the next five inputs
-  input  wire [11:0]                 index_i,     // negative if the data starts in a later lane
-  input  wire [10:0]                 kept_i,
-  input  wire [10:0]                 length_i,    // last_be_i applies to DW length_i - 1
+  input  wire                        load_i,     // takes the next five inputs
+  input  wire [11:0]                 index_i,    // negative if the data starts in a later lane
+  input  wire [`AA_LENGTH_BITS-1:0]  kept_i,
+  input  wire [`AA_LENGTH_BITS-1:0]  length_i,   // last_be_i applies to DW length_i - 1
   input  wire [3:0]                  first_be_i,
-  input  wire [3:0]                  last_be_i,   // unused if length_i is 1
+  input  wire [3:0]                  last_be_i,  // unused if length_i is 1
   input  wire [`AA_DATA_WIDTH-1:0]   data_i,
   output wire [`AA_DATA_WIDTH-1:0]   data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] enables_o,
-  output wire [`AA_LANES-1:0]        before_o     // lanes before DW 0
+  output wire [`AA_DATA_WIDTH/8-1:0] enables_o,  // the bytes of data_o that were not zeroed
+  output wire [`AA_LANES-1:0]        before_o    // lanes before DW 0
 );
   localparam LANES     = `AA_LANES;
   localparam LANE_BITS = `AA_LANE_BITS;

@@ -19,34 +19,34 @@ module aa_set_cache #(
   parameter KEY_BITS   = 8,
   parameter VALUE_BITS = 8
 ) (
-  input  wire                  clk,
-  input  wire                  rst,
+  input  wire                       clk,
+  input  wire                       rst,
 
-  input  wire                  read_i,
-  input  wire [15:0]           read_domain_i,
-  input  wire [KEY_BITS-1:0]   read_key_i,
-  output wire                  hit_o,
-  output reg  [VALUE_BITS-1:0] value_o,
+  input  wire                       read_i,
+  input  wire [`AA_DOMAIN_BITS-1:0] read_domain_i,
+  input  wire [KEY_BITS-1:0]        read_key_i,
+  output wire                       hit_o,
+  output reg  [VALUE_BITS-1:0]      value_o,
 
-  input  wire                  fill_i,
-  input  wire [15:0]           fill_domain_i,
-  input  wire [KEY_BITS-1:0]   fill_key_i,
-  input  wire [VALUE_BITS-1:0] fill_value_i,
+  input  wire                       fill_i,
+  input  wire [`AA_DOMAIN_BITS-1:0] fill_domain_i,
+  input  wire [KEY_BITS-1:0]        fill_key_i,
+  input  wire [VALUE_BITS-1:0]      fill_value_i,
 
-  input  wire                  inval_valid_i,
-  input  wire                  inval_any_domain_i,
-  input  wire [15:0]           inval_domain_i,
-  input  wire [KEY_BITS-1:0]   inval_key_i,
-  input  wire [KEY_BITS-1:0]   inval_mask_i,
-  output wire                  inval_done_o
+  input  wire                       inval_valid_i,
+  input  wire                       inval_any_domain_i,  // it covers every domain
+  input  wire [`AA_DOMAIN_BITS-1:0] inval_domain_i,
+  input  wire [KEY_BITS-1:0]        inval_key_i,
+  input  wire [KEY_BITS-1:0]        inval_mask_i,
+  output wire                       inval_done_o
 );
   localparam SET_BITS = $clog2(SETS);
   localparam TAG_BITS = KEY_BITS - SET_BITS;
 
-  reg                sweeping_q;
-  reg [SET_BITS-1:0] set_q;
-  reg [15:0]         domain_q;
-  reg [TAG_BITS-1:0] tag_q;
+  reg                       sweeping_q;
+  reg [SET_BITS-1:0]        set_q;
+  reg [`AA_DOMAIN_BITS-1:0] domain_q;
+  reg [TAG_BITS-1:0]        tag_q;
 
   wire [SET_BITS-1:0] fill_set  = fill_key_i[SET_BITS-1:0] ^ fill_domain_i[SET_BITS-1:0];
   wire [SET_BITS-1:0] write_set = sweeping_q ? set_q : fill_set;
@@ -88,10 +88,10 @@ module aa_set_cache #(
     end
 
     for (w = 0; w < WAYS; w = w + 1) begin : g_way
-      reg                  valids  [0:SETS-1];
-      reg [15:0]           domains [0:SETS-1];
-      reg [TAG_BITS-1:0]   tags    [0:SETS-1];
-      reg [VALUE_BITS-1:0] entries [0:SETS-1];
+      reg                       valids  [0:SETS-1];
+      reg [`AA_DOMAIN_BITS-1:0] domains [0:SETS-1];
+      reg [TAG_BITS-1:0]        tags    [0:SETS-1];
+      reg [VALUE_BITS-1:0]      entries [0:SETS-1];
 
       wire                same_domain = domains[set_q] == domain_q;
       wire [TAG_BITS-1:0] difference  = tags[set_q] ^ tag_q;

@@ -9,43 +9,31 @@
 // AA_ATOMIC_BLOCK_DWS in the get buffer, holding the payload and the old value,
 // or zeros for that if it failed; done_o comes with the block's last beat.
 module aa_atomic (
-  input  wire                        clk,
-  input  wire                        rst,
+  input  wire                            clk,
+  input  wire                            rst,
 
-  input  wire                        start_i,
-  input  wire [`AA_FETCH_BITS-1:0]   fetch_i,
-  input  wire [`AA_POINTER_BITS-1:0] payload_start_i,
-  output wire                        busy_o,
+  input  wire                            start_i,
+  input  wire [`AA_FETCH_BITS-1:0]       fetch_i,
+  input  wire [`AA_POINTER_BITS-1:0]     payload_start_i,  // its payload's place in the payload buffer
+  output wire                            busy_o,
 
-  output wire                        payload_read_o,    // see aa_buffer
-  output reg  [`AA_POINTER_BITS-1:0] payload_pointer_o,
-  input  wire [31:0]                 payload_dw_i,
+  output wire                            payload_read_o,   // see aa_buffer
+  output reg  [`AA_POINTER_BITS-1:0]     payload_pointer_o,
+  input  wire [31:0]                     payload_dw_i,
 
-  output wire                        store_o,
-  output wire [`AA_DATA_WIDTH-1:0]   store_data_o,
-  output wire                        done_o,
-  output reg                         failed_o,          // these three count with done_o
-  output reg                         unmapped_o,        // it failed because its read had DECERR
-  output reg                         record_o,          // its AA_FETCH_RECORD
+  output wire                            store_o,          // a beat of the block enters the get buffer
+  output wire [`AA_DATA_WIDTH-1:0]       store_data_o,
+  output wire                            done_o,
+  output reg                             failed_o,         // these three count with done_o
+  output reg                             unmapped_o,       // it failed because its read had DECERR
+  output reg                             record_o,         // its AA_FETCH_RECORD
 
-  output wire                        ar_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   ar_burst_o,
-  input  wire                        ar_ready_i,
-  input  wire                        r_valid_i,
-  input  wire [`AA_DATA_WIDTH-1:0]   r_data_i,
-  input  wire [1:0]                  r_resp_i,
-  input  wire                        r_last_i,
+  output wire [`AA_READ_BITS-1:0]        read_o,           // see aa_axi_read
+  input  wire [`AA_READ_REPLY_BITS-1:0]  read_reply_i,
 
-  output wire                        aw_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   aw_burst_o,
-  input  wire                        aw_ready_i,
-  output wire                        w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]   w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] w_strb_o,
-  output wire                        w_last_o,
-  input  wire                        w_ready_i,
-  input  wire                        b_valid_i,
-  input  wire [1:0]                  b_resp_i
+  output wire [`AA_WRITE_BITS-1:0]       write_o,          // see aa_axi_write
+  input  wire [`AA_CLIENTS-1:0]          aw_ready_i,
+  input  wire [`AA_WRITE_REPLY_BITS-1:0] write_reply_i
 );
   // Implementation
   localparam [2:0] IDLE = 3'd0, LOAD = 3'd1, READ = 3'd2, WRITE = 3'd3, ANSWER = 3'd4, STORE = 3'd5;
@@ -64,9 +52,9 @@ module aa_atomic (
   reg [TRY_BITS-1:0] retries_q;
   reg [3:0]          stored_q;    // DWs
 
-  wire [10:0] length      = fetch_i[`AA_FETCH_LENGTH];
-  wire [3:0]  operand_dws = fetch_i[`AA_FETCH_KIND] == `AA_KIND_CAS ? length[3:0] >> 1 : length[3:0];
-  wire        unused_fetch = &{fetch_i, length};
+  wire [`AA_LENGTH_BITS-1:0] length      = fetch_i[`AA_FETCH_LENGTH];
+  wire [3:0]                 operand_dws = fetch_i[`AA_FETCH_KIND] == `AA_KIND_CAS ? length[3:0] >> 1 : length[3:0];
+  wire                       unused_fetch = &{fetch_i, length};
 
   wire         read_done;
   wire [127:0] old;
@@ -74,45 +62,37 @@ module aa_atomic (
   wire         unused_read_failed;
   wire         read_unmapped;
   wire         sent;
+  wire         answered;
 
-  aa_small_read u_read (
-    .clk         (clk),
-    .rst         (rst),
-    .start_i     (state_d == READ && state_q != READ),
-    .addr_i      (addr_q),
-    .size_i      (size_q),
-    .lock_i      (1'b1),
-    .done_o      (read_done),
-    .data_o      (old),
-    .failed_o    (unused_read_failed),
-    .unmapped_o  (read_unmapped),
-    .exclusive_o (reserved),
-    .ar_valid_o  (ar_valid_o),
-    .ar_burst_o  (ar_burst_o),
-    .ar_ready_i  (ar_ready_i),
-    .r_valid_i   (r_valid_i),
-    .r_data_i    (r_data_i),
-    .r_resp_i    (r_resp_i),
-    .r_last_i    (r_last_i)
+  aa_small_read #(.ID(`AA_READ_ID_ATOMIC)) u_read (
+    .clk          (clk),
+    .rst          (rst),
+    .start_i      (state_d == READ && state_q != READ),
+    .addr_i       (addr_q),
+    .size_i       (size_q),
+    .lock_i       (1'b1),
+    .done_o       (read_done),
+    .data_o       (old),
+    .failed_o     (unused_read_failed),
+    .unmapped_o   (read_unmapped),
+    .exclusive_o  (reserved),
+    .read_o       (read_o),
+    .read_reply_i (read_reply_i)
   );
 
-  aa_small_write u_write (
-    .clk        (clk),
-    .rst        (rst),
-    .valid_i    (state_q == WRITE),
-    .addr_i     (addr_q),
-    .size_i     (size_q),
-    .lock_i     (1'b1),
-    .data_i     (new_q),
-    .sent_o     (sent),
-    .aw_valid_o (aw_valid_o),
-    .aw_burst_o (aw_burst_o),
-    .aw_ready_i (aw_ready_i),
-    .w_valid_o  (w_valid_o),
-    .w_data_o   (w_data_o),
-    .w_strb_o   (w_strb_o),
-    .w_last_o   (w_last_o),
-    .w_ready_i  (w_ready_i)
+  aa_small_write #(.ID(`AA_WRITE_ID_ATOMIC)) u_write (
+    .clk           (clk),
+    .rst           (rst),
+    .valid_i       (state_q == WRITE),
+    .addr_i        (addr_q),
+    .size_i        (size_q),
+    .lock_i        (1'b1),
+    .data_i        (new_q),
+    .sent_o        (sent),
+    .answered_o    (answered),
+    .write_o       (write_o),
+    .aw_ready_i    (aw_ready_i),
+    .write_reply_i (write_reply_i)
   );
 
   // The last operand is the one to add or store; a CAS compares the one before.
@@ -124,9 +104,9 @@ module aa_atomic (
   wire [63:0] sum;
   aa_add #(.WIDTH(64)) u_sum (.a_i(old[63:0]), .b_i(operand[63:0]), .carry_i(1'b0), .sum_o(sum));
 
-  wire         try_again   = b_resp_i == `AA_RESP_OKAY && ~&retries_q;
-  wire [4:0]   stored_d    = {1'b0, stored_q} + BEAT_DWS;
-  wire [511:0] block       = {128'd0, failed_o ? 128'd0 : old, payload_q};
+  wire         try_again = write_reply_i[`AA_WRITE_REPLY_RESP] == `AA_RESP_OKAY && ~&retries_q;
+  wire [4:0]   stored_d  = {1'b0, stored_q} + BEAT_DWS;
+  wire [511:0] block     = {128'd0, failed_o ? 128'd0 : old, payload_q};
 
   assign busy_o         = state_q != IDLE;
   assign payload_read_o = state_q == LOAD && to_load_q != 4'd0;
@@ -141,7 +121,7 @@ module aa_atomic (
       LOAD:    if (!payload_read_o) state_d = READ;
       READ:    if (read_done) state_d = reserved ? WRITE : STORE;
       WRITE:   if (sent) state_d = ANSWER;
-      ANSWER:  if (b_valid_i) state_d = try_again ? READ : STORE;
+      ANSWER:  if (answered) state_d = try_again ? READ : STORE;
       default: if (done_o) state_d = IDLE;
     endcase
   end
@@ -170,8 +150,8 @@ module aa_atomic (
       if (kind_q == `AA_KIND_FETCH_ADD) new_q <= {64'd0, sum};
       else new_q <= kind_q == `AA_KIND_SWAP || equal ? operand : old;
     end
-    if (b_valid_i) begin
-      failed_o  <= b_resp_i != `AA_RESP_EXOKAY;
+    if (answered) begin
+      failed_o  <= write_reply_i[`AA_WRITE_REPLY_RESP] != `AA_RESP_EXOKAY;
       retries_q <= retries_q + 1'b1;
     end
     if (store_o) stored_q <= stored_d[3:0];

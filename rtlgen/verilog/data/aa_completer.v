@@ -7,48 +7,42 @@
 // one that memory failed becomes a CA completion, or a UR if nothing is at the
 // address, and ends the request.
 module aa_completer (
-  input  wire                        clk,
-  input  wire                        rst,
-  output wire                        idle_o,
+  input  wire                         clk,
+  input  wire                         rst,
+  output wire                         idle_o,
 
-  input  wire                        push_i,          // only while ready_o
-  input  wire [`AA_ANSWER_BITS-1:0]  answer_i,
-  output wire                        ready_o,
-  input  wire                        release_fence_i, // the oldest fence still held may leave
+  input  wire                         push_i,           // only while ready_o
+  input  wire [`AA_ANSWER_BITS-1:0]   answer_i,
+  output wire                         ready_o,
+  input  wire                         release_fence_i,  // the oldest fence still held may leave
 
-  input  wire                        outcome_i,       // one for each buffered answer; see aa_reader
-  input  wire                        failed_i,
-  input  wire                        unmapped_i,
-  input  wire [10:0]                 good_dws_i,
-  input  wire                        clean_i,
+  input  wire                         fetched_i,        // once for each buffered answer, in order
+  input  wire [`AA_FETCHED_BITS-1:0]  outcome_i,
+  input  wire                         clean_i,          // no beat of the get that is arriving has failed
 
-  input  wire [`AA_POINTER_BITS-1:0] filled_i,        // see aa_get_buffer
-  output wire                        buffer_idle_o,
-  output wire                        buffer_busy_o,
-  output wire                        read_o,
-  output wire [`AA_POINTER_BITS-1:0] pointer_o,       // also the oldest DW that is needed
-  input  wire [`AA_DATA_WIDTH-1:0]   data_i,
+  input  wire [`AA_POINTER_BITS-1:0]  filled_i,         // see aa_get_buffer
+  output wire                         buffer_idle_o,
+  output wire                         buffer_busy_o,
+  output wire                         read_o,
+  output wire [`AA_POINTER_BITS-1:0]  pointer_o,        // also the oldest DW that is needed
+  input  wire [`AA_DATA_WIDTH-1:0]    data_i,
 
-  output wire [127:0]                tlp_hdr_o,
-  output wire [`AA_DATA_WIDTH-1:0]   tlp_data_o,
-  output wire [`AA_LANES-1:0]        tlp_strb_o,
-  output wire                        tlp_sop_o,
-  output wire                        tlp_eop_o,
-  output wire                        tlp_valid_o,
-  input  wire                        tlp_ready_i
+  output wire [`AA_TLP_BEAT_BITS-1:0] tlp_o,
+  output wire                         tlp_valid_o,
+  input  wire                         tlp_ready_i
 );
   // Implementation
   localparam LANES     = `AA_LANES;
   localparam LANE_BITS = `AA_LANE_BITS;
-  localparam [10:0] BEAT = 11'd1 << LANE_BITS;
+  localparam [`AA_LENGTH_BITS-1:0] BEAT = 11'd1 << LANE_BITS;
 
   // The first stage steps through the beats of one answer.
-  reg                       active_q;
-  reg [`AA_ANSWER_BITS-1:0] answer_q;      // byte count, lower address and source move on
-  reg [10:0]                index_q;       // DWs sent
-  reg [10:0]                piece_end_q;
-  reg [10:0]                left_q;        // from index_q to piece_end_q
-  reg                       piece_starts_q;
+  reg                             active_q;
+  reg [`AA_ANSWER_BITS-1:0]       answer_q;  // byte count, lower address and source move on
+  reg [`AA_LENGTH_BITS-1:0]       index_q;   // DWs sent
+  reg [`AA_LENGTH_BITS-1:0]       piece_end_q;
+  reg [`AA_LENGTH_BITS-1:0]       left_q;    // from index_q to piece_end_q
+  reg                             piece_starts_q;
   reg [$clog2(`AA_GET_DEPTH)+1:0] fences_q;  // released and not yet sent
 
   wire [`AA_ANSWER_BITS-1:0] next;
@@ -68,32 +62,30 @@ module aa_completer (
     .valid_o (queued)
   );
 
-  wire        buffered = answer_q[`AA_ANSWER_BUFFERED];
-  wire [10:0] length   = answer_q[`AA_ANSWER_LENGTH];
-  wire [6:0]  lower    = answer_q[`AA_ANSWER_LOWER_ADDR];
-  wire [9:0]  tag      = answer_q[`AA_ANSWER_TAG];
-  wire        known;
-  wire        failed;
-  wire        unmapped;
-  wire [10:0] good_dws;
-  wire        unused_ready;
-  wire        unused_rcb = answer_q[`AA_ANSWER_RCB];
+  wire                        buffered = answer_q[`AA_ANSWER_BUFFERED];
+  wire [`AA_LENGTH_BITS-1:0]  length   = answer_q[`AA_ANSWER_LENGTH];
+  wire [6:0]                  lower    = answer_q[`AA_ANSWER_LOWER_ADDR];
+  wire [9:0]                  tag      = answer_q[`AA_ANSWER_TAG];
+  wire                        known;
+  wire [`AA_FETCHED_BITS-1:0] outcome;
+  wire                        unused_ready;
+  wire                        unused_rcb = answer_q[`AA_ANSWER_RCB];
 
   // Deep enough for the queued answers and the active one.
-  aa_fifo #(.WIDTH(13), .DEPTH(2 * `AA_GET_DEPTH)) u_outcomes (
+  aa_fifo #(.WIDTH(`AA_FETCHED_BITS), .DEPTH(2 * `AA_GET_DEPTH)) u_outcomes (
     .clk     (clk),
     .rst     (rst),
-    .push_i  (outcome_i),
-    .data_i  ({failed_i, unmapped_i, good_dws_i}),
+    .push_i  (fetched_i),
+    .data_i  (outcome_i),
     .ready_o (unused_ready),
     .pop_i   (step && answer_ends && buffered),
-    .data_o  ({failed, unmapped, good_dws}),
+    .data_o  (outcome),
     .valid_o (known)
   );
 
-  wire        last_piece = piece_end_q == length;
-  wire        aborts     = buffered && known && failed && index_q == good_dws;
-  wire        piece_ends = aborts || left_q <= BEAT;
+  wire last_piece = piece_end_q == length;
+  wire aborts     = buffered && known && outcome[`AA_FETCHED_FAILED] && index_q == outcome[`AA_FETCHED_GOOD_DWS];
+  wire piece_ends = aborts || left_q <= BEAT;
   assign answer_ends = aborts || (piece_ends && last_piece);
 
   // While its outcome is unknown, this get is the one that is arriving.
@@ -111,15 +103,16 @@ module aa_completer (
   assign buffer_busy_o = active_q && buffered;
   assign idle_o        = buffer_idle_o && !beat_valid_q && !tlp_valid_o;
 
-  wire [6:0]  next_lower = next[`AA_ANSWER_LOWER_ADDR];
-  wire [10:0] next_mps   = 11'd32 << next[`AA_ANSWER_MPS];
-  wire [4:0]  past_rcb   = next_lower[6:2] & {next[`AA_ANSWER_RCB], 4'hf};
-  wire [10:0] first_end  = next[`AA_ANSWER_LENGTH] > next_mps ? next_mps - {6'd0, past_rcb} : next[`AA_ANSWER_LENGTH];
-  wire [10:0] mps        = 11'd32 << answer_q[`AA_ANSWER_MPS];
-  wire [10:0] later_end  = piece_end_q + mps;
-  wire [10:0] advance    = left_q < BEAT ? left_q & (BEAT - 11'd1) : BEAT;
-  wire        unused_lower = &next_lower[1:0];
-  wire        fence_sent = step && answer_q[`AA_ANSWER_FENCE];
+  wire [6:0]                 next_lower = next[`AA_ANSWER_LOWER_ADDR];
+  wire [`AA_LENGTH_BITS-1:0] next_mps   = 11'd32 << next[`AA_ANSWER_MPS];
+  wire [4:0]                 past_rcb   = next_lower[6:2] & {next[`AA_ANSWER_RCB], 4'hf};
+  wire [`AA_LENGTH_BITS-1:0] first_end  = next[`AA_ANSWER_LENGTH] > next_mps ? next_mps - {6'd0, past_rcb}
+                                                                             : next[`AA_ANSWER_LENGTH];
+  wire [`AA_LENGTH_BITS-1:0] mps        = 11'd32 << answer_q[`AA_ANSWER_MPS];
+  wire [`AA_LENGTH_BITS-1:0] later_end  = piece_end_q + mps;
+  wire [`AA_LENGTH_BITS-1:0] advance    = left_q < BEAT ? left_q & (BEAT - 11'd1) : BEAT;
+  wire                       unused_lower = &next_lower[1:0];
+  wire                       fence_sent = step && answer_q[`AA_ANSWER_FENCE];
 
   always @(posedge clk) begin
     if (load) begin
@@ -156,7 +149,7 @@ module aa_completer (
   reg [63:0]      reply_q;
 
   wire       has_data = !aborts && length != 11'd0;
-  wire [2:0] status   = !aborts ? answer_q[`AA_ANSWER_STATUS] : unmapped ? `AA_STATUS_UR : `AA_STATUS_CA;
+  wire [2:0] status   = !aborts ? answer_q[`AA_ANSWER_STATUS] : outcome[`AA_FETCHED_UNMAPPED] ? `AA_STATUS_UR : `AA_STATUS_CA;
   wire [2:0] attr     = answer_q[`AA_ANSWER_ATTR] & {answer_q[`AA_ANSWER_IDO], 2'b11};
 
   always @(posedge clk) begin
@@ -202,20 +195,24 @@ module aa_completer (
     .before_o   (unused_before)
   );
 
-  reg [`AA_DATA_WIDTH-1:0] data;
+  reg [`AA_TLP_BEAT_BITS-1:0] beat;
   always @* begin
-    data       = masked;
-    data[63:0] = masked[63:0] | reply_q;
+    beat[`AA_TLP_BEAT_HDR]  = hdr_q;
+    beat[`AA_TLP_BEAT_STRB] = strb_q;
+    beat[`AA_TLP_BEAT_SOP]  = sop_q;
+    beat[`AA_TLP_BEAT_EOP]  = eop_q;
+    beat[`AA_TLP_BEAT_DATA] = masked;
+    beat[`AA_TLP_BEAT_DATA_LSB +: 64] = masked[63:0] | reply_q;
   end
 
-  aa_slice #(.WIDTH(2 + LANES + 128 + `AA_DATA_WIDTH)) u_out (
+  aa_slice #(.WIDTH(`AA_TLP_BEAT_BITS)) u_out (
     .clk     (clk),
     .rst     (rst),
     .valid_i (beat_valid_q),
-    .data_i  ({sop_q, eop_q, strb_q, hdr_q, data}),
+    .data_i  (beat),
     .ready_o (beat_ready),
     .valid_o (tlp_valid_o),
-    .data_o  ({tlp_sop_o, tlp_eop_o, tlp_strb_o, tlp_hdr_o, tlp_data_o}),
+    .data_o  (tlp_o),
     .ready_i (tlp_ready_i)
   );
 endmodule

@@ -5,83 +5,48 @@
 // the get buffer, and the completer and the writer of records, which empty it.
 // Released flushes go before the request at its turn.
 module aa_get (
-  input  wire                        clk,
-  input  wire                        rst,
-  output wire                        idle_o,           // no completion is owed
+  input  wire                            clk,
+  input  wire                            rst,
+  output wire                            idle_o,           // no completion is owed
 
-  input  wire [`AA_FETCH_BITS-1:0]   fetch_i,          // see aa_turn and aa_orders
-  input  wire [10:0]                 span_i,
-  input  wire                        read_push_i,
-  input  wire                        atomic_push_i,
-  output wire                        fetch_ready_o,
-  output wire [`AA_POINTER_BITS-1:0] fetch_start_o,
-  output wire                        hazard_o,
-  output wire                        atomic_busy_o,
-  input  wire [`AA_JOB_BITS-1:0]     job_i,
-  input  wire                        record_push_i,
-  input  wire [`AA_ANSWER_BITS-1:0]  answer_i,
-  input  wire                        answer_push_i,
-  output wire                        answer_ready_o,
+  input  wire [`AA_TURN_BITS-1:0]        turn_i,
+  input  wire [`AA_FETCH_BITS-1:0]       fetch_i,          // these three are from aa_orders
+  input  wire [`AA_JOB_BITS-1:0]         job_i,
+  input  wire [`AA_ANSWER_BITS-1:0]      answer_i,
+  input  wire [`AA_LENGTH_BITS-1:0]      span_i,           // the plan's AA_PLAN_SPAN
+  output wire [`AA_POINTER_BITS-1:0]     fetch_start_o,    // where that space will start
+  output wire                            fetch_ready_o,    // these four are fields of ROOM
+  output wire                            answer_ready_o,
+  output wire                            hazard_o,
+  output wire                            atomic_busy_o,
 
-  input  wire                        flush_valid_i,    // see aa_flush
-  input  wire [`AA_ANSWER_BITS-1:0]  flush_answer_i,
-  output wire                        flush_ready_o,
+  input  wire                            flush_valid_i,    // see aa_flush
+  input  wire [`AA_ANSWER_BITS-1:0]      flush_answer_i,
+  output wire                            flush_ready_o,
 
-  input  wire                        put_push_i,       // see aa_reader
-  input  wire                        put_done_i,
+  input  wire                            put_done_i,       // see aa_retire
+  output wire                            fetch_done_o,
+  output wire                            fetch_failed_o,
+  output wire                            record_done_o,
+  output wire                            record_failed_o,
+  input  wire                            release_fence_i,  // a fence has retired
 
-  output wire                        fetch_done_o,     // see aa_retire
-  output wire                        fetch_failed_o,
-  output wire                        record_done_o,
-  output wire                        record_failed_o,
-  input  wire                        release_fence_i,
+  input  wire [`AA_POINTER_BITS-1:0]     payload_start_i,  // an atomic's operands; see aa_payload
+  output wire                            payload_read_o,
+  output wire [`AA_POINTER_BITS-1:0]     payload_pointer_o,
+  input  wire [31:0]                     payload_dw_i,
 
-  input  wire [`AA_POINTER_BITS-1:0] payload_start_i,  // see aa_payload
-  output wire                        payload_read_o,
-  output wire [`AA_POINTER_BITS-1:0] payload_pointer_o,
-  input  wire [31:0]                 payload_dw_i,
+  output wire [`AA_READ_BITS-1:0]        get_read_o,       // see aa_axi_read
+  output wire [`AA_READ_BITS-1:0]        atomic_read_o,
+  input  wire [`AA_READ_REPLY_BITS-1:0]  read_reply_i,
+  output wire [`AA_WRITE_BITS-1:0]       record_write_o,   // see aa_axi_write
+  output wire [`AA_WRITE_BITS-1:0]       atomic_write_o,
+  input  wire [`AA_CLIENTS-1:0]          aw_ready_i,
+  input  wire [`AA_WRITE_REPLY_BITS-1:0] write_reply_i,
 
-  output wire                        get_ar_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   get_ar_burst_o,
-  input  wire                        get_ar_ready_i,
-  input  wire                        get_r_valid_i,
-  output wire                        atomic_ar_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   atomic_ar_burst_o,
-  input  wire                        atomic_ar_ready_i,
-  input  wire                        atomic_r_valid_i,
-  input  wire [`AA_DATA_WIDTH-1:0]   r_data_i,
-  input  wire [1:0]                  r_resp_i,
-  input  wire                        r_failed_i,
-  input  wire                        r_last_i,
-
-  output wire                        record_aw_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   record_aw_burst_o,
-  input  wire                        record_aw_ready_i,
-  output wire                        record_w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]   record_w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] record_w_strb_o,
-  output wire                        record_w_last_o,
-  input  wire                        record_w_ready_i,
-  input  wire                        record_b_valid_i,
-  output wire                        atomic_aw_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   atomic_aw_burst_o,
-  input  wire                        atomic_aw_ready_i,
-  output wire                        atomic_w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]   atomic_w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] atomic_w_strb_o,
-  output wire                        atomic_w_last_o,
-  input  wire                        atomic_w_ready_i,
-  input  wire                        atomic_b_valid_i,
-  input  wire [1:0]                  b_resp_i,
-  input  wire                        b_failed_i,
-
-  output wire [127:0]                tlp_hdr_o,
-  output wire [`AA_DATA_WIDTH-1:0]   tlp_data_o,
-  output wire [`AA_LANES-1:0]        tlp_strb_o,
-  output wire                        tlp_sop_o,
-  output wire                        tlp_eop_o,
-  output wire                        tlp_valid_o,
-  input  wire                        tlp_ready_i
+  output wire [`AA_TLP_BEAT_BITS-1:0]    tlp_o,
+  output wire                            tlp_valid_o,
+  input  wire                            tlp_ready_i
 );
   localparam READERS      = `AA_LOGS != 0 ? 2 : 1;
   localparam POINTER_BITS = `AA_POINTER_BITS;
@@ -96,13 +61,12 @@ module aa_get (
   wire                              records_ready;
 
   // From u_reader.
-  wire        reader_ready;
-  wire        read_done;
-  wire        read_failed;
-  wire        read_unmapped;
-  wire [10:0] good_dws;
-  wire        read_record;
-  wire        clean;
+  wire                        reader_ready;
+  wire                        read_beat;
+  wire                        read_done;
+  wire [`AA_FETCHED_BITS-1:0] read_outcome;
+  wire                        read_record;
+  wire                        clean;
 
   // From u_atomic.
   wire                      store;
@@ -116,40 +80,44 @@ module aa_get (
   wire                        room;
   wire [`AA_POINTER_BITS-1:0] filled;
 
+  wire unused_turn = &turn_i;
+
+  // An atomic runs alone, so the idle reader's count of good DWs, 0, serves for it.
+  reg [`AA_FETCHED_BITS-1:0] outcome;
+  always @* begin
+    outcome = read_outcome;
+    if (atomic_busy_o) {outcome[`AA_FETCHED_FAILED], outcome[`AA_FETCHED_UNMAPPED]} = {atomic_failed, atomic_unmapped};
+  end
+
   assign fetch_ready_o  = reader_ready && room && records_ready;
   assign answer_ready_o = flush_ready_o && !flush_valid_i;
   assign fetch_done_o   = read_done || atomic_done;
-  assign fetch_failed_o = atomic_busy_o ? atomic_failed : read_failed;
+  assign fetch_failed_o = outcome[`AA_FETCHED_FAILED];
 
   assign port_oldest[POINTER_BITS-1:0] = port_pointer[POINTER_BITS-1:0];
 
   aa_reader u_reader (
-    .clk        (clk),
-    .rst        (rst),
-    .push_i     (read_push_i),
-    .fetch_i    (fetch_i),
-    .ready_o    (reader_ready),
-    .hazard_o   (hazard_o),
-    .put_push_i (put_push_i),
-    .put_done_i (put_done_i),
-    .done_o     (read_done),
-    .failed_o   (read_failed),
-    .unmapped_o (read_unmapped),
-    .good_dws_o (good_dws),
-    .record_o   (read_record),
-    .clean_o    (clean),
-    .ar_valid_o (get_ar_valid_o),
-    .ar_burst_o (get_ar_burst_o),
-    .ar_ready_i (get_ar_ready_i),
-    .r_valid_i  (get_r_valid_i),
-    .r_resp_i   (r_resp_i),
-    .r_failed_i (r_failed_i)
+    .clk          (clk),
+    .rst          (rst),
+    .push_i       (turn_i[`AA_TURN_READ]),
+    .fetch_i      (fetch_i),
+    .ready_o      (reader_ready),
+    .hazard_o     (hazard_o),
+    .put_push_i   (turn_i[`AA_TURN_PUT]),
+    .put_done_i   (put_done_i),
+    .beat_o       (read_beat),
+    .done_o       (read_done),
+    .outcome_o    (read_outcome),
+    .record_o     (read_record),
+    .clean_o      (clean),
+    .read_o       (get_read_o),
+    .read_reply_i (read_reply_i)
   );
 
   aa_atomic u_atomic (
     .clk               (clk),
     .rst               (rst),
-    .start_i           (atomic_push_i),
+    .start_i           (turn_i[`AA_TURN_ATOMIC]),
     .fetch_i           (fetch_i),
     .payload_start_i   (payload_start_i),
     .busy_o            (atomic_busy_o),
@@ -162,23 +130,11 @@ module aa_get (
     .failed_o          (atomic_failed),
     .unmapped_o        (atomic_unmapped),
     .record_o          (atomic_record),
-    .ar_valid_o        (atomic_ar_valid_o),
-    .ar_burst_o        (atomic_ar_burst_o),
-    .ar_ready_i        (atomic_ar_ready_i),
-    .r_valid_i         (atomic_r_valid_i),
-    .r_data_i          (r_data_i),
-    .r_resp_i          (r_resp_i),
-    .r_last_i          (r_last_i),
-    .aw_valid_o        (atomic_aw_valid_o),
-    .aw_burst_o        (atomic_aw_burst_o),
-    .aw_ready_i        (atomic_aw_ready_i),
-    .w_valid_o         (atomic_w_valid_o),
-    .w_data_o          (atomic_w_data_o),
-    .w_strb_o          (atomic_w_strb_o),
-    .w_last_o          (atomic_w_last_o),
-    .w_ready_i         (atomic_w_ready_i),
-    .b_valid_i         (atomic_b_valid_i),
-    .b_resp_i          (b_resp_i)
+    .read_o            (atomic_read_o),
+    .read_reply_i      (read_reply_i),
+    .write_o           (atomic_write_o),
+    .aw_ready_i        (aw_ready_i),
+    .write_reply_i     (write_reply_i)
   );
 
   aa_get_buffer #(.READERS(READERS)) u_buffer (
@@ -186,10 +142,10 @@ module aa_get (
     .rst         (rst),
     .span_i      (span_i),
     .room_o      (room),
-    .reserve_i   (read_push_i || atomic_push_i),
+    .reserve_i   (turn_i[`AA_TURN_READ] || turn_i[`AA_TURN_ATOMIC]),
     .start_o     (fetch_start_o),
-    .fill_i      (get_r_valid_i || store),
-    .fill_data_i (store ? store_data : r_data_i),
+    .fill_i      (read_beat || store),
+    .fill_data_i (store ? store_data : read_reply_i[`AA_READ_REPLY_DATA]),
     .filled_o    (filled),
     .idle_i      (port_idle),
     .busy_i      (port_busy),
@@ -203,14 +159,12 @@ module aa_get (
     .clk             (clk),
     .rst             (rst),
     .idle_o          (idle_o),
-    .push_i          (answer_push_i || (flush_valid_i && flush_ready_o)),
+    .push_i          (turn_i[`AA_TURN_ANSWER] || (flush_valid_i && flush_ready_o)),
     .answer_i        (flush_valid_i ? flush_answer_i : answer_i),
     .ready_o         (flush_ready_o),
     .release_fence_i (release_fence_i),
-    .outcome_i       (fetch_done_o),
-    .failed_i        (fetch_failed_o),
-    .unmapped_i      (atomic_busy_o ? atomic_unmapped : read_unmapped),
-    .good_dws_i      (good_dws),
+    .fetched_i       (fetch_done_o),
+    .outcome_i       (outcome),
     .clean_i         (clean),
     .filled_i        (filled),
     .buffer_idle_o   (port_idle[0]),
@@ -218,44 +172,36 @@ module aa_get (
     .read_o          (port_read[0]),
     .pointer_o       (port_pointer[POINTER_BITS-1:0]),
     .data_i          (port_data[`AA_DATA_WIDTH-1:0]),
-    .tlp_hdr_o       (tlp_hdr_o),
-    .tlp_data_o      (tlp_data_o),
-    .tlp_strb_o      (tlp_strb_o),
-    .tlp_sop_o       (tlp_sop_o),
-    .tlp_eop_o       (tlp_eop_o),
+    .tlp_o           (tlp_o),
     .tlp_valid_o     (tlp_valid_o),
     .tlp_ready_i     (tlp_ready_i)
   );
 
   generate
     if (`AA_LOGS != 0) begin : g_records
-      // From u_queue.
       wire                    records_empty;
       wire                    writer_push;
       wire [`AA_JOB_BITS-1:0] writer_job;
-
-      // From u_writer.
-      wire writer_ready;
-      wire unused_put_failed;
+      wire                    writer_ready;
+      wire                    unused_put_failed;
 
       assign port_idle[1] = records_empty && !port_busy[1];
 
       aa_record_queue u_queue (
         .clk            (clk),
         .rst            (rst),
-        .push_i         (record_push_i),
+        .push_i         (turn_i[`AA_TURN_RECORD]),
         .job_i          (job_i),
         .ready_o        (records_ready),
         .empty_o        (records_empty),
-        .outcome_i      ((read_done && read_record) || (atomic_done && atomic_record)),
-        .failed_i       (fetch_failed_o),
-        .good_dws_i     (good_dws),
+        .fetched_i      ((read_done && read_record) || (atomic_done && atomic_record)),
+        .outcome_i      (outcome),
         .writer_push_o  (writer_push),
         .writer_job_o   (writer_job),
         .writer_ready_i (writer_ready)
       );
 
-      aa_writer u_writer (
+      aa_writer #(.ID(`AA_WRITE_ID_RECORD)) u_writer (
         .clk             (clk),
         .rst             (rst),
         .push_i          (writer_push),
@@ -269,28 +215,17 @@ module aa_get (
         .read_o          (port_read[1]),
         .pointer_o       (port_pointer[POINTER_BITS +: POINTER_BITS]),
         .data_i          (port_data[`AA_DATA_WIDTH +: `AA_DATA_WIDTH]),
-        .aw_valid_o      (record_aw_valid_o),
-        .aw_burst_o      (record_aw_burst_o),
-        .aw_ready_i      (record_aw_ready_i),
-        .w_valid_o       (record_w_valid_o),
-        .w_data_o        (record_w_data_o),
-        .w_strb_o        (record_w_strb_o),
-        .w_last_o        (record_w_last_o),
-        .w_ready_i       (record_w_ready_i),
-        .b_valid_i       (record_b_valid_i),
-        .b_failed_i      (b_failed_i)
+        .write_o         (record_write_o),
+        .aw_ready_i      (aw_ready_i),
+        .write_reply_i   (write_reply_i)
       );
     end else begin : g_no_records
-      wire unused = &{
-        job_i, record_push_i, read_record, atomic_record,
-        record_aw_ready_i, record_w_ready_i, record_b_valid_i, b_failed_i
-      };
+      wire unused = &{job_i, read_record, atomic_record};
 
-      assign records_ready = 1'b1;
-      assign {record_done_o, record_failed_o, record_aw_valid_o, record_w_valid_o, record_w_last_o} = 5'd0;
-      assign record_aw_burst_o = 0;
-      assign record_w_data_o   = 0;
-      assign record_w_strb_o   = 0;
+      assign records_ready   = 1'b1;
+      assign record_done_o   = 1'b0;
+      assign record_failed_o = 1'b0;
+      assign record_write_o  = 0;
     end
   endgenerate
 endmodule

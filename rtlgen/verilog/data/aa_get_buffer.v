@@ -11,12 +11,12 @@ module aa_get_buffer #(
   input  wire                                clk,
   input  wire                                rst,
 
-  input  wire [10:0]                         span_i,     // DWs, in whole beats
+  input  wire [`AA_LENGTH_BITS-1:0]          span_i,     // DWs, in whole beats
   output wire                                room_o,     // for span_i
   input  wire                                reserve_i,  // only while room_o
   output reg  [`AA_POINTER_BITS-1:0]         start_o,    // of the next reservation
 
-  input  wire                                fill_i,
+  input  wire                                fill_i,     // the next beat arrives
   input  wire [`AA_DATA_WIDTH-1:0]           fill_data_i,
   output reg  [`AA_POINTER_BITS-1:0]         filled_o,   // the end of the beats so far
 

@@ -8,23 +8,23 @@ module aa_payload (
   input  wire                        clk,
   input  wire                        rst,
 
-  input  wire                        write_i,
+  input  wire                        write_i,        // see aa_rx
   input  wire [`AA_POINTER_BITS-1:0] write_pointer_i,
   input  wire [`AA_DATA_WIDTH-1:0]   write_data_i,
-  output reg  [`AA_POINTER_BITS-1:0] oldest_o,          // nothing before this is needed
+  output reg  [`AA_POINTER_BITS-1:0] oldest_o,       // nothing before this is needed
 
-  input  wire                        turn_i,            // a request takes its turn,
-  input  wire [`AA_POINTER_BITS-1:0] turn_end_i,        // and its payload ends here
-  output reg  [`AA_POINTER_BITS-1:0] turn_start_o,      // the payload of the request at its turn
+  input  wire                        turn_i,         // a request takes its turn,
+  input  wire [`AA_POINTER_BITS-1:0] turn_end_i,     // and its payload ends here
+  output reg  [`AA_POINTER_BITS-1:0] turn_start_o,   // the payload of the request at its turn
 
-  input  wire                        writer_busy_i,
+  input  wire                        writer_busy_i,  // see aa_writer
   input  wire [`AA_POINTER_BITS-1:0] writer_oldest_i,
   input  wire                        writer_read_i,
   input  wire [`AA_POINTER_BITS-1:0] writer_pointer_i,
-  input  wire                        atomic_busy_i,
+  input  wire                        atomic_busy_i,  // see aa_atomic
   input  wire                        atomic_read_i,
   input  wire [`AA_POINTER_BITS-1:0] atomic_pointer_i,
-  output wire [`AA_DATA_WIDTH-1:0]   data_o             // see aa_buffer
+  output wire [`AA_DATA_WIDTH-1:0]   data_o          // see aa_buffer
 );
   // Implementation
   aa_buffer u_buffer (

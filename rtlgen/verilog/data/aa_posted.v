@@ -5,24 +5,21 @@
 // if it is a device interrupt, and then done_o pulses. It holds one interrupt,
 // from its turn until its message has left.
 module aa_posted (
-  input  wire                        clk,
-  input  wire                        rst,
-  output wire                        idle_o,
+  input  wire                          clk,
+  input  wire                          rst,
+  output wire                          idle_o,
 
-  input  wire                        push_i,           // at its turn; only while ready_o
-  input  wire                        is_interrupt_i,
-  input  wire [31:0]                 addr_i,           // of an interrupt
-  input  wire [31:0]                 data_i,
-  output wire                        ready_o,
-  output reg                         interrupting_o,   // it holds one
-  input  wire                        retired_i,
+  input  wire                          push_i,          // at its turn; only while ready_o
+  input  wire                          is_interrupt_i,
+  input  wire [`AA_REQUEST_BITS-1:0]   request_i,       // gives an interrupt its address and data
+  output wire                          ready_o,
+  output reg                           interrupting_o,  // it holds one
+  input  wire                          retired_i,       // the oldest request that had not retired does so
 
-  output wire                        message_valid_o,  // see aa_irq
-  output reg  [`AA_MESSAGE_BITS-1:0] message_o,
-  input  wire                        message_ready_i,
-  input  wire                        message_left_i,
+  output wire [`AA_IRQ_BITS-1:0]       irq_o,           // see aa_irq
+  input  wire [`AA_IRQ_REPLY_BITS-1:0] irq_reply_i,
 
-  output reg                         done_o
+  output reg                           done_o           // posted_done
 );
   // Implementation
   localparam DEPTH = `AA_RETIRE_DEPTH;
@@ -36,9 +33,12 @@ module aa_posted (
   wire queued;
   wire is_interrupt;
   wire requests_ready;
-  wire unused_addr = &addr_i[31:`AA_INTERRUPT_SHIFT];
+  wire taken  = irq_reply_i[`AA_IRQ_REPLY_READY_LSB + `AA_SOURCE_DEVICE];
+  wire left   = irq_reply_i[`AA_IRQ_REPLY_LEFT_LSB + `AA_SOURCE_DEVICE];
   wire due    = retired_q != 0;
-  wire finish = due && (!is_interrupt || message_left_i);
+  wire finish = due && (!is_interrupt || left);
+  wire offer  = due && is_interrupt && !offered_q;
+  wire unused_fields = &{request_i, irq_reply_i};
 
   aa_fifo #(.WIDTH(1), .DEPTH(DEPTH)) u_requests (
     .clk     (clk),
@@ -53,19 +53,25 @@ module aa_posted (
 
   assign ready_o         = requests_ready && !(interrupting_o && is_interrupt_i);
   assign idle_o          = !queued && !done_o;
-  assign message_valid_o = due && is_interrupt && !offered_q;
 
+  reg [`AA_MESSAGE_BITS-1:0] message;
   always @* begin
-    message_o[`AA_MESSAGE_ADDR] = {32'd0, BASE[31:`AA_INTERRUPT_SHIFT], offset_q};
-    message_o[`AA_MESSAGE_DATA] = data_q;
+    message[`AA_MESSAGE_ADDR] = {32'd0, BASE[31:`AA_INTERRUPT_SHIFT], offset_q};
+    message[`AA_MESSAGE_DATA] = data_q;
   end
+
+  assign irq_o[`AA_IRQ_VALID]   = offer;
+  assign irq_o[`AA_IRQ_MESSAGE] = message;
 
   always @(posedge clk) begin
     done_o    <= finish;
-    offered_q <= (message_valid_o && message_ready_i) || (offered_q && !message_left_i);
+    offered_q <= (offer && taken) || (offered_q && !left);
     if (retired_i != finish) retired_q <= finish ? retired_q - 1'b1 : retired_q + 1'b1;
-    if (!interrupting_o) {offset_q, data_q} <= {addr_i[`AA_INTERRUPT_SHIFT-1:0], data_i};
-    interrupting_o <= !rst && ((push_i && is_interrupt_i) || (interrupting_o && !message_left_i));
+    if (!interrupting_o) begin
+      offset_q <= request_i[`AA_REQUEST_ADDR_LSB +: `AA_INTERRUPT_SHIFT];
+      data_q   <= request_i[`AA_REQUEST_FIRST_DW];
+    end
+    interrupting_o <= !rst && ((push_i && is_interrupt_i) || (interrupting_o && !left));
     if (rst) begin
       done_o    <= 1'b0;
       offered_q <= 1'b0;

@@ -4,32 +4,32 @@
 // Holds the records of gets and atomics until their outcome is known, which is
 // in the same order, and passes them to their writer with the outcome filled in.
 module aa_record_queue (
-  input  wire                    clk,
-  input  wire                    rst,
+  input  wire                        clk,
+  input  wire                        rst,
 
-  input  wire                    push_i,           // only while ready_o
-  input  wire [`AA_JOB_BITS-1:0] job_i,
-  output wire                    ready_o,
-  output wire                    empty_o,
+  input  wire                        push_i,     // only while ready_o
+  input  wire [`AA_JOB_BITS-1:0]     job_i,
+  output wire                        ready_o,
+  output wire                        empty_o,
 
-  input  wire                    outcome_i,        // see aa_reader
-  input  wire                    failed_i,
-  input  wire [10:0]             good_dws_i,
+  input  wire                        fetched_i,  // once for each job, in order
+  input  wire [`AA_FETCHED_BITS-1:0] outcome_i,
 
-  output wire                    writer_push_o,
-  output reg  [`AA_JOB_BITS-1:0] writer_job_o,
-  input  wire                    writer_ready_i
+  output wire                        writer_push_o,
+  output reg  [`AA_JOB_BITS-1:0]     writer_job_o,
+  input  wire                        writer_ready_i
 );
   // Implementation
   // Records with data fill the write channel long before this many are queued.
   localparam DEPTH = `AA_GET_DEPTH < 32 ? `AA_GET_DEPTH : 32;
 
-  wire [`AA_JOB_BITS-1:0] job;
-  wire                    queued;
-  wire                    known;
-  wire                    failed;
-  wire [10:0]             good_dws;
-  wire                    unused_ready;
+  wire [`AA_JOB_BITS-1:0]    job;
+  wire                       queued;
+  wire                       known;
+  wire                       failed;
+  wire [`AA_LENGTH_BITS-1:0] good_dws;
+  wire                       unused_ready;
+  wire                       unused_outcome = outcome_i[`AA_FETCHED_UNMAPPED];
 
   aa_fifo #(.WIDTH(`AA_JOB_BITS), .DEPTH(DEPTH)) u_jobs (
     .clk     (clk),
@@ -42,11 +42,11 @@ module aa_record_queue (
     .valid_o (queued)
   );
 
-  aa_fifo #(.WIDTH(12), .DEPTH(DEPTH)) u_outcomes (
+  aa_fifo #(.WIDTH(1 + `AA_LENGTH_BITS), .DEPTH(DEPTH)) u_outcomes (
     .clk     (clk),
     .rst     (rst),
-    .push_i  (outcome_i),
-    .data_i  ({failed_i, good_dws_i}),
+    .push_i  (fetched_i),
+    .data_i  ({outcome_i[`AA_FETCHED_FAILED], outcome_i[`AA_FETCHED_GOOD_DWS]}),
     .ready_o (unused_ready),
     .pop_i   (writer_push_o),
     .data_o  ({failed, good_dws}),

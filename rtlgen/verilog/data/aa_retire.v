@@ -10,34 +10,30 @@
 module aa_retire #(
   parameter DEPTH = `AA_RETIRE_DEPTH
 ) (
-  input  wire                       clk,
-  input  wire                       rst,
-  output wire                       empty_o,
+  input  wire                        clk,
+  input  wire                        rst,
+  output wire                        empty_o,
 
-  input  wire                       push_i,                // only while ready_o
-  input  wire [`AA_TICKET_BITS-1:0] ticket_i,
-  output wire                       ready_o,
+  input  wire                        push_i,               // only while ready_o
+  input  wire [`AA_TICKET_BITS-1:0]  ticket_i,
+  output wire                        ready_o,
 
   // Three streams of outcomes, each in the order of the tickets that await it.
-  input  wire                       put_done_i,
-  input  wire                       put_failed_i,
-  input  wire                       put_record_failed_i,
-  input  wire                       fetch_done_i,
-  input  wire                       fetch_failed_i,
-  input  wire                       record_done_i,
-  input  wire                       record_failed_i,
+  input  wire                        put_done_i,
+  input  wire                        put_failed_i,         // memory failed the put,
+  input  wire                        put_record_failed_i,  // or the record of that job
+  input  wire                        fetch_done_i,
+  input  wire                        fetch_failed_i,
+  input  wire                        record_done_i,
+  input  wire                        record_failed_i,
 
-  output wire                       log_valid_o,           // a record or a parked flush, until log_ready_i
-  output wire [`AA_LOG_BITS-1:0]    log_o,
-  output wire                       log_parked_o,
-  output wire [7:0]                 log_units_o,           // or the flush's slot
-  output wire                       log_failed_o,          // memory failed the record, or the put that it records
-  input  wire                       log_ready_i,
-  input  wire                       logs_settled_i,
+  output wire [`AA_RETIRED_BITS-1:0] retired_o,
+  input  wire                        retired_ready_i,      // the logs take it
+  input  wire                        logs_settled_i,       // no record is being published or notified
 
-  output wire                       fence_o,               // pulses as a request retires
-  output wire                       posted_o,
-  output wire                       memory_error_o
+  output wire                        fence_o,              // these three pulse as a request retires: a fence,
+  output wire                        posted_o,             // a posted request,
+  output wire                        memory_error_o        // and one whose own access memory failed
 );
   // Implementation
   wire [`AA_TICKET_BITS-1:0] ticket;
@@ -101,14 +97,14 @@ module aa_retire #(
   wire for_log  = ticket[`AA_TICKET_PUBLISH] || ticket[`AA_TICKET_PARKED];
   wire ordering = ticket[`AA_TICKET_FENCE] || ticket[`AA_TICKET_INTERRUPT];
 
-  assign retire  = finished && (!for_log || log_ready_i) && (!ordering || logs_settled_i);
+  assign retire  = finished && (!for_log || retired_ready_i) && (!ordering || logs_settled_i);
   assign empty_o = !queued;
 
-  assign log_valid_o  = finished && for_log;
-  assign log_o        = ticket[`AA_TICKET_LOG];
-  assign log_parked_o = ticket[`AA_TICKET_PARKED];
-  assign log_units_o  = ticket[`AA_TICKET_UNITS];
-  assign log_failed_o = (awaited[0] && (put_failed || put_record_failed)) || (awaited[2] && record_failed);
+  assign retired_o[`AA_RETIRED_VALID]  = finished && for_log;
+  assign retired_o[`AA_RETIRED_LOG]    = ticket[`AA_TICKET_LOG];
+  assign retired_o[`AA_RETIRED_PARKED] = ticket[`AA_TICKET_PARKED];
+  assign retired_o[`AA_RETIRED_UNITS]  = ticket[`AA_TICKET_UNITS];
+  assign retired_o[`AA_RETIRED_FAILED] = (awaited[0] && (put_failed || put_record_failed)) || (awaited[2] && record_failed);
 
   assign fence_o        = retire && ticket[`AA_TICKET_FENCE];
   assign posted_o       = retire && ticket[`AA_TICKET_POSTED];

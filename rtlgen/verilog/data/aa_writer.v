@@ -7,42 +7,43 @@
 // second masks the data and adds the record's header.
 //
 // done_o pulses once for each job, in order, when memory has answered all of it.
-module aa_writer (
-  input  wire                        clk,
-  input  wire                        rst,
+module aa_writer #(
+  parameter ID = 0  // its AXI ID
+) (
+  input  wire                            clk,
+  input  wire                            rst,
 
-  input  wire                        push_i,           // only while ready_o
-  input  wire [`AA_JOB_BITS-1:0]     job_i,
-  output wire                        ready_o,
-  output reg                         done_o,
-  output reg                         put_failed_o,     // these two count with done_o
-  output reg                         record_failed_o,
+  input  wire                            push_i,        // only while ready_o
+  input  wire [`AA_JOB_BITS-1:0]         job_i,
+  output wire                            ready_o,
+  output reg                             done_o,
+  output reg                             put_failed_o,  // these two count with done_o
+  output reg                             record_failed_o,
 
-  output wire                        busy_o,           // the buffer is still needed,
-  output wire [`AA_POINTER_BITS-1:0] oldest_o,         // from here on
-  output wire                        read_o,           // see aa_buffer
-  output wire [`AA_POINTER_BITS-1:0] pointer_o,
-  input  wire [`AA_DATA_WIDTH-1:0]   data_i,
+  output wire                            busy_o,        // the buffer is still needed,
+  output wire [`AA_POINTER_BITS-1:0]     oldest_o,      // from here on
+  output wire                            read_o,        // see aa_buffer
+  output wire [`AA_POINTER_BITS-1:0]     pointer_o,
+  input  wire [`AA_DATA_WIDTH-1:0]       data_i,
 
-  output wire                        aw_valid_o,       // see aa_axi_write
-  output reg  [`AA_BURST_BITS-1:0]   aw_burst_o,
-  input  wire                        aw_ready_i,
-  output reg                         w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]   w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] w_strb_o,
-  output reg                         w_last_o,
-  input  wire                        w_ready_i,
-  input  wire                        b_valid_i,
-  input  wire                        b_failed_i
+  output wire [`AA_WRITE_BITS-1:0]       write_o,       // see aa_axi_write
+  input  wire [`AA_CLIENTS-1:0]          aw_ready_i,
+  input  wire [`AA_WRITE_REPLY_BITS-1:0] write_reply_i
 );
   // Implementation
   localparam LANES      = `AA_LANES;
   localparam LANE_BITS  = `AA_LANE_BITS;
   localparam BEAT_BITS  = 11 - LANE_BITS;  // numbers the beats of two pages
   localparam BURST_BITS = `AA_BURST_BEAT_BITS;
-  localparam PART_BITS  = 22 + `AA_POINTER_BITS;
+  localparam PART_BITS  = 2 * `AA_LENGTH_BITS + `AA_POINTER_BITS;
   localparam [11:0] HEADER_DWS = `AA_RECORD_HEADER_BYTES / 4;
   localparam [11:0] BEAT_DWS   = 12'd1 << LANE_BITS;
+
+  wire aw_ready = aw_ready_i[ID];
+  wire w_ready  = write_reply_i[`AA_WRITE_REPLY_READY_LSB + ID];
+  wire b_valid  = write_reply_i[`AA_WRITE_REPLY_VALID_LSB + ID];
+  wire b_failed = write_reply_i[`AA_WRITE_REPLY_FAILED];
+  wire unused_replies = &{aw_ready_i, write_reply_i};
 
   // A part is a job's put or its record. This gives its first and last DW,
   // counted from its first page, and the buffer pointer for its first beat.
@@ -86,8 +87,8 @@ module aa_writer (
   wire final_part   = in_record || !job[`AA_JOB_RECORD];
   wire unused_place = &place[`AA_PLACE_OFFSET];
 
-  wire [10:0]                 first_dw;
-  wire [10:0]                 last_dw;
+  wire [`AA_LENGTH_BITS-1:0]  first_dw;
+  wire [`AA_LENGTH_BITS-1:0]  last_dw;
   wire [`AA_POINTER_BITS-1:0] first_pointer;
   assign {first_dw, last_dw, first_pointer} = in_record ? record_part : put_part;
 
@@ -107,20 +108,22 @@ module aa_writer (
   wire [`AA_HOST_PAGE_BITS-1:0] page = !in_record        ? job[`AA_JOB_PAGE]
                                      : beat[BEAT_BITS-1] ? place[`AA_PLACE_NEXT_PAGE] : place[`AA_PLACE_PAGE];
 
+  reg [`AA_BURST_BITS-1:0] burst;
   always @* begin
-    aw_burst_o                 = 0;
-    aw_burst_o[`AA_BURST_ADDR] = {page, beat[BEAT_BITS-2:0], {(LANE_BITS+2){1'b0}}};
-    aw_burst_o[`AA_BURST_SIZE] = `AA_BEAT_SIZE;
-    aw_burst_o[`AA_BURST_LEN_LSB +: BURST_BITS] = burst_len;
+    burst                 = 0;
+    burst[`AA_BURST_ADDR] = {page, beat[BEAT_BITS-2:0], {(LANE_BITS+2){1'b0}}};
+    burst[`AA_BURST_SIZE] = `AA_BEAT_SIZE;
+    burst[`AA_BURST_LEN_LSB +: BURST_BITS] = burst_len;
   end
 
+  reg  w_valid_q;  // the second stage holds a beat
   wire bursts_ready;
-  wire can_step = busy_o && (!w_valid_o || w_ready_i);
+  wire can_step = busy_o && (!w_valid_q || w_ready);
+  wire aw_valid = can_step && opens_burst && bursts_ready;
 
-  assign aw_valid_o = can_step && opens_burst && bursts_ready;
-  assign read_o     = can_step && (!opens_burst || (bursts_ready && aw_ready_i));
-  assign oldest_o   = job[`AA_JOB_SOURCE];
-  assign pointer_o  = started_q ? pointer_q : first_pointer;
+  assign read_o    = can_step && (!opens_burst || (bursts_ready && aw_ready));
+  assign oldest_o  = job[`AA_JOB_SOURCE];
+  assign pointer_o = started_q ? pointer_q : first_pointer;
 
   always @(posedge clk) begin
     if (read_o) begin
@@ -137,19 +140,20 @@ module aa_writer (
   end
 
   // The second stage.
+  reg             w_last_q;
   reg             is_record_q;
-  reg [LANES-1:0] lanes_q;       // that the part covers
-  reg [2:0]       header_dw_q;   // in lane 0
+  reg [LANES-1:0] lanes_q;      // that the part covers
+  reg [2:0]       header_dw_q;  // in lane 0
   reg [255:0]     header_q;
 
   always @(posedge clk) begin
-    w_valid_o <= !rst && (read_o || (w_valid_o && !w_ready_i));
+    w_valid_q <= !rst && (read_o || (w_valid_q && !w_ready));
     if (read_o) begin
-      w_last_o     <= part_ends || &beat[BURST_BITS-1:0];
-      is_record_q  <= in_record;
-      header_dw_q  <= index[2:0];
-      lanes_q      <= (started_q ? {LANES{1'b1}} : {LANES{1'b1}} << first_dw[LANE_BITS-1:0])
-                    & (part_ends ? {LANES{1'b1}} >> ~last_dw[LANE_BITS-1:0] : {LANES{1'b1}});
+      w_last_q    <= part_ends || &beat[BURST_BITS-1:0];
+      is_record_q <= in_record;
+      header_dw_q <= index[2:0];
+      lanes_q     <= (started_q ? {LANES{1'b1}} : {LANES{1'b1}} << first_dw[LANE_BITS-1:0])
+                   & (part_ends ? {LANES{1'b1}} >> ~last_dw[LANE_BITS-1:0] : {LANES{1'b1}});
 
       header_q                    <= 256'd0;
       header_q[`AA_REC_ADDR]      <= job[`AA_JOB_ADDR];
@@ -194,10 +198,16 @@ module aa_writer (
     for (l = 0; l < LANES; l = l + 1) begin : g_lane
       localparam [31:0] LANE = l;
       wire [2:0] header_dw = (header_dw_q & BEAT_START) | LANE[2:0];
-      assign w_data_o[32*l +: 32] = is_record_q && before_data[l] ? header_q[32*header_dw +: 32] : masked[32*l +: 32];
-      assign w_strb_o[4*l +: 4]   = is_record_q ? {4{lanes_q[l]}} : enables[4*l +: 4];
+      assign write_o[`AA_WRITE_DATA_LSB + 32*l +: 32] = is_record_q && before_data[l] ? header_q[32*header_dw +: 32]
+                                                                                      : masked[32*l +: 32];
+      assign write_o[`AA_WRITE_STRB_LSB + 4*l +: 4]   = is_record_q ? {4{lanes_q[l]}} : enables[4*l +: 4];
     end
   endgenerate
+
+  assign write_o[`AA_WRITE_BURST_VALID] = aw_valid;
+  assign write_o[`AA_WRITE_BURST]       = burst;
+  assign write_o[`AA_WRITE_BEAT_VALID]  = w_valid_q;
+  assign write_o[`AA_WRITE_LAST]        = w_last_q;
 
   // Responses. They come in the order of the bursts, which share an ID.
   wire answer_is_record;
@@ -207,18 +217,18 @@ module aa_writer (
   aa_fifo #(.WIDTH(2), .DEPTH(`AA_RETIRE_DEPTH)) u_bursts (
     .clk     (clk),
     .rst     (rst),
-    .push_i  (aw_valid_o && aw_ready_i),
+    .push_i  (aw_valid && aw_ready),
     .data_i  ({in_record, final_part && final_burst}),
     .ready_o (bursts_ready),
-    .pop_i   (b_valid_i),
+    .pop_i   (b_valid),
     .data_o  ({answer_is_record, answer_ends_job}),
     .valid_o (unused_bursts_valid)
   );
 
   always @(posedge clk) begin
-    done_o          <= b_valid_i && answer_ends_job;
-    put_failed_o    <= (put_failed_o && !done_o) || (b_valid_i && b_failed_i && !answer_is_record);
-    record_failed_o <= (record_failed_o && !done_o) || (b_valid_i && b_failed_i && answer_is_record);
+    done_o          <= b_valid && answer_ends_job;
+    put_failed_o    <= (put_failed_o && !done_o) || (b_valid && b_failed && !answer_is_record);
+    record_failed_o <= (record_failed_o && !done_o) || (b_valid && b_failed && answer_is_record);
     if (rst) begin
       done_o          <= 1'b0;
       put_failed_o    <= 1'b0;

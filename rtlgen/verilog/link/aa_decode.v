@@ -6,7 +6,7 @@
 module aa_decode (
   input  wire [127:0]                hdr_i,
   output reg  [`AA_REQUEST_BITS-1:0] request_o,      // FIRST_DW and PAYLOAD_END are 0
-  output wire [10:0]                 payload_dws_o,  // what the header promises
+  output wire [`AA_LENGTH_BITS-1:0]  payload_dws_o,  // what the header promises
   output wire                        keep_o          // the payload may be needed, and fits the buffer
 );
   // Implementation
@@ -17,10 +17,10 @@ module aa_decode (
   wire [1:0] at       = hdr_i[`AA_TLP_AT];
   wire       unused_hdr = &(hdr_i & ~(`AA_TLP_FIELDS | `AA_REQ_FIELDS));
 
-  wire [63:0] wide_addr = {hdr_i[`AA_REQ_ADDR], 2'b00};
-  wire [63:0] addr      = is_4dw ? wide_addr : {32'd0, wide_addr[63:34], 2'b00};
-  wire [10:0] length    = {hdr_i[`AA_TLP_LENGTH] == 10'd0, hdr_i[`AA_TLP_LENGTH]};
-  wire        single    = length == 11'd1;
+  wire [63:0]                wide_addr = {hdr_i[`AA_REQ_ADDR], 2'b00};
+  wire [63:0]                addr      = is_4dw ? wide_addr : {32'd0, wide_addr[63:34], 2'b00};
+  wire [`AA_LENGTH_BITS-1:0] length    = {hdr_i[`AA_TLP_LENGTH] == 10'd0, hdr_i[`AA_TLP_LENGTH]};
+  wire                       single    = length == 11'd1;
 
   // Fmt and Type.
   wire get       = !prefix && !has_data && tlp_type == `AA_TYPE_MEM;
@@ -69,7 +69,7 @@ module aa_decode (
 
   wire fence = get && first_be == 4'd0;
 
-  reg [2:0] route;
+  reg [`AA_ROUTE_BITS-1:0] route;
   always @* begin
     if (malformed) route = `AA_ROUTE_MALFORMED;
     else if (message || reply) route = `AA_ROUTE_IGNORED;

@@ -1,16 +1,13 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Merges the unit's interrupt messages onto its port. Sources are numbered
-// from 0: devices, logs, the invalidation event and the fault event.
+// Merges the interrupt messages of the AA_SOURCE_* onto the unit's port.
 module aa_irq (
   input  wire                          clk,
   input  wire                          rst,
 
-  input  wire [3:0]                    valid_i,
-  input  wire [4*`AA_MESSAGE_BITS-1:0] messages_i,
-  output wire [3:0]                    ready_o,
-  output wire [3:0]                    left_o,      // that source's message crosses the port
+  input  wire [`AA_IRQS_BITS-1:0]      irqs_i,
+  output wire [`AA_IRQ_REPLY_BITS-1:0] reply_o,
 
   output wire [63:0]                   irq_addr_o,
   output wire [31:0]                   irq_data_o,
@@ -18,16 +15,18 @@ module aa_irq (
   input  wire                          irq_ready_i
 );
   // Implementation
-  wire [1:0]                  source;
-  wire [1:0]                  unused_winner;
+  localparam SOURCE_BITS = $clog2(`AA_SOURCES);
+  localparam [`AA_SOURCES-1:0] FIRST_SOURCE = 1;
+
+  wire [SOURCE_BITS-1:0]      source;
+  wire [SOURCE_BITS-1:0]      unused_winner;
   wire [`AA_MESSAGE_BITS-1:0] message;
 
-  aa_arbiter #(.CLIENTS(4), .WIDTH(`AA_MESSAGE_BITS)) u_arbiter (
+  aa_arbiter #(.CLIENTS(`AA_SOURCES), .WIDTH(`AA_MESSAGE_BITS)) u_arbiter (
     .clk      (clk),
     .rst      (rst),
-    .valid_i  (valid_i),
-    .data_i   (messages_i),
-    .ready_o  (ready_o),
+    .offers_i (irqs_i),
+    .ready_o  (reply_o[`AA_IRQ_REPLY_READY]),
     .winner_o (unused_winner),
     .valid_o  (irq_valid_o),
     .client_o (source),
@@ -37,7 +36,8 @@ module aa_irq (
 
   assign irq_addr_o = message[`AA_MESSAGE_ADDR];
   assign irq_data_o = message[`AA_MESSAGE_DATA];
-  assign left_o     = irq_valid_o && irq_ready_i ? 4'd1 << source : 4'd0;
+
+  assign reply_o[`AA_IRQ_REPLY_LEFT] = irq_valid_o && irq_ready_i ? FIRST_SOURCE << source : {`AA_SOURCES{1'b0}};
 endmodule
 
 `default_nettype wire

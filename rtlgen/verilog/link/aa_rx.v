@@ -18,7 +18,7 @@ module aa_rx (
   output wire                        tlp_ready_o,
 
   output wire                        payload_write_o,    // of the whole beat
-  output wire [`AA_POINTER_BITS-1:0] payload_pointer_o,
+  output wire [`AA_POINTER_BITS-1:0] payload_pointer_o,  // where that beat goes
   input  wire [`AA_POINTER_BITS-1:0] payload_oldest_i,   // the buffer is free up to here
 
   output wire                        request_push_o,
@@ -34,14 +34,14 @@ module aa_rx (
 
   reg                        inside_q;
   reg [127:0]                hdr_q;
-  reg [31:0]                 first_dw_q;
-  reg [10:0]                 owed_q;        // DWs of payload still to come
+  reg [31:0]                 first_dw_q;  // for an interrupt whose TLP ends with an empty beat
+  reg [`AA_LENGTH_BITS-1:0]  owed_q;      // DWs of payload still to come
   reg                        wrong_size_q;
-  reg [`AA_POINTER_BITS-1:0] start_q;       // of this TLP's payload
+  reg [`AA_POINTER_BITS-1:0] start_q;     // of this TLP's payload
   reg [`AA_POINTER_BITS-1:0] pointer_q;
 
   wire [`AA_REQUEST_BITS-1:0] decoded;
-  wire [10:0]                 payload_dws;
+  wire [`AA_LENGTH_BITS-1:0]  payload_dws;
   wire                        keep;
 
   aa_decode u_decode (
@@ -51,12 +51,12 @@ module aa_rx (
     .keep_o        (keep)
   );
 
-  wire [10:0]      owed       = tlp_sop_i ? payload_dws : owed_q;
-  wire             full_beat  = |owed[10:LANE_BITS];
-  wire [10:0]      owed_d     = full_beat ? owed - BEAT[10:0] : 11'd0;
-  wire [LANES-1:0] owed_lanes = {LANES{full_beat}} | ~({LANES{1'b1}} << owed[LANE_BITS-1:0]);
-  wire             wrong_size = (!tlp_sop_i && wrong_size_q) || tlp_strb_i != owed_lanes
-                             || (tlp_eop_i && owed > BEAT[10:0]);
+  wire [`AA_LENGTH_BITS-1:0] owed       = tlp_sop_i ? payload_dws : owed_q;
+  wire                       full_beat  = |owed[10:LANE_BITS];
+  wire [`AA_LENGTH_BITS-1:0] owed_d     = full_beat ? owed - BEAT[10:0] : 11'd0;
+  wire [LANES-1:0]           owed_lanes = {LANES{full_beat}} | ~({LANES{1'b1}} << owed[LANE_BITS-1:0]);
+  wire                       wrong_size = (!tlp_sop_i && wrong_size_q) || tlp_strb_i != owed_lanes
+                                       || (tlp_eop_i && owed > BEAT[10:0]);
 
   wire [`AA_POINTER_BITS-1:0] used = pointer_q - payload_oldest_i;
   assign tlp_ready_o = request_ready_i && used < `AA_BUFFER_DWS;

@@ -2,39 +2,39 @@
 `default_nettype none
 
 // Writes 4, 8 or 16 aligned bytes as a client of aa_axi_write. The inputs stay
-// steady from valid_i up to and including the cycle of sent_o. The caller
-// takes the response.
-module aa_small_write (
-  input  wire                        clk,
-  input  wire                        rst,
+// steady from valid_i up to and including the cycle of sent_o.
+module aa_small_write #(
+  parameter ID = 0  // its AXI ID
+) (
+  input  wire                            clk,
+  input  wire                            rst,
 
-  input  wire                        valid_i,
-  input  wire [`AA_HAW-1:0]          addr_i,
-  input  wire [2:0]                  size_i,  // 2 to 4, as AxSIZE
-  input  wire                        lock_i,
-  input  wire [127:0]                data_i,  // from bit 0
-  output wire                        sent_o,
+  input  wire                            valid_i,
+  input  wire [`AA_HAW-1:0]              addr_i,
+  input  wire [2:0]                      size_i,      // 2 to 4, as AxSIZE
+  input  wire                            lock_i,      // the write is exclusive
+  input  wire [127:0]                    data_i,      // from bit 0
+  output wire                            sent_o,      // aa_axi_write takes the last beat
+  output wire                            answered_o,  // write_reply_i holds a response for this client
 
-  output wire                        aw_valid_o,
-  output reg  [`AA_BURST_BITS-1:0]   aw_burst_o,
-  input  wire                        aw_ready_i,
-  output reg                         w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]   w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] w_strb_o,
-  output wire                        w_last_o,
-  input  wire                        w_ready_i
+  output wire [`AA_WRITE_BITS-1:0]       write_o,     // see aa_axi_write
+  input  wire [`AA_CLIENTS-1:0]          aw_ready_i,
+  input  wire [`AA_WRITE_REPLY_BITS-1:0] write_reply_i
 );
   localparam WIDTH = `AA_DATA_WIDTH;
 
   // Only a 64-bit port needs two beats.
   wire two_beats = WIDTH == 64 && size_i == 3'd4;
-  reg  second_q;
+
+  reg                      second_q;
+  reg                      w_valid_q;
+  reg [`AA_BURST_BITS-1:0] burst;
 
   always @* begin
-    aw_burst_o[`AA_BURST_ADDR] = addr_i;
-    aw_burst_o[`AA_BURST_LEN]  = {7'd0, two_beats};
-    aw_burst_o[`AA_BURST_SIZE] = two_beats ? 3'd3 : size_i;
-    aw_burst_o[`AA_BURST_LOCK] = lock_i;
+    burst[`AA_BURST_ADDR] = addr_i;
+    burst[`AA_BURST_LEN]  = {7'd0, two_beats};
+    burst[`AA_BURST_SIZE] = two_beats ? 3'd3 : size_i;
+    burst[`AA_BURST_LOCK] = lock_i;
   end
 
   // The data is repeated across the beat, and the strobes pick its place.
@@ -44,25 +44,34 @@ module aa_small_write (
   generate
     if (WIDTH == 64) begin : g_narrow
       wire unused_enables = &enables[15:8];
-      assign w_data_o = second_q ? block[127:64] : block[63:0];
-      assign w_strb_o = enables[7:0] << addr_i[2:0];
+      assign write_o[`AA_WRITE_DATA] = second_q ? block[127:64] : block[63:0];
+      assign write_o[`AA_WRITE_STRB] = enables[7:0] << addr_i[2:0];
     end else begin : g_wide
       wire [WIDTH/8+15:0] padded = {{(WIDTH/8){1'b0}}, enables};
       wire unused_padding = &padded[WIDTH/8 +: 16];
-      assign w_data_o = {(WIDTH/128){block}};
-      assign w_strb_o = padded[WIDTH/8-1:0] << addr_i[`AA_LANE_BITS+1:0];
+      assign write_o[`AA_WRITE_DATA] = {(WIDTH/128){block}};
+      assign write_o[`AA_WRITE_STRB] = padded[WIDTH/8-1:0] << addr_i[`AA_LANE_BITS+1:0];
     end
   endgenerate
 
-  assign aw_valid_o = valid_i && !w_valid_o;
-  assign w_last_o   = !two_beats || second_q;
-  assign sent_o     = w_valid_o && w_ready_i && w_last_o;
+  wire aw_valid = valid_i && !w_valid_q;
+  wire last     = !two_beats || second_q;
+  wire w_ready  = write_reply_i[`AA_WRITE_REPLY_READY_LSB + ID];
+  wire unused_replies = &{aw_ready_i, write_reply_i};
+
+  assign write_o[`AA_WRITE_BURST_VALID] = aw_valid;
+  assign write_o[`AA_WRITE_BURST]       = burst;
+  assign write_o[`AA_WRITE_BEAT_VALID]  = w_valid_q;
+  assign write_o[`AA_WRITE_LAST]        = last;
+
+  assign sent_o     = w_valid_q && w_ready && last;
+  assign answered_o = write_reply_i[`AA_WRITE_REPLY_VALID_LSB + ID];
 
   always @(posedge clk) begin
-    w_valid_o <= (aw_valid_o && aw_ready_i) || (w_valid_o && !sent_o);
-    if (w_valid_o && w_ready_i) second_q <= !w_last_o;
+    w_valid_q <= (aw_valid && aw_ready_i[ID]) || (w_valid_q && !sent_o);
+    if (w_valid_q && w_ready) second_q <= !last;
     if (rst) begin
-      w_valid_o <= 1'b0;
+      w_valid_q <= 1'b0;
       second_q  <= 1'b0;
     end
   end

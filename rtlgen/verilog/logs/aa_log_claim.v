@@ -7,36 +7,33 @@
 //
 // The claimed bytes that are not consumed are counted too, so that a turn need
 // not subtract HEAD. claim_i, drop_i and lose_i are never high together with
-// clear_i or write_i.
+// an operation that clears or writes.
 module aa_log_claim #(
   parameter LOG_BITS = `AA_LOG_BITS
 ) (
   input  wire                          clk,
 
-  input  wire [LOG_BITS-1:0]           log_i,          // see aa_log_port
-  input  wire                          clear_i,
-  input  wire                          write_i,
-  input  wire [22:0]                   offset_i,
-  input  wire                          wdata_lost_i,   // that bit of the value written
-  output reg  [31:0]                   rdata_o,        // 0 for other modules' bits
-  input  wire                          start_i,        // the log is enabled,
-  input  wire [`AA_COUNT_BITS-1:0]     head_i,         // with this HEAD
-  input  wire                          consumed_i,     // this write moves HEAD,
-  input  wire [`AA_COUNT_BITS-1:0]     new_head_i,     // to here
+  input  wire [`AA_LOG_OP_BITS-1:0]    op_i,
+  input  wire                          wdata_lost_i,  // LOST, in the value written
+  output reg  [31:0]                   rdata_o,       // 0 for other modules' bits
+  input  wire                          start_i,       // the log is enabled,
+  input  wire [`AA_COUNT_BITS-1:0]     head_i,        // with this HEAD
+  input  wire                          consumed_i,    // this write moves HEAD,
+  input  wire [`AA_COUNT_BITS-1:0]     new_head_i,    // to here
 
-  input  wire [LOG_BITS-1:0]           turn_log_i,
+  input  wire [LOG_BITS-1:0]           turn_log_i,    // of the request at its turn; the ports below are about it
   input  wire [`AA_HOST_PAGE_BITS-1:0] turn_base_i,
   input  wire [4:0]                    turn_size_i,
-  input  wire [7:0]                    units_i,        // the record's size
+  input  wire [`AA_UNITS_BITS-1:0]     units_i,       // the record's size
   output wire                          fits_o,
   output reg  [`AA_PLACE_BITS-1:0]     place_o,
-  output wire [`AA_COUNT_BITS-1:0]     claimed_o,
-  output wire                          consumed_o,     // HEAD is there too
-  output wire [31:0]                   dropped_o,
-  output wire                          lost_o,
-  input  wire                          claim_i,        // only if it fits
-  input  wire                          drop_i,
-  input  wire                          lose_i          // sets LOST alone
+  output wire [`AA_COUNT_BITS-1:0]     claimed_o,     // the end of its claimed bytes
+  output wire                          consumed_o,    // HEAD is there too
+  output wire [31:0]                   dropped_o,     // DROPPED
+  output wire                          lost_o,        // LOST
+  input  wire                          claim_i,       // only if it fits
+  input  wire                          drop_i,        // counts a record as dropped
+  input  wire                          lose_i         // sets LOST alone
 );
   // Implementation
   localparam LOGS       = 1 << LOG_BITS;
@@ -44,6 +41,12 @@ module aa_log_claim #(
   localparam PAGE_BITS  = `AA_HOST_PAGE_BITS;
   localparam UNIT_BITS  = `AA_PAGE_SHIFT - `AA_UNIT_SHIFT;  // number the units of a page
   localparam RING_BITS  = `AA_MAX_LOG_SIZE - `AA_PAGE_SHIFT;  // number the pages of a ring
+
+  wire [LOG_BITS-1:0]          log    = op_i[`AA_LOG_OP_LOG];
+  wire                         clear  = op_i[`AA_LOG_OP_CLEAR];
+  wire                         write  = op_i[`AA_LOG_OP_WRITE];
+  wire [`AA_REG_ADDR_BITS-1:0] offset = op_i[`AA_LOG_OP_OFFSET];
+  wire                         unused_op = &op_i;
 
   reg [COUNT_BITS-1:0] claims   [0:LOGS-1];
   reg [COUNT_BITS-1:0] backlogs [0:LOGS-1];  // claims less HEAD
@@ -89,17 +92,17 @@ module aa_log_claim #(
   wire [COUNT_BITS-1:0] past_new_head;
 
   aa_add #(.WIDTH(COUNT_BITS)) u_backlog (
-    .a_i(claims[log_i]), .b_i(~new_head_i), .carry_i(1'b1), .sum_o(past_new_head)
+    .a_i(claims[log]), .b_i(~new_head_i), .carry_i(1'b1), .sum_o(past_new_head)
   );
 
-  wire                by_port      = clear_i || write_i;
-  wire                afresh       = clear_i || start_i;
-  wire                acknowledged = write_i && offset_i == `AA_REG_LOG_STATUS && wdata_lost_i;
-  wire                at_head      = write_i && offset_i == `AA_DOORBELL_BASE + `AA_REG_HEAD;
-  wire [LOG_BITS-1:0] written      = by_port ? log_i : turn_log_i;
+  wire                by_port      = clear || write;
+  wire                afresh       = clear || start_i;
+  wire                acknowledged = write && offset == `AA_REG_LOG_STATUS && wdata_lost_i;
+  wire                at_head      = write && offset == `AA_DOORBELL_BASE + `AA_REG_HEAD;
+  wire [LOG_BITS-1:0] written      = by_port ? log : turn_log_i;
 
   always @(posedge clk) begin
-    if (afresh || claim_i) claims[written] <= clear_i ? {COUNT_BITS{1'b0}} : write_i ? head_i : claimed_o + units;
+    if (afresh || claim_i) claims[written] <= clear ? {COUNT_BITS{1'b0}} : write ? head_i : claimed_o + units;
     if (afresh || claim_i || consumed_i)
       backlogs[written] <= !by_port ? backlog + units : at_head ? past_new_head : {COUNT_BITS{1'b0}};
     if (afresh || claim_i || drop_i) seqs[written] <= by_port ? 32'd0 : seq + 32'd1;
@@ -107,13 +110,13 @@ module aa_log_claim #(
     if (afresh || acknowledged || drop_i || lose_i) losses[written] <= !by_port;
   end
 
-  wire [31:0] dropped = drops[log_i];
-  wire        lost    = losses[log_i];
+  wire [31:0] dropped = drops[log];
+  wire        lost    = losses[log];
 
   always @* begin
     rdata_o = 32'd0;
-    if (offset_i == `AA_DOORBELL_BASE + `AA_REG_DROPPED) rdata_o = dropped;
-    if (offset_i == `AA_REG_LOG_STATUS) rdata_o[`AA_LOG_STATUS_LOST] = lost;
+    if (offset == `AA_DOORBELL_BASE + `AA_REG_DROPPED) rdata_o = dropped;
+    if (offset == `AA_REG_LOG_STATUS) rdata_o[`AA_LOG_STATUS_LOST] = lost;
   end
 endmodule
 

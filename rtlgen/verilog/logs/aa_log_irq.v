@@ -11,58 +11,59 @@
 module aa_log_irq #(
   parameter LOG_BITS = `AA_LOG_BITS
 ) (
-  input  wire                        clk,
-  input  wire                        rst,
-  output wire                        idle_o,
+  input  wire                          clk,
+  input  wire                          rst,
+  output wire                          idle_o,
 
-  output wire                        fetch_valid_o,  // asks aa_log_port for an operation
-  output wire [LOG_BITS-1:0]         fetch_log_o,
-  input  wire                        fetch_ready_i,
+  output wire                          fetch_valid_o,  // asks aa_log_port for an operation
+  output wire [LOG_BITS-1:0]           fetch_log_o,
+  input  wire                          fetch_ready_i,
 
-  input  wire [LOG_BITS-1:0]         log_i,          // see aa_log_port
-  input  wire                        clear_i,
-  input  wire                        read_i,
-  input  wire                        write_i,
-  input  wire [22:0]                 offset_i,
-  input  wire                        wdata_armed_i,  // that bit of the value written
-  input  wire                        retired_i,      // a record or a parked flush
-  input  wire                        fetched_i,
-  input  wire [`AA_MESSAGE_BITS-1:0] message_i,
+  input  wire [`AA_LOG_OP_BITS-1:0]    op_i,
+  input  wire                          wdata_armed_i,  // ARMED, in the value written
+  input  wire [`AA_MESSAGE_BITS-1:0]   message_i,      // the log's interrupt
 
   // The log as that operation leaves it. One that it enables counts as disabled.
-  input  wire                        enabled_i,
-  input  wire [4:0]                  size_i,
-  input  wire [31:0]                 threshold_i,
-  input  wire [`AA_COUNT_BITS-1:0]   head_i,
-  input  wire [`AA_COUNT_BITS-1:0]   tail_i,
-  input  wire                        failed_i,
+  input  wire                          enabled_i,
+  input  wire [4:0]                    size_i,
+  input  wire [31:0]                   threshold_i,
+  input  wire [`AA_COUNT_BITS-1:0]     head_i,
+  input  wire [`AA_COUNT_BITS-1:0]     tail_i,
+  input  wire                          failed_i,       // WRITE_FAILED
 
   // A cycle later.
-  output reg  [LOG_BITS-1:0]         tested_log_o,
-  input  wire                        has_parked_i,   // a flush is parked on it
-  output reg  [31:0]                 rdata_o,        // 0 for other modules' registers
+  output reg  [LOG_BITS-1:0]           tested_log_o,
+  input  wire                          has_parked_i,   // a flush is parked on it
+  output reg  [31:0]                   rdata_o,        // 0 for other modules' registers
 
-  output reg                         message_valid_o,
-  output reg  [`AA_MESSAGE_BITS-1:0] message_o,
-  input  wire                        message_ready_i
+  output wire [`AA_IRQ_BITS-1:0]       irq_o,          // see aa_irq
+  input  wire [`AA_IRQ_REPLY_BITS-1:0] irq_reply_i
 );
   // Implementation
   localparam LOGS = 1 << LOG_BITS;
 
+  wire clear   = op_i[`AA_LOG_OP_CLEAR];
+  wire write   = op_i[`AA_LOG_OP_WRITE];
+  wire fetched = op_i[`AA_LOG_OP_IRQ];
+  wire retired = op_i[`AA_LOG_OP_PUBLISH] || op_i[`AA_LOG_OP_PARKED];
+  wire unused_fields = &{op_i, irq_reply_i};
+
   reg arms   [0:LOGS-1];
   reg queued [0:LOGS-1];
 
-  reg                      testing_q;
-  reg                      clear_q;
-  reg                      read_q;
-  reg                      arming_q;
-  reg                      fetched_q;
-  reg                      enabled_q;
-  reg [`AA_COUNT_BITS-1:0] needed_q;    // units that must be unconsumed,
-  reg                      one_more_q;  // or one more than that
-  reg [`AA_COUNT_BITS-1:0] head_q;
-  reg [`AA_COUNT_BITS-1:0] tail_q;
-  reg                      failed_q;
+  reg                        testing_q;
+  reg                        clear_q;
+  reg                        read_q;
+  reg                        arming_q;
+  reg                        fetched_q;
+  reg                        enabled_q;
+  reg [`AA_COUNT_BITS-1:0]   needed_q;    // units that must be unconsumed,
+  reg                        one_more_q;  // or one more than that
+  reg [`AA_COUNT_BITS-1:0]   head_q;
+  reg [`AA_COUNT_BITS-1:0]   tail_q;
+  reg                        failed_q;
+  reg                        message_valid_q;
+  reg [`AA_MESSAGE_BITS-1:0] message_q;
 
   // THRESHOLD counts as at least 1 and at most half the ring.
   wire [31:0] half      = 32'd1 << size_i >> 1;
@@ -92,23 +93,26 @@ module aa_log_irq #(
     .valid_o (any_queued)
   );
 
-  assign fetch_valid_o = any_queued && !fetched_i && !message_valid_o;
-  assign idle_o        = !retired_i && !fetched_i && !testing_q && !any_queued && !message_valid_o;
+  assign fetch_valid_o = any_queued && !fetched && !message_valid_q;
+  assign idle_o        = !retired && !fetched && !testing_q && !any_queued && !message_valid_q;
+
+  assign irq_o[`AA_IRQ_VALID]   = message_valid_q;
+  assign irq_o[`AA_IRQ_MESSAGE] = message_q;
 
   always @* begin
     rdata_o                = 32'd0;
     rdata_o[`AA_ARM_ARMED] = read_q && was_armed;
   end
 
-  wire at_arm = offset_i == `AA_DOORBELL_BASE + `AA_REG_ARM;
+  wire at_arm = op_i[`AA_LOG_OP_OFFSET] == `AA_DOORBELL_BASE + `AA_REG_ARM;
 
   always @(posedge clk) begin
-    testing_q    <= clear_i || write_i || retired_i || fetched_i;
-    tested_log_o <= log_i;
-    clear_q      <= clear_i;
-    read_q       <= read_i && at_arm;
-    arming_q     <= write_i && at_arm && wdata_armed_i;
-    fetched_q    <= fetched_i;
+    testing_q    <= clear || write || retired || fetched;
+    tested_log_o <= op_i[`AA_LOG_OP_LOG];
+    clear_q      <= clear;
+    read_q       <= op_i[`AA_LOG_OP_READ] && at_arm;
+    arming_q     <= write && at_arm && wdata_armed_i;
+    fetched_q    <= fetched;
     enabled_q    <= enabled_i;
     needed_q     <= threshold[31:`AA_UNIT_SHIFT];
     one_more_q   <= |threshold[`AA_UNIT_SHIFT-1:0] || threshold_i == 32'd0;
@@ -121,11 +125,11 @@ module aa_log_irq #(
       queued[tested_log_o] <= in_queue || fire;
     end
 
-    message_valid_o <= fetched_i || (message_valid_o && !message_ready_i);
-    if (fetched_i) message_o <= message_i;
+    message_valid_q <= fetched || (message_valid_q && !irq_reply_i[`AA_IRQ_REPLY_READY_LSB + `AA_SOURCE_LOG]);
+    if (fetched) message_q <= message_i;
     if (rst) begin
       testing_q       <= 1'b0;
-      message_valid_o <= 1'b0;
+      message_valid_q <= 1'b0;
     end
   end
 endmodule

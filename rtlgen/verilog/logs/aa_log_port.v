@@ -3,7 +3,7 @@
 
 // Everything that acts on a log, turns apart, passes through this port, one
 // operation a cycle. The operation is announced in the next cycle, in which the
-// logs' tables are read and written at log_o.
+// logs' tables are read and written at op_o's log.
 //
 // After reset it clears each log. Then register accesses go first, and are
 // never refused; then the senders of interrupts and of notify words; then
@@ -12,92 +12,79 @@ module aa_log_port #(
   parameter LOGS     = `AA_LOGS,
   parameter LOG_BITS = `AA_LOG_BITS
 ) (
-  input  wire                clk,
-  input  wire                rst,
+  input  wire                        clk,
+  input  wire                        rst,
 
-  input  wire                reg_read_i,       // see aa_reg_port; none while clear_o
-  input  wire                reg_write_i,
-  input  wire [22:0]         reg_addr_i,
-  output reg  [31:0]         reg_rdata_o,
+  input  wire [`AA_REGBUS_BITS-1:0]  bus_i,           // no access while the logs are being cleared
+  output reg  [31:0]                 bus_rdata_o,
 
-  input  wire                irq_valid_i,
-  input  wire [LOG_BITS-1:0] irq_log_i,
-  output wire                irq_ready_o,
-  input  wire                notify_valid_i,
-  input  wire [LOG_BITS-1:0] notify_log_i,
-  output wire                notify_ready_o,
-  input  wire                retire_valid_i,   // see aa_retire
-  input  wire [LOG_BITS-1:0] retire_log_i,
-  input  wire                retire_parked_i,
-  input  wire [7:0]          retire_units_i,
-  input  wire                retire_failed_i,
-  output wire                retire_ready_o,
+  input  wire                        irq_valid_i,     // aa_log_irq asks for an operation
+  input  wire [LOG_BITS-1:0]         irq_log_i,
+  output wire                        irq_ready_o,
+  input  wire                        notify_valid_i,  // aa_log_notify does
+  input  wire [LOG_BITS-1:0]         notify_log_i,
+  output wire                        notify_ready_o,
+  input  wire [`AA_RETIRED_BITS-1:0] retired_i,
+  output wire                        retired_ready_o,
 
-  // The operation. At most one of the seven strobes is high.
-  output reg  [LOG_BITS-1:0] log_o,
-  output reg                 clear_o,
-  output reg                 read_o,
-  output reg                 write_o,
-  output reg                 irq_o,
-  output reg                 notify_o,
-  output reg                 publish_o,
-  output reg                 parked_o,
-  output reg  [22:0]         offset_o,         // in the set-up, or AA_DOORBELL_BASE plus that in the doorbell
-  output reg  [7:0]          units_o,
-  output reg                 failed_o,
-  input  wire [31:0]         rdata_i,          // the register at offset_o
+  output reg  [`AA_LOG_OP_BITS-1:0]  op_o,
+  input  wire [31:0]                 rdata_i,         // the register that op_o names
 
-  output wire                changing_o,       // what a turn would decide may change in this cycle
-  output wire                settled_o         // no record is being published
+  output wire                        changing_o,      // what a turn would decide may change in this cycle
+  output wire                        settled_o        // no record is being published
 );
   // Implementation
   localparam SETUP_SHIFT    = $clog2(`AA_LOG_SETUP_STRIDE);
   localparam DOORBELL_SHIFT = $clog2(`AA_DOORBELL_STRIDE);
   localparam [31:0] COUNT   = LOGS;
 
-  wire [22:0] setup_number    = (reg_addr_i - `AA_LOG_SETUP_BASE) >> SETUP_SHIFT;
-  wire [22:0] doorbell_number = (reg_addr_i - `AA_DOORBELL_BASE) >> DOORBELL_SHIFT;
-  wire        in_setup        = setup_number < COUNT[22:0];
-  wire        in_doorbell     = doorbell_number < COUNT[22:0];
-  wire        access          = reg_read_i || reg_write_i;
+  wire [`AA_REG_ADDR_BITS-1:0] addr = bus_i[`AA_REGBUS_ADDR];
+  wire                         unused_bus = &bus_i;
 
-  assign irq_ready_o    = !access;
-  assign notify_ready_o = irq_ready_o && !irq_valid_i;
-  assign retire_ready_o = notify_ready_o && !notify_valid_i;
+  wire [`AA_REG_ADDR_BITS-1:0] setup_number    = (addr - `AA_LOG_SETUP_BASE) >> SETUP_SHIFT;
+  wire [`AA_REG_ADDR_BITS-1:0] doorbell_number = (addr - `AA_DOORBELL_BASE) >> DOORBELL_SHIFT;
+  wire                         in_setup        = setup_number < COUNT[22:0];
+  wire                         in_doorbell     = doorbell_number < COUNT[22:0];
+  wire                         access          = bus_i[`AA_REGBUS_READ] || bus_i[`AA_REGBUS_WRITE];
+  wire                         retires         = retired_i[`AA_RETIRED_VALID] && retired_ready_o;
 
-  assign changing_o = write_o || (publish_o && failed_o);
-  assign settled_o  = !clear_o && !publish_o;
+  assign irq_ready_o     = !access;
+  assign notify_ready_o  = irq_ready_o && !irq_valid_i;
+  assign retired_ready_o = notify_ready_o && !notify_valid_i;
+
+  assign changing_o = op_o[`AA_LOG_OP_WRITE] || (op_o[`AA_LOG_OP_PUBLISH] && op_o[`AA_LOG_OP_FAILED]);
+  assign settled_o  = !op_o[`AA_LOG_OP_CLEAR] && !op_o[`AA_LOG_OP_PUBLISH];
 
   always @(posedge clk) begin
-    clear_o   <= clear_o && ~&log_o;
-    read_o    <= reg_read_i && (in_setup || in_doorbell);
-    write_o   <= reg_write_i && (in_setup || in_doorbell);
-    irq_o     <= irq_valid_i && irq_ready_o;
-    notify_o  <= notify_valid_i && notify_ready_o;
-    publish_o <= retire_valid_i && retire_ready_o && !retire_parked_i;
-    parked_o  <= retire_valid_i && retire_ready_o && retire_parked_i;
-    units_o   <= retire_units_i;
-    failed_o  <= retire_failed_i;
-    offset_o  <= in_setup ? reg_addr_i & (`AA_LOG_SETUP_STRIDE - 23'd1)
-                          : reg_addr_i & (`AA_DOORBELL_STRIDE - 23'd1) | `AA_DOORBELL_BASE;
+    op_o[`AA_LOG_OP_CLEAR]   <= op_o[`AA_LOG_OP_CLEAR] && ~&op_o[`AA_LOG_OP_LOG];
+    op_o[`AA_LOG_OP_READ]    <= bus_i[`AA_REGBUS_READ] && (in_setup || in_doorbell);
+    op_o[`AA_LOG_OP_WRITE]   <= bus_i[`AA_REGBUS_WRITE] && (in_setup || in_doorbell);
+    op_o[`AA_LOG_OP_IRQ]     <= irq_valid_i && irq_ready_o;
+    op_o[`AA_LOG_OP_NOTIFY]  <= notify_valid_i && notify_ready_o;
+    op_o[`AA_LOG_OP_PUBLISH] <= retires && !retired_i[`AA_RETIRED_PARKED];
+    op_o[`AA_LOG_OP_PARKED]  <= retires && retired_i[`AA_RETIRED_PARKED];
+    op_o[`AA_LOG_OP_UNITS]   <= retired_i[`AA_RETIRED_UNITS];
+    op_o[`AA_LOG_OP_FAILED]  <= retired_i[`AA_RETIRED_FAILED];
+    op_o[`AA_LOG_OP_OFFSET]  <= in_setup ? addr & (`AA_LOG_SETUP_STRIDE - 23'd1)
+                                         : addr & (`AA_DOORBELL_STRIDE - 23'd1) | `AA_DOORBELL_BASE;
 
-    if (clear_o) log_o <= log_o + 1'b1;
-    else if (access) log_o <= in_setup ? setup_number[LOG_BITS-1:0] : doorbell_number[LOG_BITS-1:0];
-    else if (irq_valid_i) log_o <= irq_log_i;
-    else if (notify_valid_i) log_o <= notify_log_i;
-    else if (retire_valid_i) log_o <= retire_log_i;
+    if (op_o[`AA_LOG_OP_CLEAR]) op_o[`AA_LOG_OP_LOG] <= op_o[`AA_LOG_OP_LOG] + 1'b1;
+    else if (access) op_o[`AA_LOG_OP_LOG] <= in_setup ? setup_number[LOG_BITS-1:0] : doorbell_number[LOG_BITS-1:0];
+    else if (irq_valid_i) op_o[`AA_LOG_OP_LOG] <= irq_log_i;
+    else if (notify_valid_i) op_o[`AA_LOG_OP_LOG] <= notify_log_i;
+    else if (retired_i[`AA_RETIRED_VALID]) op_o[`AA_LOG_OP_LOG] <= retired_i[`AA_RETIRED_LOG];
 
-    reg_rdata_o <= read_o ? rdata_i : 32'd0;
+    bus_rdata_o <= op_o[`AA_LOG_OP_READ] ? rdata_i : 32'd0;
 
     if (rst) begin
-      log_o     <= 0;
-      clear_o   <= 1'b1;
-      read_o    <= 1'b0;
-      write_o   <= 1'b0;
-      irq_o     <= 1'b0;
-      notify_o  <= 1'b0;
-      publish_o <= 1'b0;
-      parked_o  <= 1'b0;
+      op_o[`AA_LOG_OP_LOG]     <= 0;
+      op_o[`AA_LOG_OP_CLEAR]   <= 1'b1;
+      op_o[`AA_LOG_OP_READ]    <= 1'b0;
+      op_o[`AA_LOG_OP_WRITE]   <= 1'b0;
+      op_o[`AA_LOG_OP_IRQ]     <= 1'b0;
+      op_o[`AA_LOG_OP_NOTIFY]  <= 1'b0;
+      op_o[`AA_LOG_OP_PUBLISH] <= 1'b0;
+      op_o[`AA_LOG_OP_PARKED]  <= 1'b0;
     end
   end
 endmodule

@@ -7,85 +7,41 @@
 module aa_logs (
   input  wire                              clk,
   input  wire                              rst,
-  output wire                              clearing_o,      // after reset
-  output wire                              settled_o,       // no record is being published or notified
-  output wire                              idle_o,          // nothing will happen here, time limits apart
-  output wire                              parked_o,        // some flush is
+  output wire                              clearing_o,     // the tables are being cleared after reset
+  output wire                              settled_o,      // no record is being published or notified
+  output wire                              idle_o,         // nothing will happen here, time limits apart
+  output wire                              parked_o,       // some flush is parked
 
-  input  wire                              reg_read_i,      // see aa_reg_port
-  input  wire                              reg_write_i,
-  input  wire [22:0]                       reg_addr_i,
-  input  wire [31:0]                       reg_wdata_i,
-  output wire [31:0]                       reg_rdata_o,
-  input  wire [15:0]                       id_i,            // LINK_CTL
-  input  wire                              ido_i,
-  input  wire                              tick_i,          // see aa_timer
-  input  wire                              retime_i,
+  input  wire [`AA_SETTINGS_BITS-1:0]      settings_i,
+  input  wire [`AA_REGBUS_BITS-1:0]        bus_i,
+  output wire [31:0]                       rdata_o,        // 0 for other modules' registers
 
-  input  wire [9:0]                        turn_log_i,      // see aa_turn and aa_orders
-  input  wire [15:0]                       turn_domain_i,
-  input  wire [7:0]                        turn_units_i,
-  output wire                              turn_busy_o,
-  output wire                              turn_enabled_o,
-  output wire                              turn_foreign_o,
-  output wire                              turn_fits_o,
-  output wire                              turn_drops_o,
-  output wire                              turn_lossy_o,
-  output wire                              turn_failed_o,
-  output wire                              turn_consumed_o,
-  output wire [`AA_PLACE_BITS-1:0]         turn_place_o,
-  output wire [31:0]                       turn_dropped_o,
-  input  wire                              turn_claim_i,
-  input  wire                              turn_drop_i,
-  input  wire                              turn_lose_i,
+  input  wire [`AA_PLAN_BITS-1:0]          plan_i,         // of the request at its turn; see aa_turn
+  output wire [`AA_LOG_VIEW_BITS-1:0]      log_o,
+  input  wire [`AA_TURN_BITS-1:0]          turn_i,
 
-  output wire                              slot_free_o,     // see aa_flush
-  output wire [7:0]                        free_slot_o,
-  output wire                              slot_releasing_o,
-  input  wire                              park_i,
-  input  wire [`AA_ANSWER_PARKED_BITS-1:0] park_answer_i,
-  output wire                              flush_valid_o,
+  input  wire [`AA_ANSWER_PARKED_BITS-1:0] park_answer_i,  // what a flush's completion needs of its request
+  output wire                              flush_valid_o,  // a parked flush has been released
   output wire [`AA_ANSWER_BITS-1:0]        flush_answer_o,
   input  wire                              flush_ready_i,
 
-  input  wire                              retire_valid_i,  // see aa_retire
-  input  wire [`AA_LOG_BITS-1:0]           retire_log_i,
-  input  wire                              retire_parked_i,
-  input  wire [7:0]                        retire_units_i,
-  input  wire                              retire_failed_i,
-  output wire                              retire_ready_o,
+  input  wire [`AA_RETIRED_BITS-1:0]       retired_i,      // see aa_retire
+  output wire                              retired_ready_o,
 
-  output wire                              message_valid_o,
-  output wire [`AA_MESSAGE_BITS-1:0]       message_o,
-  input  wire                              message_ready_i,
-
-  output wire                              aw_valid_o,
-  output wire [`AA_BURST_BITS-1:0]         aw_burst_o,
-  input  wire                              aw_ready_i,
-  output wire                              w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]         w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0]       w_strb_o,
-  output wire                              w_last_o,
-  input  wire                              w_ready_i,
-  input  wire                              b_valid_i
+  output wire [`AA_IRQ_BITS-1:0]           irq_o,          // see aa_irq
+  input  wire [`AA_IRQ_REPLY_BITS-1:0]     irq_reply_i,
+  output wire [`AA_WRITE_BITS-1:0]         write_o,        // notify words; see aa_axi_write
+  input  wire [`AA_CLIENTS-1:0]            aw_ready_i,
+  input  wire [`AA_WRITE_REPLY_BITS-1:0]   write_reply_i
 );
   generate
     if (`AA_LOGS != 0) begin : g_logs
       // From u_port.
-      wire [31:0]             table_rdata;
-      wire                    irq_ready;
-      wire                    notify_ready;
-      wire [`AA_LOG_BITS-1:0] op_log;
-      wire                    op_read;
-      wire                    op_write;
-      wire                    op_irq;
-      wire                    op_notify;
-      wire                    op_publish;
-      wire                    op_parked;
-      wire [22:0]             op_offset;
-      wire [7:0]              op_units;
-      wire                    op_failed;
-      wire                    port_settled;
+      wire [31:0]                table_rdata;
+      wire                       irq_ready;
+      wire                       notify_ready;
+      wire [`AA_LOG_OP_BITS-1:0] op;
+      wire                       port_settled;
 
       // From u_setup.
       wire [31:0]                   setup_rdata;
@@ -98,6 +54,7 @@ module aa_logs (
       wire [`AA_MESSAGE_BITS-1:0]   log_message;
       wire [31:0]                   threshold;
       wire [4:0]                    turn_size;
+      wire                          turn_drops;
       wire [`AA_HOST_PAGE_BITS-1:0] turn_base;
 
       // From u_ring.
@@ -110,6 +67,7 @@ module aa_logs (
       wire                      consumed;
       wire                      published;
       wire                      stopped;
+      wire                      turn_failed;
 
       // From u_claim.
       wire [31:0]               claim_rdata;
@@ -131,56 +89,43 @@ module aa_logs (
       // From u_flush.
       wire has_parked;
 
-      wire [`AA_LOG_BITS-1:0]   turn_log = turn_log_i[`AA_LOG_BITS-1:0];
-      wire [`AA_COUNT_BITS-1:0] new_head = reg_wdata_i[31:`AA_UNIT_SHIFT];
+      wire [`AA_LOG_BITS-1:0]   turn_log = plan_i[`AA_PLAN_LOG_LSB +: `AA_LOG_BITS];
+      wire [31:0]               wdata    = bus_i[`AA_REGBUS_WDATA];
+      wire [`AA_COUNT_BITS-1:0] new_head = wdata[31:`AA_UNIT_SHIFT];
+      wire                      unused_fields = &{settings_i, plan_i, turn_i};
 
-      assign reg_rdata_o  = table_rdata | arm_rdata;
-      assign settled_o    = port_settled && notify_idle;
-      assign idle_o       = settled_o && irq_idle && !slot_releasing_o;
-      assign turn_lossy_o = turn_drops_o || turn_lost || turn_failed_o;
+      assign rdata_o    = table_rdata | arm_rdata;
+      assign clearing_o = op[`AA_LOG_OP_CLEAR];
+      assign settled_o  = port_settled && notify_idle;
+      assign idle_o     = settled_o && irq_idle && !log_o[`AA_LOG_VIEW_RELEASING];
+
+      assign log_o[`AA_LOG_VIEW_DROPS]  = turn_drops;
+      assign log_o[`AA_LOG_VIEW_FAILED] = turn_failed;
+      assign log_o[`AA_LOG_VIEW_LOSSY]  = turn_drops || turn_lost || turn_failed;
 
       aa_log_port u_port (
         .clk             (clk),
         .rst             (rst),
-        .reg_read_i      (reg_read_i),
-        .reg_write_i     (reg_write_i),
-        .reg_addr_i      (reg_addr_i),
-        .reg_rdata_o     (table_rdata),
+        .bus_i           (bus_i),
+        .bus_rdata_o     (table_rdata),
         .irq_valid_i     (irq_valid),
         .irq_log_i       (irq_log),
         .irq_ready_o     (irq_ready),
         .notify_valid_i  (notify_valid),
         .notify_log_i    (notify_log),
         .notify_ready_o  (notify_ready),
-        .retire_valid_i  (retire_valid_i),
-        .retire_log_i    (retire_log_i),
-        .retire_parked_i (retire_parked_i),
-        .retire_units_i  (retire_units_i),
-        .retire_failed_i (retire_failed_i),
-        .retire_ready_o  (retire_ready_o),
-        .log_o           (op_log),
-        .clear_o         (clearing_o),
-        .read_o          (op_read),
-        .write_o         (op_write),
-        .irq_o           (op_irq),
-        .notify_o        (op_notify),
-        .publish_o       (op_publish),
-        .parked_o        (op_parked),
-        .offset_o        (op_offset),
-        .units_o         (op_units),
-        .failed_o        (op_failed),
+        .retired_i       (retired_i),
+        .retired_ready_o (retired_ready_o),
+        .op_o            (op),
         .rdata_i         (setup_rdata | ring_rdata | claim_rdata),
-        .changing_o      (turn_busy_o),
+        .changing_o      (log_o[`AA_LOG_VIEW_BUSY]),
         .settled_o       (port_settled)
       );
 
       aa_log_setup u_setup (
         .clk            (clk),
-        .log_i          (op_log),
-        .clear_i        (clearing_o),
-        .write_i        (op_write),
-        .offset_i       (op_offset),
-        .wdata_i        (reg_wdata_i),
+        .op_i           (op),
+        .wdata_i        (wdata),
         .rdata_o        (setup_rdata),
         .start_o        (start),
         .stop_o         (stop),
@@ -190,26 +135,20 @@ module aa_logs (
         .notify_addr_o  (notify_addr),
         .message_o      (log_message),
         .threshold_o    (threshold),
-        .turn_log_i     (turn_log_i),
-        .turn_domain_i  (turn_domain_i),
-        .turn_enabled_o (turn_enabled_o),
-        .turn_foreign_o (turn_foreign_o),
-        .turn_drop_o    (turn_drops_o),
+        .turn_log_i     (plan_i[`AA_PLAN_LOG]),
+        .turn_domain_i  (plan_i[`AA_PLAN_DOMAIN]),
+        .turn_enabled_o (log_o[`AA_LOG_VIEW_ENABLED]),
+        .turn_foreign_o (log_o[`AA_LOG_VIEW_FOREIGN]),
+        .turn_drop_o    (turn_drops),
         .turn_size_o    (turn_size),
         .turn_base_o    (turn_base)
       );
 
       aa_log_ring u_ring (
         .clk           (clk),
-        .log_i         (op_log),
-        .clear_i       (clearing_o),
-        .write_i       (op_write),
-        .offset_i      (op_offset),
-        .wdata_i       (reg_wdata_i),
+        .op_i          (op),
+        .wdata_i       (wdata),
         .rdata_o       (ring_rdata),
-        .publish_i     (op_publish),
-        .units_i       (op_units),
-        .failed_i      (op_failed),
         .enabled_i     (enabled),
         .start_i       (start),
         .head_o        (head),
@@ -221,16 +160,13 @@ module aa_logs (
         .published_o   (published),
         .stopped_o     (stopped),
         .turn_log_i    (turn_log),
-        .turn_failed_o (turn_failed_o)
+        .turn_failed_o (turn_failed)
       );
 
       aa_log_claim u_claim (
         .clk          (clk),
-        .log_i        (op_log),
-        .clear_i      (clearing_o),
-        .write_i      (op_write),
-        .offset_i     (op_offset),
-        .wdata_lost_i (reg_wdata_i[`AA_LOG_STATUS_LOST]),
+        .op_i         (op),
+        .wdata_lost_i (wdata[`AA_LOG_STATUS_LOST]),
         .rdata_o      (claim_rdata),
         .start_i      (start),
         .head_i       (head),
@@ -239,16 +175,16 @@ module aa_logs (
         .turn_log_i   (turn_log),
         .turn_base_i  (turn_base),
         .turn_size_i  (turn_size),
-        .units_i      (turn_units_i),
-        .fits_o       (turn_fits_o),
-        .place_o      (turn_place_o),
+        .units_i      (plan_i[`AA_PLAN_UNITS]),
+        .fits_o       (log_o[`AA_LOG_VIEW_FITS]),
+        .place_o      (log_o[`AA_LOG_VIEW_PLACE]),
         .claimed_o    (turn_claimed),
-        .consumed_o   (turn_consumed_o),
-        .dropped_o    (turn_dropped_o),
+        .consumed_o   (log_o[`AA_LOG_VIEW_CONSUMED]),
+        .dropped_o    (log_o[`AA_LOG_VIEW_DROPPED]),
         .lost_o       (turn_lost),
-        .claim_i      (turn_claim_i),
-        .drop_i       (turn_drop_i),
-        .lose_i       (turn_lose_i)
+        .claim_i      (turn_i[`AA_TURN_CLAIM]),
+        .drop_i       (turn_i[`AA_TURN_DROP]),
+        .lose_i       (turn_i[`AA_TURN_LOSE])
       );
 
       aa_log_notify u_notify (
@@ -258,75 +194,60 @@ module aa_logs (
         .fetch_valid_o (notify_valid),
         .fetch_log_o   (notify_log),
         .fetch_ready_i (notify_ready),
-        .log_i         (op_log),
-        .clear_i       (clearing_o),
+        .op_i          (op),
         .published_i   (published && notifies),
-        .fetched_i     (op_notify),
         .addr_i        (notify_addr),
         .tail_i        (tail),
-        .aw_valid_o    (aw_valid_o),
-        .aw_burst_o    (aw_burst_o),
+        .write_o       (write_o),
         .aw_ready_i    (aw_ready_i),
-        .w_valid_o     (w_valid_o),
-        .w_data_o      (w_data_o),
-        .w_strb_o      (w_strb_o),
-        .w_last_o      (w_last_o),
-        .w_ready_i     (w_ready_i),
-        .b_valid_i     (b_valid_i)
+        .write_reply_i (write_reply_i)
       );
 
       aa_log_irq u_irq (
-        .clk             (clk),
-        .rst             (rst),
-        .idle_o          (irq_idle),
-        .fetch_valid_o   (irq_valid),
-        .fetch_log_o     (irq_log),
-        .fetch_ready_i   (irq_ready),
-        .log_i           (op_log),
-        .clear_i         (clearing_o),
-        .read_i          (op_read),
-        .write_i         (op_write),
-        .offset_i        (op_offset),
-        .wdata_armed_i   (reg_wdata_i[`AA_ARM_ARMED]),
-        .retired_i       (op_publish || op_parked),
-        .fetched_i       (op_irq),
-        .message_i       (log_message),
-        .enabled_i       (enabled && !stop),
-        .size_i          (size),
-        .threshold_i     (threshold),
-        .head_i          (next_head),
-        .tail_i          (next_tail),
-        .failed_i        (next_failed),
-        .tested_log_o    (tested_log),
-        .has_parked_i    (has_parked),
-        .rdata_o         (arm_rdata),
-        .message_valid_o (message_valid_o),
-        .message_o       (message_o),
-        .message_ready_i (message_ready_i)
+        .clk           (clk),
+        .rst           (rst),
+        .idle_o        (irq_idle),
+        .fetch_valid_o (irq_valid),
+        .fetch_log_o   (irq_log),
+        .fetch_ready_i (irq_ready),
+        .op_i          (op),
+        .wdata_armed_i (wdata[`AA_ARM_ARMED]),
+        .message_i     (log_message),
+        .enabled_i     (enabled && !stop),
+        .size_i        (size),
+        .threshold_i   (threshold),
+        .head_i        (next_head),
+        .tail_i        (next_tail),
+        .failed_i      (next_failed),
+        .tested_log_o  (tested_log),
+        .has_parked_i  (has_parked),
+        .rdata_o       (arm_rdata),
+        .irq_o         (irq_o),
+        .irq_reply_i   (irq_reply_i)
       );
 
       aa_flush u_flush (
         .clk            (clk),
         .rst            (rst),
         .parked_o       (parked_o),
-        .releasing_o    (slot_releasing_o),
-        .free_o         (slot_free_o),
-        .free_slot_o    (free_slot_o),
-        .park_i         (park_i),
+        .releasing_o    (log_o[`AA_LOG_VIEW_RELEASING]),
+        .free_o         (log_o[`AA_LOG_VIEW_SLOT_FREE]),
+        .free_slot_o    (log_o[`AA_LOG_VIEW_SLOT]),
+        .park_i         (turn_i[`AA_TURN_PARK]),
         .park_log_i     (turn_log),
         .park_mark_i    (turn_claimed),
         .park_answer_i  (park_answer_i),
-        .settle_i       (op_parked),
-        .settle_slot_i  (op_units),
-        .event_log_i    (op_log),
+        .settle_i       (op[`AA_LOG_OP_PARKED]),
+        .settle_slot_i  (op[`AA_LOG_OP_UNITS]),
+        .event_log_i    (op[`AA_LOG_OP_LOG]),
         .consumed_i     (consumed),
         .stopped_i      (stopped),
         .disabled_i     (stop),
-        .event_count_i  (op_publish ? tail : new_head),
-        .tick_i         (tick_i),
-        .retime_i       (retime_i),
-        .id_i           (id_i),
-        .ido_i          (ido_i),
+        .event_count_i  (op[`AA_LOG_OP_PUBLISH] ? tail : new_head),
+        .tick_i         (settings_i[`AA_SETTINGS_TICK]),
+        .retime_i       (settings_i[`AA_SETTINGS_RETIME]),
+        .id_i           (settings_i[`AA_SETTINGS_ID]),
+        .ido_i          (settings_i[`AA_SETTINGS_IDO]),
         .query_log_i    (tested_log),
         .query_parked_o (has_parked),
         .answer_valid_o (flush_valid_o),
@@ -335,41 +256,21 @@ module aa_logs (
       );
     end else begin : g_no_logs
       wire unused = &{
-        clk, rst, reg_read_i, reg_write_i, reg_addr_i, reg_wdata_i, id_i, ido_i, tick_i, retime_i, turn_log_i,
-        turn_domain_i, turn_units_i, turn_claim_i, turn_drop_i, turn_lose_i, park_i, park_answer_i,
-        flush_ready_i, retire_valid_i, retire_log_i, retire_parked_i, retire_units_i, retire_failed_i,
-        message_ready_i, aw_ready_i, w_ready_i, b_valid_i
+        clk, rst, settings_i, bus_i, plan_i, turn_i, park_answer_i, flush_ready_i, retired_i,
+        irq_reply_i, aw_ready_i, write_reply_i
       };
 
-      assign clearing_o       = 1'b0;
-      assign settled_o        = 1'b1;
-      assign idle_o           = 1'b1;
-      assign parked_o         = 1'b0;
-      assign reg_rdata_o      = 0;
-      assign turn_busy_o      = 1'b0;
-      assign turn_enabled_o   = 1'b0;
-      assign turn_foreign_o   = 1'b0;
-      assign turn_fits_o      = 1'b0;
-      assign turn_drops_o     = 1'b0;
-      assign turn_lossy_o     = 1'b0;
-      assign turn_failed_o    = 1'b0;
-      assign turn_consumed_o  = 1'b0;
-      assign turn_place_o     = 0;
-      assign turn_dropped_o   = 0;
-      assign slot_free_o      = 1'b0;
-      assign free_slot_o      = 0;
-      assign slot_releasing_o = 1'b0;
-      assign flush_valid_o    = 1'b0;
-      assign flush_answer_o   = 0;
-      assign retire_ready_o   = 1'b0;
-      assign message_valid_o  = 1'b0;
-      assign message_o        = 0;
-      assign aw_valid_o       = 1'b0;
-      assign aw_burst_o       = 0;
-      assign w_valid_o        = 1'b0;
-      assign w_data_o         = 0;
-      assign w_strb_o         = 0;
-      assign w_last_o         = 1'b0;
+      assign clearing_o      = 1'b0;
+      assign settled_o       = 1'b1;
+      assign idle_o          = 1'b1;
+      assign parked_o        = 1'b0;
+      assign rdata_o         = 0;
+      assign log_o           = 0;
+      assign flush_valid_o   = 1'b0;
+      assign flush_answer_o  = 0;
+      assign retired_ready_o = 1'b0;
+      assign irq_o           = 0;
+      assign write_o         = 0;
     end
   endgenerate
 endmodule

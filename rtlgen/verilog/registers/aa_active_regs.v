@@ -4,39 +4,42 @@
 // The extension's global registers (architecture.md section 10). AA_CTL and
 // LINK_CTL are written during a pause; see aa_reg_port.
 module aa_active_regs (
-  input  wire        clk,
-  input  wire        rst,
+  input  wire                       clk,
+  input  wire                       rst,
 
-  input  wire        write_i,
-  input  wire [22:0] addr_i,
-  input  wire [31:0] wdata_i,
-  output reg  [31:0] rdata_o,        // 0 for other modules' registers
+  input  wire [`AA_REGBUS_BITS-1:0] bus_i,
+  output reg  [31:0]                rdata_o,         // 0 for other modules' registers
 
-  output reg         active_o,       // AA_CTL.EN
-  output wire        empty_caches_o,
-  output reg  [31:0] wait_limit_o,
-  output reg         retime_o,       // WAIT_LIMIT has just been written or reset
-  output reg  [2:0]  mps_o,
-  output reg         rcb_o,
-  output reg         ido_o,
-  output reg  [15:0] id_o
+  output reg                        active_o,        // AA_CTL.EN
+  output wire                       empty_caches_o,  // AA_CTL.EN changes
+  output reg  [31:0]                wait_limit_o,
+  output reg                        retime_o,        // WAIT_LIMIT has just been written or reset
+  output reg  [2:0]                 mps_o,           // these four are the fields of LINK_CTL
+  output reg                        rcb_o,
+  output reg                        ido_o,
+  output reg  [`AA_SID_BITS-1:0]    id_o
 );
   // Implementation
-  wire ctl_write   = write_i && addr_i == `AA_REG_AA_CTL;
-  wire limit_write = write_i && addr_i == `AA_REG_WAIT_LIMIT;
-  wire active_d    = `AA_LOGS != 0 && wdata_i[`AA_AA_CTL_EN];
+  wire                         write = bus_i[`AA_REGBUS_WRITE];
+  wire [`AA_REG_ADDR_BITS-1:0] addr  = bus_i[`AA_REGBUS_ADDR];
+  wire [31:0]                  wdata = bus_i[`AA_REGBUS_WDATA];
+  wire                         unused_inputs = &bus_i;
+
+  wire ctl_write   = write && addr == `AA_REG_AA_CTL;
+  wire limit_write = write && addr == `AA_REG_WAIT_LIMIT;
+  wire active_d    = `AA_LOGS != 0 && wdata[`AA_AA_CTL_EN];
 
   assign empty_caches_o = ctl_write && active_d != active_o;
 
   always @(posedge clk) begin
     retime_o <= rst || limit_write;
     if (ctl_write) active_o <= active_d;
-    if (limit_write) wait_limit_o <= wdata_i;
-    if (write_i && addr_i == `AA_REG_LINK_CTL) begin
-      mps_o <= wdata_i[`AA_LINK_CTL_MPS] > `AA_MAX_MPS ? `AA_MAX_MPS : wdata_i[`AA_LINK_CTL_MPS];
-      rcb_o <= wdata_i[`AA_LINK_CTL_RCB];
-      ido_o <= wdata_i[`AA_LINK_CTL_IDO];
-      id_o  <= wdata_i[`AA_LINK_CTL_ID];
+    if (limit_write) wait_limit_o <= wdata;
+    if (write && addr == `AA_REG_LINK_CTL) begin
+      mps_o <= wdata[`AA_LINK_CTL_MPS] > `AA_MAX_MPS ? `AA_MAX_MPS : wdata[`AA_LINK_CTL_MPS];
+      rcb_o <= wdata[`AA_LINK_CTL_RCB];
+      ido_o <= wdata[`AA_LINK_CTL_IDO];
+      id_o  <= wdata[`AA_LINK_CTL_ID];
     end
     if (rst) begin
       active_o     <= 1'b0;
@@ -50,10 +53,10 @@ module aa_active_regs (
 
   always @* begin
     rdata_o = 32'd0;
-    if (addr_i == `AA_REG_AA_CAP) rdata_o = `AA_AA_CAP_RESET;
-    if (addr_i == `AA_REG_AA_CTL) rdata_o[`AA_AA_CTL_EN] = active_o;
-    if (addr_i == `AA_REG_WAIT_LIMIT) rdata_o = wait_limit_o;
-    if (addr_i == `AA_REG_LINK_CTL) begin
+    if (addr == `AA_REG_AA_CAP) rdata_o = `AA_AA_CAP_RESET;
+    if (addr == `AA_REG_AA_CTL) rdata_o[`AA_AA_CTL_EN] = active_o;
+    if (addr == `AA_REG_WAIT_LIMIT) rdata_o = wait_limit_o;
+    if (addr == `AA_REG_LINK_CTL) begin
       rdata_o[`AA_LINK_CTL_MPS] = mps_o;
       rdata_o[`AA_LINK_CTL_RCB] = rcb_o;
       rdata_o[`AA_LINK_CTL_IDO] = ido_o;

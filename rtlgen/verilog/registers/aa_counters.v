@@ -4,39 +4,37 @@
 // The error counters and the performance counters (architecture.md section 10).
 // An event shows in its counter two cycles later.
 module aa_counters (
-  input  wire        clk,
-  input  wire        rst,
+  input  wire                        clk,
+  input  wire                        rst,
 
-  input  wire [22:0] addr_i,
-  output reg  [31:0] rdata_o,        // 0 for other modules' registers
+  input  wire [`AA_REGBUS_BITS-1:0]  bus_i,
+  output reg  [31:0]                 rdata_o,        // 0 for other modules' registers
 
-  input  wire        turn_i,
-  input  wire [2:0]  route_i,        // of the request at its turn
-  input  wire        memory_error_i,
-  input  wire        context_hit_i,
-  input  wire        context_miss_i,
-  input  wire        iotlb_hit_i,
-  input  wire        iotlb_miss_i,
-  input  wire        walk_read_i,
-  input  wire        waiting_i,
-  input  wire        record_i
+  input  wire [`AA_TURN_BITS-1:0]    turn_i,
+  input  wire [`AA_LOOKUPS_BITS-1:0] lookups_i,
+  input  wire                        memory_error_i  // see aa_retire
 );
   // Implementation
   localparam COUNTERS = 12;
-  localparam [23*COUNTERS-1:0] OFFSETS = {
+  localparam [`AA_REG_ADDR_BITS*COUNTERS-1:0] OFFSETS = {
     `AA_REG_MALFORMED, `AA_REG_UNSUPPORTED, `AA_REG_POISONED, `AA_REG_IGNORED, `AA_REG_MEM_ERRORS,
     `AA_REG_PERF_CONTEXT_HITS, `AA_REG_PERF_CONTEXT_MISSES, `AA_REG_PERF_IOTLB_HITS, `AA_REG_PERF_IOTLB_MISSES,
     `AA_REG_PERF_WALK_READS, `AA_REG_PERF_WAIT_CYCLES, `AA_REG_PERF_RECORDS
   };
+
+  wire                      taken = turn_i[`AA_TURN_TAKEN];
+  wire [`AA_ROUTE_BITS-1:0] route = turn_i[`AA_TURN_ROUTE];
+  wire                      unused_fields = &{bus_i, turn_i};
 
   reg  [COUNTERS-1:0]    events_q;  // in the order of OFFSETS
   wire [32*COUNTERS-1:0] selected;
 
   always @(posedge clk) begin
     events_q <= {
-      turn_i && route_i == `AA_ROUTE_MALFORMED, turn_i && route_i == `AA_ROUTE_UNSUPPORTED,
-      turn_i && route_i == `AA_ROUTE_POISONED, turn_i && route_i == `AA_ROUTE_IGNORED, memory_error_i,
-      context_hit_i, context_miss_i, iotlb_hit_i, iotlb_miss_i, walk_read_i, waiting_i, record_i
+      taken && route == `AA_ROUTE_MALFORMED, taken && route == `AA_ROUTE_UNSUPPORTED,
+      taken && route == `AA_ROUTE_POISONED, taken && route == `AA_ROUTE_IGNORED, memory_error_i,
+      lookups_i[`AA_LOOKUPS_CONTEXT_HIT], lookups_i[`AA_LOOKUPS_CONTEXT_MISS], lookups_i[`AA_LOOKUPS_IOTLB_HIT],
+      lookups_i[`AA_LOOKUPS_IOTLB_MISS], lookups_i[`AA_LOOKUPS_WALK_READ], turn_i[`AA_TURN_WAITING], turn_i[`AA_TURN_CLAIM]
     };
     if (rst) events_q <= 0;
   end
@@ -51,7 +49,7 @@ module aa_counters (
         else if (events_q[c]) count_q <= count_q + 32'd1;
       end
 
-      assign selected[32*c +: 32] = addr_i == OFFSETS[23*c +: 23] ? count_q : 32'd0;
+      assign selected[32*c +: 32] = bus_i[`AA_REGBUS_ADDR] == OFFSETS[`AA_REG_ADDR_BITS*c +: `AA_REG_ADDR_BITS] ? count_q : 32'd0;
     end
   endgenerate
 

@@ -9,62 +9,69 @@
 // nothing recalls it. It also serves for an event that is raised meanwhile.
 // Reads of CTL, and of the status register just before it, must wait for it.
 module aa_event #(
-  parameter [22:0] CTL = `AA_REG_FECTL
+  parameter [`AA_REG_ADDR_BITS-1:0] CTL = `AA_REG_FECTL,
+  parameter SOURCE = `AA_SOURCE_FAULT
 ) (
-  input  wire                        clk,
-  input  wire                        rst,
-  output wire                        idle_o,
+  input  wire                          clk,
+  input  wire                          rst,
+  output wire                          idle_o,
 
-  input  wire                        write_i,
-  input  wire [22:0]                 addr_i,
-  input  wire [31:0]                 wdata_i,
-  output reg  [31:0]                 rdata_o,   // 0 for other modules' registers
-  output wire                        hold_read_o,
+  input  wire [`AA_REGBUS_BITS-1:0]    bus_i,
+  output reg  [31:0]                   rdata_o,      // 0 for other modules' registers
+  output wire                          hold_read_o,  // see aa_reg_port
 
-  input  wire                        raise_i,
-  input  wire                        cause_i,   // high from the cycle after raise_i
+  input  wire                          raise_i,
+  input  wire                          cause_i,      // high from the cycle after raise_i, until software has dealt with it
 
-  output reg                         message_valid_o,
-  output reg  [`AA_MESSAGE_BITS-1:0] message_o,
-  input  wire                        message_ready_i,
-  input  wire                        message_left_i
+  output wire [`AA_IRQ_BITS-1:0]       irq_o,        // see aa_irq
+  input  wire [`AA_IRQ_REPLY_BITS-1:0] irq_reply_i
 );
   // Implementation
-  localparam [22:0] STATUS = CTL - (`AA_REG_FECTL - `AA_REG_FSTS);
-  localparam [22:0] DATA   = CTL + (`AA_REG_FEDATA - `AA_REG_FECTL);
-  localparam [22:0] ADDR   = CTL + (`AA_REG_FEADDR - `AA_REG_FECTL);
-  localparam [22:0] UADDR  = CTL + (`AA_REG_FEUADDR - `AA_REG_FECTL);
+  localparam [`AA_REG_ADDR_BITS-1:0] STATUS = CTL - (`AA_REG_FECTL - `AA_REG_FSTS);
+  localparam [`AA_REG_ADDR_BITS-1:0] DATA   = CTL + (`AA_REG_FEDATA - `AA_REG_FECTL);
+  localparam [`AA_REG_ADDR_BITS-1:0] ADDR   = CTL + (`AA_REG_FEADDR - `AA_REG_FECTL);
+  localparam [`AA_REG_ADDR_BITS-1:0] UADDR  = CTL + (`AA_REG_FEUADDR - `AA_REG_FECTL);
 
-  reg        masked_q;
-  reg        pending_q;
-  reg        in_flight_q;
-  reg [15:0] data_q;
-  reg [31:0] addr_q;
-  reg [31:0] upper_addr_q;
+  wire                         write = bus_i[`AA_REGBUS_WRITE];
+  wire [`AA_REG_ADDR_BITS-1:0] addr  = bus_i[`AA_REGBUS_ADDR];
+  wire [31:0]                  wdata = bus_i[`AA_REGBUS_WDATA];
+  wire                         unused_inputs = &{bus_i, irq_reply_i};
+
+  reg                        masked_q;
+  reg                        pending_q;
+  reg                        in_flight_q;
+  reg [15:0]                 data_q;
+  reg [31:0]                 addr_q;
+  reg [31:0]                 upper_addr_q;
+  reg                        message_valid_q;
+  reg [`AA_MESSAGE_BITS-1:0] message_q;
 
   wire due     = pending_q && cause_i && !masked_q;
   wire compose = due && !in_flight_q;
 
   assign idle_o      = !due && !in_flight_q;
-  assign hold_read_o = !idle_o && (addr_i == CTL || addr_i == STATUS);
+  assign hold_read_o = !idle_o && (addr == CTL || addr == STATUS);
+
+  assign irq_o[`AA_IRQ_VALID]   = message_valid_q;
+  assign irq_o[`AA_IRQ_MESSAGE] = message_q;
 
   always @(posedge clk) begin
     pending_q       <= raise_i || (pending_q && cause_i && masked_q);
-    in_flight_q     <= compose || (in_flight_q && !message_left_i);
-    message_valid_o <= compose || (message_valid_o && !message_ready_i);
+    in_flight_q     <= compose || (in_flight_q && !irq_reply_i[`AA_IRQ_REPLY_LEFT_LSB + SOURCE]);
+    message_valid_q <= compose || (message_valid_q && !irq_reply_i[`AA_IRQ_REPLY_READY_LSB + SOURCE]);
     if (compose) begin
-      message_o[`AA_MESSAGE_ADDR] <= {upper_addr_q, addr_q};
-      message_o[`AA_MESSAGE_DATA] <= {16'd0, data_q};
+      message_q[`AA_MESSAGE_ADDR] <= {upper_addr_q, addr_q};
+      message_q[`AA_MESSAGE_DATA] <= {16'd0, data_q};
     end
-    if (write_i && addr_i == CTL) masked_q <= wdata_i[`AA_FECTL_IM];
-    if (write_i && addr_i == DATA) data_q <= wdata_i[`AA_FEDATA_VALUE];
-    if (write_i && addr_i == ADDR) addr_q <= wdata_i & `AA_FEADDR_FIELDS;
-    if (write_i && addr_i == UADDR) upper_addr_q <= wdata_i;
+    if (write && addr == CTL) masked_q <= wdata[`AA_FECTL_IM];
+    if (write && addr == DATA) data_q <= wdata[`AA_FEDATA_VALUE];
+    if (write && addr == ADDR) addr_q <= wdata & `AA_FEADDR_FIELDS;
+    if (write && addr == UADDR) upper_addr_q <= wdata;
     if (rst) begin
       masked_q        <= 1'b1;
       pending_q       <= 1'b0;
       in_flight_q     <= 1'b0;
-      message_valid_o <= 1'b0;
+      message_valid_q <= 1'b0;
       data_q          <= 16'd0;
       addr_q          <= 32'd0;
       upper_addr_q    <= 32'd0;
@@ -72,13 +79,13 @@ module aa_event #(
   end
 
   always @* begin
-    case (addr_i)
+    case (addr)
       DATA:    rdata_o = {16'd0, data_q};
       ADDR:    rdata_o = addr_q;
       UADDR:   rdata_o = upper_addr_q;
       default: rdata_o = 32'd0;
     endcase
-    if (addr_i == CTL) {rdata_o[`AA_FECTL_IM], rdata_o[`AA_FECTL_IP]} = {masked_q, pending_q};
+    if (addr == CTL) {rdata_o[`AA_FECTL_IM], rdata_o[`AA_FECTL_IP]} = {masked_q, pending_q};
   end
 endmodule
 

@@ -6,45 +6,45 @@
 module aa_faults #(
   parameter RECORDS = `AA_FAULT_RECORDS
 ) (
-  input  wire                          clk,
-  input  wire                          rst,
-  input  wire                          translate_i,    // GSTS.TES
+  input  wire                       clk,
+  input  wire                       rst,
+  input  wire                       translate_i,    // GSTS.TES
 
-  input  wire                          write_i,
-  input  wire [22:0]                   addr_i,
-  input  wire [31:0]                   wdata_i,
-  output reg  [31:0]                   rdata_o,        // 0 for other modules' registers
+  input  wire [`AA_REGBUS_BITS-1:0] bus_i,
+  output reg  [31:0]                rdata_o,        // 0 for other modules' registers
 
-  input  wire                          fault_i,
-  input  wire [7:0]                    reason_i,
-  input  wire [15:0]                   sid_i,
-  input  wire [`AA_IOVA_PAGE_BITS-1:0] page_i,
-  input  wire [1:0]                    access_i,       // an AA_ACCESS code
-  input  wire                          queue_error_i,  // sets IQE
-  output reg                           queue_error_o,  // IQE
+  input  wire [`AA_REPORT_BITS-1:0] report_i,
+  input  wire                       queue_error_i,  // sets IQE
+  output reg                        queue_error_o,  // IQE
 
-  output wire                          raise_o,        // see aa_event
-  output wire                          cause_o
+  output wire                       raise_o,        // see aa_event
+  output wire                       cause_o
 );
   // Implementation
   localparam INDEX_BITS  = RECORDS > 1 ? $clog2(RECORDS) : 1;
   localparam ROOM        = 1 << INDEX_BITS;
   localparam PAGE_BITS   = `AA_IOVA_PAGE_BITS;
-  localparam DETAIL_BITS = 2 + PAGE_BITS;  // T, T2 and the page
-  localparam RECORD_BITS = 8 + 16 + DETAIL_BITS;
+  localparam TYPE_BITS   = 2;  // T and T2
+  localparam DETAIL_BITS = TYPE_BITS + PAGE_BITS;
+  localparam RECORD_BITS = `AA_FAULT_BITS + `AA_SID_BITS + DETAIL_BITS;
   localparam [31:0] COUNT = RECORDS;
   localparam [31:0] LAST  = RECORDS - 1;
 
-  reg                   reported_q;
-  reg [7:0]             reason_q;
-  reg [15:0]            sid_q;
-  reg [DETAIL_BITS-1:0] detail_q;
-  reg [RECORD_BITS-1:0] records [0:ROOM-1];
-  reg [ROOM-1:0]        filled_q;    // the others read 0, so the RAM needs no clearing
-  reg [ROOM-1:0]        pending_q;   // the F bits
-  reg [INDEX_BITS-1:0]  index_q;
-  reg [INDEX_BITS-1:0]  first_q;     // FRI
-  reg                   overflow_q;
+  wire                         write = bus_i[`AA_REGBUS_WRITE];
+  wire [`AA_REG_ADDR_BITS-1:0] addr  = bus_i[`AA_REGBUS_ADDR];
+  wire [31:0]                  wdata = bus_i[`AA_REGBUS_WDATA];
+  wire                         unused_inputs = &{bus_i, wdata};
+
+  reg                      reported_q;
+  reg [`AA_FAULT_BITS-1:0] reason_q;
+  reg [`AA_SID_BITS-1:0]   sid_q;
+  reg [DETAIL_BITS-1:0]    detail_q;
+  reg [RECORD_BITS-1:0]    records [0:ROOM-1];
+  reg [ROOM-1:0]           filled_q;   // the others read 0, so the RAM needs no clearing
+  reg [ROOM-1:0]           pending_q;  // the F bits
+  reg [INDEX_BITS-1:0]     index_q;
+  reg [INDEX_BITS-1:0]     first_q;    // FRI
+  reg                      overflow_q;
 
   wire any_pending = |pending_q;
   wire accepted    = reported_q && !overflow_q;
@@ -55,24 +55,25 @@ module aa_faults #(
   assign cause_o = any_pending || overflow_q || queue_error_o;
   assign raise_o = !cause_o && (store || queue_error_i);
 
-  wire [22:0]           offset     = addr_i - `AA_FAULT_RECORD_BASE;
-  wire [22:0]           number     = offset >> $clog2(`AA_FAULT_RECORD_STRIDE);
-  wire [INDEX_BITS-1:0] selected   = number[INDEX_BITS-1:0];
-  wire                  in_records = number < COUNT[22:0];
-  wire                  in_hi      = (offset & `AA_REG_FRCD_HI) != 23'd0;
-  wire                  high       = addr_i[2];
-  wire                  fsts_write = write_i && addr_i == `AA_REG_FSTS;
-  wire                  unused_wdata = &wdata_i;
+  wire [`AA_REG_ADDR_BITS-1:0] offset     = addr - `AA_FAULT_RECORD_BASE;
+  wire [`AA_REG_ADDR_BITS-1:0] number     = offset >> $clog2(`AA_FAULT_RECORD_STRIDE);
+  wire [INDEX_BITS-1:0]        selected   = number[INDEX_BITS-1:0];
+  wire                         in_records = number < COUNT[22:0];
+  wire                         in_hi      = (offset & `AA_REG_FRCD_HI) != 23'd0;
+  wire                         high       = addr[2];
+  wire                         fsts_write = write && addr == `AA_REG_FSTS;
+
+  wire [`AA_ACCESS_BITS-1:0] access = report_i[`AA_REPORT_ACCESS];
 
   always @(posedge clk) begin
-    reported_q <= fault_i;
-    reason_q   <= reason_i;
-    sid_q      <= sid_i;
-    detail_q   <= {access_i != `AA_ACCESS_PUT, access_i == `AA_ACCESS_ATOMIC, page_i};
+    reported_q <= report_i[`AA_REPORT_VALID];
+    reason_q   <= report_i[`AA_REPORT_REASON];
+    sid_q      <= report_i[`AA_REPORT_SID];
+    detail_q   <= {access != `AA_ACCESS_PUT, access == `AA_ACCESS_ATOMIC, report_i[`AA_REPORT_PAGE]};
 
-    if (write_i && in_records && in_hi && high && wdata_i[`AA_FRCD_HI_F-32]) pending_q[selected] <= 1'b0;
-    if (fsts_write && wdata_i[`AA_FSTS_PFO]) overflow_q <= 1'b0;
-    if (fsts_write && wdata_i[`AA_FSTS_IQE]) queue_error_o <= 1'b0;
+    if (write && in_records && in_hi && high && wdata[`AA_FRCD_HI_F-32]) pending_q[selected] <= 1'b0;
+    if (fsts_write && wdata[`AA_FSTS_PFO]) overflow_q <= 1'b0;
+    if (fsts_write && wdata[`AA_FSTS_IQE]) queue_error_o <= 1'b0;
 
     if (store) begin
       records[index_q]   <= {reason_q, sid_q, detail};
@@ -109,7 +110,7 @@ module aa_faults #(
 
     rdata_o = 32'd0;
     if (in_records && filled_q[selected]) rdata_o = in_hi ? `AA_HALF(hi, high) : `AA_HALF(lo, high);
-    if (addr_i == `AA_REG_FSTS) begin
+    if (addr == `AA_REG_FSTS) begin
       rdata_o[`AA_FSTS_PFO] = overflow_q;
       rdata_o[`AA_FSTS_PPF] = any_pending;
       rdata_o[`AA_FSTS_IQE] = queue_error_o;

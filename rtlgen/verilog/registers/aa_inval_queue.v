@@ -6,53 +6,44 @@
 // so a wait descriptor has nothing left to wait for. A read of ICS or IECTL
 // waits while its status word is being written, and until it has set IWC.
 module aa_inval_queue (
-  input  wire                        clk,
-  input  wire                        rst,
-  input  wire                        on_i,            // GSTS.QIES; changes only while idle_o
-  input  wire                        legacy_i,        // the tables' mode is 0; likewise
-  input  wire                        hold_i,          // start no descriptor
-  output wire                        idle_o,          // between descriptors
-  output wire                        due_o,           // there is one to run
+  input  wire                            clk,
+  input  wire                            rst,
+  input  wire                            on_i,            // GSTS.QIES; changes only while idle_o
+  input  wire                            legacy_i,        // the tables' mode is 0; likewise
+  input  wire                            hold_i,          // start no descriptor
+  output wire                            idle_o,          // between descriptors
+  output wire                            due_o,           // there is one to run
 
-  input  wire                        write_i,
-  input  wire [22:0]                 addr_i,
-  input  wire [31:0]                 wdata_i,
-  output reg  [31:0]                 rdata_o,         // 0 for other modules' registers
-  output wire                        hold_read_o,
+  input  wire [`AA_REGBUS_BITS-1:0]      bus_i,
+  output reg  [31:0]                     rdata_o,         // 0 for other modules' registers
+  output wire                            hold_read_o,     // see aa_reg_port
 
-  output wire                        error_o,         // sets FSTS.IQE
-  input  wire                        stopped_i,       // FSTS.IQE
-  output wire                        raise_o,         // see aa_event
-  output reg                         completed_o,     // ICS.IWC
+  output wire                            error_o,         // sets FSTS.IQE
+  input  wire                            stopped_i,       // FSTS.IQE
+  output wire                            raise_o,         // see aa_event
+  output reg                             completed_o,     // ICS.IWC
 
-  output wire                        pause_o,         // see aa_pause
-  input  wire                        paused_i,
-  output wire                        inval_valid_o,   // see aa_invalidate
-  output reg  [`AA_INVAL_BITS-1:0]   inval_o,
-  input  wire                        invalidating_i,
+  output wire                            pause_o,         // see aa_pause
+  input  wire                            paused_i,
+  output reg  [`AA_INVAL_BITS-1:0]       inval_o,
+  input  wire                            invalidating_i,  // see aa_invalidate
 
-  output wire                        ar_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   ar_burst_o,
-  input  wire                        ar_ready_i,
-  input  wire                        r_valid_i,
-  input  wire [`AA_DATA_WIDTH-1:0]   r_data_i,
-  input  wire [1:0]                  r_resp_i,
-  input  wire                        r_last_i,
+  output wire [`AA_READ_BITS-1:0]        read_o,          // see aa_axi_read
+  input  wire [`AA_READ_REPLY_BITS-1:0]  read_reply_i,
 
-  output wire                        aw_valid_o,
-  output wire [`AA_BURST_BITS-1:0]   aw_burst_o,
-  input  wire                        aw_ready_i,
-  output wire                        w_valid_o,
-  output wire [`AA_DATA_WIDTH-1:0]   w_data_o,
-  output wire [`AA_DATA_WIDTH/8-1:0] w_strb_o,
-  output wire                        w_last_o,
-  input  wire                        w_ready_i,
-  input  wire                        b_valid_i
+  output wire [`AA_WRITE_BITS-1:0]       write_o,         // see aa_axi_write
+  input  wire [`AA_CLIENTS-1:0]          aw_ready_i,
+  input  wire [`AA_WRITE_REPLY_BITS-1:0] write_reply_i
 );
   // Implementation
   localparam [2:0] IDLE = 3'd0, READ = 3'd1, PAUSE = 3'd2, INVALIDATE = 3'd3;
   localparam [2:0] WRITE = 3'd4, ANSWER = 3'd5, ADVANCE = 3'd6;
   localparam SLOT_BITS = `AA_IQH_SLOT_WIDTH;
+
+  wire                         write = bus_i[`AA_REGBUS_WRITE];
+  wire [`AA_REG_ADDR_BITS-1:0] addr  = bus_i[`AA_REGBUS_ADDR];
+  wire [31:0]                  wdata = bus_i[`AA_REGBUS_WDATA];
+  wire                         unused_inputs = &bus_i;
 
   reg [2:0]           state_q;
   reg [2:0]           state_d;
@@ -74,45 +65,37 @@ module aa_inval_queue (
   wire         unused_unmapped;
   wire         unused_exclusive;
   wire         sent;
+  wire         answered;
 
-  aa_small_read u_read (
-    .clk         (clk),
-    .rst         (rst),
-    .start_i     (starts && !bad_tail),
-    .addr_i      (slot_addr_q),
-    .size_i      (3'd4),
-    .lock_i      (1'b0),
-    .done_o      (read_done),
-    .data_o      (descriptor),
-    .failed_o    (unreadable),
-    .unmapped_o  (unused_unmapped),
-    .exclusive_o (unused_exclusive),
-    .ar_valid_o  (ar_valid_o),
-    .ar_burst_o  (ar_burst_o),
-    .ar_ready_i  (ar_ready_i),
-    .r_valid_i   (r_valid_i),
-    .r_data_i    (r_data_i),
-    .r_resp_i    (r_resp_i),
-    .r_last_i    (r_last_i)
+  aa_small_read #(.ID(`AA_READ_ID_QUEUE)) u_read (
+    .clk          (clk),
+    .rst          (rst),
+    .start_i      (starts && !bad_tail),
+    .addr_i       (slot_addr_q),
+    .size_i       (3'd4),
+    .lock_i       (1'b0),
+    .done_o       (read_done),
+    .data_o       (descriptor),
+    .failed_o     (unreadable),
+    .unmapped_o   (unused_unmapped),
+    .exclusive_o  (unused_exclusive),
+    .read_o       (read_o),
+    .read_reply_i (read_reply_i)
   );
 
-  aa_small_write u_status (
-    .clk        (clk),
-    .rst        (rst),
-    .valid_i    (state_q == WRITE),
-    .addr_i     ({descriptor[`AA_WAIT_DESC_ADDR_LSB +: `AA_HAW-2], 2'd0}),
-    .size_i     (3'd2),
-    .lock_i     (1'b0),
-    .data_i     ({96'd0, descriptor[`AA_WAIT_DESC_DATA]}),
-    .sent_o     (sent),
-    .aw_valid_o (aw_valid_o),
-    .aw_burst_o (aw_burst_o),
-    .aw_ready_i (aw_ready_i),
-    .w_valid_o  (w_valid_o),
-    .w_data_o   (w_data_o),
-    .w_strb_o   (w_strb_o),
-    .w_last_o   (w_last_o),
-    .w_ready_i  (w_ready_i)
+  aa_small_write #(.ID(`AA_WRITE_ID_QUEUE)) u_status (
+    .clk           (clk),
+    .rst           (rst),
+    .valid_i       (state_q == WRITE),
+    .addr_i        ({descriptor[`AA_WAIT_DESC_ADDR_LSB +: `AA_HAW-2], 2'd0}),
+    .size_i        (3'd2),
+    .lock_i        (1'b0),
+    .data_i        ({96'd0, descriptor[`AA_WAIT_DESC_DATA]}),
+    .sent_o        (sent),
+    .answered_o    (answered),
+    .write_o       (write_o),
+    .aw_ready_i    (aw_ready_i),
+    .write_reply_i (write_reply_i)
   );
 
   wire is_context = descriptor[`AA_DESC_TYPE] == `AA_DESC_IS_CONTEXT;
@@ -130,6 +113,7 @@ module aa_inval_queue (
            && ((is_context && good_context) || (is_iotlb && good_iotlb) || (is_iec && good_iec) || (is_wait && good_wait));
 
   always @* begin
+    inval_o[`AA_INVAL_VALID]        = pause_o && paused_i;
     inval_o[`AA_INVAL_DOMAIN]       = is_context ? descriptor[`AA_CTX_DESC_DID] : descriptor[`AA_IOTLB_DESC_DID];
     inval_o[`AA_INVAL_SID]          = descriptor[`AA_CTX_DESC_SID];
     inval_o[`AA_INVAL_FM]           = descriptor[`AA_CTX_DESC_FM];
@@ -146,7 +130,6 @@ module aa_inval_queue (
   assign error_o       = (starts && bad_tail) || (read_done && !good);
   assign raise_o       = signals && !completed_o;
   assign pause_o       = state_q == PAUSE;
-  assign inval_valid_o = pause_o && paused_i;
 
   always @* begin
     state_d = state_q;
@@ -156,17 +139,17 @@ module aa_inval_queue (
       PAUSE:      if (paused_i) state_d = INVALIDATE;
       INVALIDATE: if (!invalidating_i) state_d = ADVANCE;
       WRITE:      if (sent) state_d = ANSWER;
-      ANSWER:     if (b_valid_i) state_d = ADVANCE;
+      ANSWER:     if (answered) state_d = ADVANCE;
       default:    state_d = IDLE;
     endcase
   end
 
-  wire high      = addr_i[2];
-  wire at_iqa    = (addr_i & ~23'd4) == `AA_REG_IQA;
-  wire ics_clear = write_i && addr_i == `AA_REG_ICS && wdata_i[`AA_ICS_IWC];
+  wire high      = addr[2];
+  wire at_iqa    = (addr & ~23'd4) == `AA_REG_IQA;
+  wire ics_clear = write && addr == `AA_REG_ICS && wdata[`AA_ICS_IWC];
   wire reporting = state_q == WRITE || state_q == ANSWER || state_q == ADVANCE;
 
-  assign hold_read_o = reporting && (addr_i == `AA_REG_ICS || addr_i == `AA_REG_IECTL);
+  assign hold_read_o = reporting && (addr == `AA_REG_ICS || addr == `AA_REG_IECTL);
 
   always @(posedge clk) begin
     state_q <= state_d;
@@ -175,8 +158,8 @@ module aa_inval_queue (
                    + {{(`AA_HAW-SLOT_BITS-`AA_IQH_SLOT_LSB){1'b0}}, head_q, {`AA_IQH_SLOT_LSB{1'b0}}};
     if (state_q == ADVANCE) head_q <= (head_q + 1'b1) & slot_mask;
     if (!on_i) head_q <= 0;
-    if (write_i && addr_i == `AA_REG_IQT) tail_q <= wdata_i[`AA_IQT_SLOT];
-    if (write_i && at_iqa) iqa_q <= `AA_MERGE(iqa_q, wdata_i, high) & `AA_IQA_FIELDS & `AA_HAW_MASK;
+    if (write && addr == `AA_REG_IQT) tail_q <= wdata[`AA_IQT_SLOT];
+    if (write && at_iqa) iqa_q <= `AA_MERGE(iqa_q, wdata, high) & `AA_IQA_FIELDS & `AA_HAW_MASK;
     // A write that clears IWC as a wait finds it set comes after that wait.
     completed_o <= raise_o || (completed_o && !ics_clear);
     if (rst) begin
@@ -189,10 +172,10 @@ module aa_inval_queue (
 
   always @* begin
     rdata_o = 32'd0;
-    if (addr_i == `AA_REG_IQH) rdata_o[`AA_IQH_SLOT] = head_q;
-    if (addr_i == `AA_REG_IQT) rdata_o[`AA_IQT_SLOT] = tail_q;
+    if (addr == `AA_REG_IQH) rdata_o[`AA_IQH_SLOT] = head_q;
+    if (addr == `AA_REG_IQT) rdata_o[`AA_IQT_SLOT] = tail_q;
     if (at_iqa) rdata_o = `AA_HALF(iqa_q, high);
-    if (addr_i == `AA_REG_ICS) rdata_o[`AA_ICS_IWC] = completed_o;
+    if (addr == `AA_REG_ICS) rdata_o[`AA_ICS_IWC] = completed_o;
   end
 endmodule
 

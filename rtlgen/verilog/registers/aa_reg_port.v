@@ -6,49 +6,46 @@
 // set. A write with only some of a DW's strobes writes nothing at all, and is
 // answered SLVERR; every other response is OKAY.
 //
-// On the register bus, read_o or write_o pulses for a cycle. addr_o and wdata_o
-// are steady from before that until rdata_i is taken, two cycles after it.
-// hold_read_i puts that off, for a register whose rdata_i follows addr_o alone.
+// On the register bus, READ or WRITE pulses for a cycle. ADDR and WDATA are
+// steady from before that until bus_rdata_i is taken, two cycles after it.
+// hold_read_i puts that off, for a register whose value follows ADDR alone.
 //
 // A write that changes how requests are treated is made during a pause (see
 // aa_pause), between two descriptors of the invalidation queue, and is answered
 // only when any invalidation that it starts is complete. So software never
 // finds such a command busy.
 module aa_reg_port (
-  input  wire        clk,
-  input  wire        rst,
-  output wire        idle_o,
+  input  wire                         clk,
+  input  wire                         rst,
+  output wire                         idle_o,
 
-  input  wire [22:0] awaddr_i,
-  input  wire        awvalid_i,
-  output wire        awready_o,
-  input  wire [63:0] wdata_i,
-  input  wire [7:0]  wstrb_i,
-  input  wire        wvalid_i,
-  output wire        wready_o,
-  output reg  [1:0]  bresp_o,
-  output reg         bvalid_o,
-  input  wire        bready_i,
-  input  wire [22:0] araddr_i,
-  input  wire        arvalid_i,
-  output wire        arready_o,
-  output reg  [63:0] rdata_o,
-  output reg         rvalid_o,
-  input  wire        rready_i,
+  input  wire [`AA_REG_ADDR_BITS-1:0] awaddr_i,
+  input  wire                         awvalid_i,
+  output wire                         awready_o,
+  input  wire [63:0]                  wdata_i,
+  input  wire [7:0]                   wstrb_i,
+  input  wire                         wvalid_i,
+  output wire                         wready_o,
+  output reg  [1:0]                   bresp_o,
+  output reg                          bvalid_o,
+  input  wire                         bready_i,
+  input  wire [`AA_REG_ADDR_BITS-1:0] araddr_i,
+  input  wire                         arvalid_i,
+  output wire                         arready_o,
+  output reg  [63:0]                  rdata_o,
+  output reg                          rvalid_o,
+  input  wire                         rready_i,
 
-  output reg         read_o,
-  output reg         write_o,
-  output reg  [22:0] addr_o,
-  output reg  [31:0] wdata_o,
-  input  wire [31:0] rdata_i,
-  input  wire        hold_read_i,
+  output wire [`AA_REGBUS_BITS-1:0]   bus_o,
+  input  wire [31:0]                  bus_rdata_i,    // the DW that bus_o names
+  input  wire                         hold_read_i,
 
-  input  wire        clearing_i,      // RAMs are being cleared after reset
-  output wire        hold_queue_o,    // start no descriptor
-  input  wire        queue_idle_i,
-  output wire        pause_o,
-  input  wire        paused_i,
-  input  wire        invalidating_i
+  input  wire                         clearing_i,     // RAMs are being cleared after reset
+  output wire                         hold_queue_o,   // start no descriptor
+  input  wire                         queue_idle_i,   // the invalidation queue is between descriptors
+  output wire                         pause_o,        // see aa_pause
+  input  wire                         paused_i,
+  input  wire                         invalidating_i  // see aa_invalidate
 );
   // Implementation
   localparam [2:0] IDLE = 3'd0, ACCESS = 3'd1, STROBE = 3'd2, SETTLE = 3'd3, FINISH = 3'd4;
@@ -62,8 +59,17 @@ module aa_reg_port (
   reg        ar_valid_q;
   reg [22:2] ar_addr_q;
 
-  reg [2:0] state_q;
-  reg       writing_q;  // this access, or the last one
+  reg [2:0]                   state_q;
+  reg                         writing_q;  // this access, or the last one
+  reg                         read_q;
+  reg                         write_q;
+  reg [`AA_REG_ADDR_BITS-1:0] addr_q;
+  reg [31:0]                  wdata_q;
+
+  assign bus_o[`AA_REGBUS_READ]  = read_q;
+  assign bus_o[`AA_REGBUS_WRITE] = write_q;
+  assign bus_o[`AA_REGBUS_ADDR]  = addr_q;
+  assign bus_o[`AA_REGBUS_WDATA] = wdata_q;
 
   wire unused_low_bits = &{awaddr_i[2:0], araddr_i[1:0]};
 
@@ -82,12 +88,12 @@ module aa_reg_port (
   wire starts      = state_q == IDLE && !clearing_i && (write_due || read_due);
   wire starts_high = write_first ? !w_halves_q[0] : ar_addr_q[2];
 
-  wire high    = addr_o[2];
-  wire writes  = writing_q && w_halves_q[high];
-  wire log_ctl = addr_o < `AA_DOORBELL_BASE && addr_o >= `AA_LOG_SETUP_BASE
-              && (addr_o & (`AA_LOG_SETUP_STRIDE - 23'd1)) == `AA_REG_LOG_CTL;
-  wire needs_pause = writes && (log_ctl || addr_o == `AA_REG_GCMD || addr_o == `AA_REG_CCMD + 23'd4
-                  || addr_o == `AA_REG_IOTLB + 23'd4 || addr_o == `AA_REG_AA_CTL || addr_o == `AA_REG_LINK_CTL);
+  wire high        = addr_q[2];
+  wire writes      = writing_q && w_halves_q[high];
+  wire log_ctl     = addr_q < `AA_DOORBELL_BASE && addr_q >= `AA_LOG_SETUP_BASE
+                  && (addr_q & (`AA_LOG_SETUP_STRIDE - 23'd1)) == `AA_REG_LOG_CTL;
+  wire needs_pause = writes && (log_ctl || addr_q == `AA_REG_GCMD || addr_q == `AA_REG_CCMD + 23'd4
+                  || addr_q == `AA_REG_IOTLB + 23'd4 || addr_q == `AA_REG_AA_CTL || addr_q == `AA_REG_LINK_CTL);
 
   assign hold_queue_o = state_q != IDLE && needs_pause;
   assign pause_o      = hold_queue_o && queue_idle_i;
@@ -106,24 +112,24 @@ module aa_reg_port (
     if (!bvalid_o && w_valid_q) bresp_o <= w_partial_q ? `AA_RESP_SLVERR : `AA_RESP_OKAY;
     if (bready_i) bvalid_o <= 1'b0;
     if (rready_i) rvalid_o <= 1'b0;
-    read_o  <= strobes && !writing_q;
-    write_o <= strobes && writes;
+    read_q  <= strobes && !writing_q;
+    write_q <= strobes && writes;
 
     if (starts) begin
       state_q   <= ACCESS;
       writing_q <= write_first;
-      addr_o    <= {write_first ? aw_addr_q : ar_addr_q[22:3], starts_high, 2'd0};
-      if (write_first) wdata_o <= `AA_HALF(w_data_q, starts_high);
+      addr_q    <= {write_first ? aw_addr_q : ar_addr_q[22:3], starts_high, 2'd0};
+      if (write_first) wdata_q <= `AA_HALF(w_data_q, starts_high);
     end
     if (strobes) state_q <= STROBE;
     if (state_q == STROBE) state_q <= SETTLE;
     if (state_q == SETTLE) state_q <= FINISH;
     if (finishes) begin
-      if (!writing_q) rdata_o <= `AA_MERGE(rdata_o, rdata_i, high);
+      if (!writing_q) rdata_o <= `AA_MERGE(rdata_o, bus_rdata_i, high);
       if (goes_on) begin
         state_q   <= ACCESS;
-        addr_o[2] <= 1'b1;
-        if (writing_q) wdata_o <= w_data_q[63:32];
+        addr_q[2] <= 1'b1;
+        if (writing_q) wdata_q <= w_data_q[63:32];
       end else begin
         state_q <= IDLE;
         if (writing_q) {aw_valid_q, w_valid_q, bvalid_o} <= 3'b001;
@@ -134,8 +140,8 @@ module aa_reg_port (
     if (rst) begin
       state_q    <= IDLE;
       writing_q  <= 1'b0;
-      read_o     <= 1'b0;
-      write_o    <= 1'b0;
+      read_q     <= 1'b0;
+      write_q    <= 1'b0;
       aw_valid_q <= 1'b0;
       w_valid_q  <= 1'b0;
       ar_valid_q <= 1'b0;

@@ -5,9 +5,9 @@
 // rounded up, and none while the limit is 0. See aa_age.
 module aa_timer (
   input  wire        clk,
-  input  wire [31:0] limit_i,
-  input  wire        retime_i,  // limit_i is new in this cycle, as it is after reset
-  output wire        limited_o,
+  input  wire [31:0] limit_i,    // WAIT_LIMIT
+  input  wire        retime_i,   // limit_i is new in this cycle, as it is after reset
+  output wire        limited_o,  // it is not 0
   output wire        tick_o
 );
   // Implementation

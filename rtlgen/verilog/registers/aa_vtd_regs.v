@@ -7,55 +7,57 @@ module aa_vtd_regs (
   input  wire                          clk,
   input  wire                          rst,
 
-  input  wire                          write_i,
-  input  wire [22:0]                   addr_i,
-  input  wire [31:0]                   wdata_i,
-  output reg  [31:0]                   rdata_o,        // 0 for other modules' registers
+  input  wire [`AA_REGBUS_BITS-1:0]    bus_i,
+  output reg  [31:0]                   rdata_o,         // 0 for other modules' registers
 
-  output reg                           translate_o,    // GSTS.TES
-  output reg                           queue_on_o,     // GSTS.QIES
-  output reg                           legacy_o,       // the mode that SRTP took is 0
-  output reg                           has_root_o,     // GSTS.RTPS
-  output reg  [`AA_HOST_PAGE_BITS-1:0] root_o,         // counts with has_root_o
-  output wire                          empty_caches_o,
-  output wire                          inval_valid_o,
-  output reg  [`AA_INVAL_BITS-1:0]     inval_o
+  output reg                           translate_o,     // GSTS.TES
+  output reg                           queue_on_o,      // GSTS.QIES
+  output reg                           legacy_o,        // the mode that SRTP took is 0
+  output reg                           has_root_o,      // GSTS.RTPS
+  output reg  [`AA_HOST_PAGE_BITS-1:0] root_o,          // counts with has_root_o
+  output wire                          empty_caches_o,  // SRTP is written, or TE changes
+  output reg  [`AA_INVAL_BITS-1:0]     inval_o          // from CCMD or the IOTLB register
 );
   // Implementation
   localparam [63:0] CAP  = `AA_CAP_RESET;
   localparam [63:0] ECAP = `AA_ECAP_RESET;
+
+  wire                         write = bus_i[`AA_REGBUS_WRITE];
+  wire [`AA_REG_ADDR_BITS-1:0] addr  = bus_i[`AA_REGBUS_ADDR];
+  wire [31:0]                  wdata = bus_i[`AA_REGBUS_WDATA];
+  wire                         unused_inputs = &bus_i;
 
   reg [63:0] rtaddr_q;
   reg [63:0] ccmd_q;
   reg [63:0] iva_q;
   reg [63:0] iotlb_q;
 
-  wire        high = addr_i[2];
-  wire [22:0] pair = addr_i & ~23'd4;
+  wire                         high = addr[2];
+  wire [`AA_REG_ADDR_BITS-1:0] pair = addr & ~23'd4;
 
-  wire gcmd_write  = write_i && addr_i == `AA_REG_GCMD;
-  wire ccmd_write  = write_i && pair == `AA_REG_CCMD;
-  wire iotlb_write = write_i && pair == `AA_REG_IOTLB;
+  wire gcmd_write  = write && addr == `AA_REG_GCMD;
+  wire ccmd_write  = write && pair == `AA_REG_CCMD;
+  wire iotlb_write = write && pair == `AA_REG_IOTLB;
 
   // The start bits read 0, and the granularity done is the unit's to report.
   reg [63:0] ccmd_d;
   reg [63:0] iotlb_d;
   always @* begin
-    ccmd_d = `AA_MERGE(ccmd_q, wdata_i, high) & `AA_CCMD_FIELDS;
+    ccmd_d = `AA_MERGE(ccmd_q, wdata, high) & `AA_CCMD_FIELDS;
     if (high) ccmd_d[`AA_CCMD_CAIG] = ccmd_d[`AA_CCMD_ICC] && legacy_o ? ccmd_d[`AA_CCMD_CIRG] : 2'd0;
     ccmd_d[`AA_CCMD_ICC] = 1'b0;
 
-    iotlb_d = `AA_MERGE(iotlb_q, wdata_i, high) & `AA_IOTLB_FIELDS;
+    iotlb_d = `AA_MERGE(iotlb_q, wdata, high) & `AA_IOTLB_FIELDS;
     if (iotlb_d[`AA_IOTLB_IIRG] == `AA_GRAN_SELECTIVE && iva_q[`AA_IVA_AM] > `AA_MAX_ADDRESS_MASK)
       iotlb_d[`AA_IOTLB_IVT] = 1'b0;
     if (high) iotlb_d[`AA_IOTLB_IAIG] = iotlb_d[`AA_IOTLB_IVT] && legacy_o ? iotlb_d[`AA_IOTLB_IIRG] : 2'd0;
     iotlb_d[`AA_IOTLB_IVT] = 1'b0;
   end
 
-  assign empty_caches_o = gcmd_write && (wdata_i[`AA_GCMD_SRTP] || wdata_i[`AA_GCMD_TE] != translate_o);
-  assign inval_valid_o  = high && (ccmd_write || iotlb_write);
+  assign empty_caches_o = gcmd_write && (wdata[`AA_GCMD_SRTP] || wdata[`AA_GCMD_TE] != translate_o);
 
   always @* begin
+    inval_o[`AA_INVAL_VALID]        = high && (ccmd_write || iotlb_write);
     inval_o[`AA_INVAL_DOMAIN]       = ccmd_write ? ccmd_d[`AA_CCMD_DID] : iotlb_d[`AA_IOTLB_DID];
     inval_o[`AA_INVAL_SID]          = ccmd_d[`AA_CCMD_SID];
     inval_o[`AA_INVAL_FM]           = ccmd_d[`AA_CCMD_FM];
@@ -67,17 +69,17 @@ module aa_vtd_regs (
 
   always @(posedge clk) begin
     if (gcmd_write) begin
-      translate_o <= wdata_i[`AA_GCMD_TE];
-      queue_on_o  <= wdata_i[`AA_GCMD_QIE];
-      if (wdata_i[`AA_GCMD_SRTP]) begin
+      translate_o <= wdata[`AA_GCMD_TE];
+      queue_on_o  <= wdata[`AA_GCMD_QIE];
+      if (wdata[`AA_GCMD_SRTP]) begin
         legacy_o   <= rtaddr_q[`AA_RTADDR_TTM] == 2'd0;
         has_root_o <= 1'b1;
         root_o     <= rtaddr_q[`AA_RTADDR_RTA_LSB +: `AA_HOST_PAGE_BITS];
       end
     end
-    if (write_i && pair == `AA_REG_RTADDR)
-      rtaddr_q <= `AA_MERGE(rtaddr_q, wdata_i, high) & `AA_RTADDR_FIELDS & `AA_HAW_MASK;
-    if (write_i && pair == `AA_REG_IVA) iva_q <= `AA_MERGE(iva_q, wdata_i, high);
+    if (write && pair == `AA_REG_RTADDR)
+      rtaddr_q <= `AA_MERGE(rtaddr_q, wdata, high) & `AA_RTADDR_FIELDS & `AA_HAW_MASK;
+    if (write && pair == `AA_REG_IVA) iva_q <= `AA_MERGE(iva_q, wdata, high);
     if (ccmd_write) ccmd_q <= ccmd_d;
     if (iotlb_write) iotlb_q <= iotlb_d;
     if (rst) begin
@@ -100,9 +102,9 @@ module aa_vtd_regs (
       `AA_REG_CCMD:   rdata_o = `AA_HALF(ccmd_q, high);
       `AA_REG_IVA:    rdata_o = `AA_HALF(iva_q, high);
       `AA_REG_IOTLB:  rdata_o = `AA_HALF(iotlb_q, high);
-      default:        rdata_o = addr_i == `AA_REG_VER ? `AA_VER_RESET : 32'd0;
+      default:        rdata_o = addr == `AA_REG_VER ? `AA_VER_RESET : 32'd0;
     endcase
-    if (addr_i == `AA_REG_GSTS) begin
+    if (addr == `AA_REG_GSTS) begin
       rdata_o[`AA_GSTS_TES]  = translate_o;
       rdata_o[`AA_GSTS_RTPS] = has_root_o;
       rdata_o[`AA_GSTS_QIES] = queue_on_o;

@@ -10,67 +10,68 @@
 // the same cycle if its context is cached. While hold_i is high no request
 // is begun, but one that was begun is finished.
 module aa_context (
-  input  wire                        clk,
-  input  wire                        rst,
-  input  wire                        translate_i,  // GSTS.TES
-  input  wire                        legacy_i,     // the tables' mode is 0
-  input  wire                        has_root_i,   // GSTS.RTPS
-  input  wire [2:0]                  mps_i,
-  input  wire                        rcb_i,
-  input  wire                        hold_i,
-  output wire                        idle_o,       // no request has been begun
+  input  wire                         clk,
+  input  wire                         rst,
+  input  wire [`AA_SETTINGS_BITS-1:0] settings_i,
+  input  wire                         hold_i,
+  output wire                         idle_o,          // no request has been begun
 
-  input  wire                        request_valid_i,
-  input  wire [`AA_REQUEST_BITS-1:0] request_i,
+  input  wire                         request_valid_i,
+  input  wire [`AA_REQUEST_BITS-1:0]  request_i,
 
-  output wire                        valid_o,
-  output reg  [2:0]                  route_o,      // never STRAY
-  output wire [7:0]                  fault_o,      // these two count if the route is TRANSLATE
-  output reg  [`AA_DEVICE_BITS-1:0]  device_o,     // with a fault, only its FPD does
-  input  wire                        ready_i,
+  output wire                         valid_o,
+  output reg  [`AA_ROUTE_BITS-1:0]    route_o,         // never STRAY
+  output wire [`AA_FAULT_BITS-1:0]    fault_o,         // these two count if the route is TRANSLATE
+  output reg  [`AA_DEVICE_BITS-1:0]   device_o,        // with a fault, only its FPD does
+  input  wire                         ready_i,
 
-  output wire                        cache_valid_o,  // see aa_context_cache
-  input  wire                        cache_done_i,
-  input  wire                        cache_hit_i,
-  input  wire [`AA_DEVICE_BITS-1:0]  cache_device_i,
-  output wire                        cache_fill_o,   // with fetch_device_i
-  output wire                        cache_in_use_o, // by a request that was begun in an earlier cycle
+  output wire                         cache_valid_o,   // see aa_context_cache
+  input  wire                         cache_done_i,
+  input  wire                         cache_hit_i,
+  input  wire [`AA_DEVICE_BITS-1:0]   cache_device_i,
+  output wire                         cache_fill_o,    // with fetch_device_i
+  output wire                         cache_in_use_o,  // by a request that was begun in an earlier cycle
 
-  output wire                        fetch_start_o,  // see aa_context_fetch
-  input  wire                        fetch_done_i,
-  input  wire [7:0]                  fetch_fault_i,
-  input  wire [`AA_DEVICE_BITS-1:0]  fetch_device_i,
+  output wire                         fetch_start_o,   // see aa_context_fetch
+  input  wire                         fetch_done_i,
+  input  wire [`AA_FAULT_BITS-1:0]    fetch_fault_i,
+  input  wire [`AA_DEVICE_BITS-1:0]   fetch_device_i,
 
-  output wire                        hit_o           // for the counters; a miss is fetch_start_o
+  output wire                         hit_o            // for the counters; a miss is fetch_start_o
 );
   // Implementation
   localparam [1:0] IDLE = 2'd0, ASKING = 2'd1, FETCHING = 2'd2, HOLDING = 2'd3;
 
+  wire translate = settings_i[`AA_SETTINGS_TRANSLATE];
+  wire legacy    = settings_i[`AA_SETTINGS_LEGACY];
+  wire has_root  = settings_i[`AA_SETTINGS_HAS_ROOT];
+
   reg [1:0]                 state_q;
-  reg [7:0]                 fault_q;
+  reg [`AA_FAULT_BITS-1:0]  fault_q;
   reg [`AA_DEVICE_BITS-1:0] device_q;
 
-  wire [2:0]  route = request_i[`AA_REQUEST_ROUTE];
-  wire [63:0] addr  = request_i[`AA_REQUEST_ADDR];
-  wire        too_long = request_i[`AA_REQUEST_MPS] > mps_i || (request_i[`AA_REQUEST_RCB] && !rcb_i);
-  wire        stray    = route == `AA_ROUTE_STRAY;
-  wire        unused_request = &request_i;
+  wire [`AA_ROUTE_BITS-1:0] route    = request_i[`AA_REQUEST_ROUTE];
+  wire [63:0]               addr     = request_i[`AA_REQUEST_ADDR];
+  wire                      too_long = request_i[`AA_REQUEST_MPS] > settings_i[`AA_SETTINGS_MPS]
+                                    || (request_i[`AA_REQUEST_RCB] && !settings_i[`AA_SETTINGS_RCB]);
+  wire                      stray    = route == `AA_ROUTE_STRAY;
+  wire                      unused_fields = &{request_i, settings_i};
 
   always @* begin
     if (too_long) route_o = `AA_ROUTE_MALFORMED;
-    else if (stray) route_o = translate_i ? `AA_ROUTE_TRANSLATE : `AA_ROUTE_UNSUPPORTED;
-    else if (translate_i || route == `AA_ROUTE_MALFORMED || route == `AA_ROUTE_IGNORED) route_o = route;
+    else if (stray) route_o = translate ? `AA_ROUTE_TRANSLATE : `AA_ROUTE_UNSUPPORTED;
+    else if (translate || route == `AA_ROUTE_MALFORMED || route == `AA_ROUTE_IGNORED) route_o = route;
     else if (request_i[`AA_REQUEST_HAS_AT]) route_o = `AA_ROUTE_UNSUPPORTED;
     else if (route != `AA_ROUTE_TRANSLATE) route_o = route;
     else if (|(addr & ~`AA_HAW_MASK)) route_o = `AA_ROUTE_UNSUPPORTED;
     else route_o = `AA_ROUTE_DIRECT;
   end
 
-  wire [7:0] early_fault = stray       ? `AA_FAULT_NOT_INTERRUPT
-                         : !legacy_i   ? `AA_FAULT_TABLE_MODE
-                         : !has_root_i ? `AA_FAULT_ROOT_ACCESS : `AA_FAULT_NONE;
+  wire [`AA_FAULT_BITS-1:0] early_fault = stray     ? `AA_FAULT_NOT_INTERRUPT
+                                        : !legacy   ? `AA_FAULT_TABLE_MODE
+                                        : !has_root ? `AA_FAULT_ROOT_ACCESS : `AA_FAULT_NONE;
 
-  wire needs_context = translate_i && legacy_i && has_root_i && !too_long && route == `AA_ROUTE_TRANSLATE;
+  wire needs_context = translate && legacy && has_root && !too_long && route == `AA_ROUTE_TRANSLATE;
   wire begins        = idle_o && request_valid_i && !hold_i;
   wire holding       = state_q == HOLDING;
 

@@ -32,20 +32,20 @@ module aa_context_cache #(
   input  wire                       rst,
 
   input  wire                       lookup_valid_i,
-  input  wire [15:0]                lookup_sid_i,
+  input  wire [`AA_SID_BITS-1:0]    lookup_sid_i,
   output wire                       lookup_done_o,
   output wire                       lookup_hit_o,
   output wire [`AA_DEVICE_BITS-1:0] lookup_device_o,
 
   input  wire                       fill_valid_i,
-  input  wire [15:0]                fill_sid_i,
+  input  wire [`AA_SID_BITS-1:0]    fill_sid_i,
   input  wire [`AA_DEVICE_BITS-1:0] fill_device_i,
 
   input  wire                       inval_valid_i,
   input  wire                       inval_any_domain_i,
-  input  wire [15:0]                inval_domain_i,
-  input  wire [15:0]                inval_sid_i,
-  input  wire [15:0]                inval_mask_i,
+  input  wire [`AA_DOMAIN_BITS-1:0] inval_domain_i,
+  input  wire [`AA_SID_BITS-1:0]    inval_sid_i,
+  input  wire [`AA_SID_BITS-1:0]    inval_mask_i,
   output wire                       inval_done_o
 );
   // Implementation
@@ -59,9 +59,9 @@ module aa_context_cache #(
   genvar e;
   generate
     for (e = 0; e < ENTRIES; e = e + 1) begin : g_entry
-      reg        valid_q;
-      reg [15:0] sid_q;
-      reg [15:0] domain_q;
+      reg                       valid_q;
+      reg [`AA_SID_BITS-1:0]    sid_q;
+      reg [`AA_DOMAIN_BITS-1:0] domain_q;
 
       assign hits[e] = valid_q && sid_q == lookup_sid_i;
 

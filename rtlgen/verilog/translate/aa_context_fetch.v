@@ -6,24 +6,18 @@
 // until done_o, a pulse with which fault_o and device_o count. If there is a
 // fault, only AA_DEVICE_FPD of device_o does.
 module aa_context_fetch (
-  input  wire                          clk,
-  input  wire                          rst,
-  input  wire [`AA_HOST_PAGE_BITS-1:0] root_i,
-  input  wire                          active_i,  // AA_CTL.EN
+  input  wire                           clk,
+  input  wire                           rst,
+  input  wire [`AA_SETTINGS_BITS-1:0]   settings_i,
 
-  input  wire                          start_i,
-  input  wire [15:0]                   sid_i,
-  output wire                          done_o,
-  output reg  [7:0]                    fault_o,
-  output reg  [`AA_DEVICE_BITS-1:0]    device_o,
+  input  wire                           start_i,
+  input  wire [`AA_SID_BITS-1:0]        sid_i,
+  output wire                           done_o,
+  output reg  [`AA_FAULT_BITS-1:0]      fault_o,
+  output reg  [`AA_DEVICE_BITS-1:0]     device_o,
 
-  output wire                          ar_valid_o,
-  output wire [`AA_BURST_BITS-1:0]     ar_burst_o,
-  input  wire                          ar_ready_i,
-  input  wire                          r_valid_i,
-  input  wire [`AA_DATA_WIDTH-1:0]     r_data_i,
-  input  wire [1:0]                    r_resp_i,
-  input  wire                          r_last_i
+  output wire [`AA_READ_BITS-1:0]       read_o,  // see aa_axi_read
+  input  wire [`AA_READ_REPLY_BITS-1:0] read_reply_i
 );
   // Implementation
   localparam [127:0] ABOVE_HAW = {64'd0, ~`AA_HAW_MASK};
@@ -37,27 +31,23 @@ module aa_context_fetch (
   wire         unreadable;
   wire         unused_unmapped;
   wire         unused_exclusive;
+  wire         unused_settings = &settings_i;
   wire         descend = read_done && at_root_q && fault_o == `AA_FAULT_NONE;
 
-  aa_small_read u_read (
-    .clk         (clk),
-    .rst         (rst),
-    .start_i     (start_i || descend),
-    .addr_i      ({table_q, index_q, 4'd0}),
-    .size_i      (3'd4),
-    .lock_i      (1'b0),
-    .done_o      (read_done),
-    .data_o      (entry),
-    .failed_o    (unreadable),
-    .unmapped_o  (unused_unmapped),
-    .exclusive_o (unused_exclusive),
-    .ar_valid_o  (ar_valid_o),
-    .ar_burst_o  (ar_burst_o),
-    .ar_ready_i  (ar_ready_i),
-    .r_valid_i   (r_valid_i),
-    .r_data_i    (r_data_i),
-    .r_resp_i    (r_resp_i),
-    .r_last_i    (r_last_i)
+  aa_small_read #(.ID(`AA_READ_ID_CONTEXT)) u_read (
+    .clk          (clk),
+    .rst          (rst),
+    .start_i      (start_i || descend),
+    .addr_i       ({table_q, index_q, 4'd0}),
+    .size_i       (3'd4),
+    .lock_i       (1'b0),
+    .done_o       (read_done),
+    .data_o       (entry),
+    .failed_o     (unreadable),
+    .unmapped_o   (unused_unmapped),
+    .exclusive_o  (unused_exclusive),
+    .read_o       (read_o),
+    .read_reply_i (read_reply_i)
   );
 
   wire [2:0] aw        = entry[`AA_CTX_AW];
@@ -86,7 +76,7 @@ module aa_context_fetch (
     device_o[`AA_DEVICE_AW]     = aw[1:0];
     device_o[`AA_DEVICE_FPD]    = !at_root_q && !unreadable && entry[`AA_CTX_FPD];
     device_o[`AA_DEVICE_PASS]   = pass;
-    device_o[`AA_DEVICE_ACTIVE] = active_i && entry[`AA_CTX_AAE];
+    device_o[`AA_DEVICE_ACTIVE] = settings_i[`AA_SETTINGS_ACTIVE] && entry[`AA_CTX_AAE];
     device_o[`AA_DEVICE_TABLE]  = entry[`AA_CTX_TABLE_LSB +: `AA_HOST_PAGE_BITS];
   end
 
@@ -95,7 +85,7 @@ module aa_context_fetch (
   always @(posedge clk) begin
     if (start_i) begin
       at_root_q <= 1'b1;
-      table_q   <= root_i;
+      table_q   <= settings_i[`AA_SETTINGS_ROOT];
       index_q   <= sid_i[15:8];
     end else if (descend) begin
       at_root_q <= 1'b0;

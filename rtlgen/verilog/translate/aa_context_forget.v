@@ -9,34 +9,36 @@
 // busy_o is high from the cycle after forget_i until the entry is gone. No
 // lookup may begin meanwhile, and one that has begun ends first, with its fill.
 module aa_context_forget (
-  input  wire        clk,
-  input  wire        rst,
+  input  wire                      clk,
+  input  wire                      rst,
 
-  input  wire        forget_i,              // never while busy_o
-  input  wire [15:0] sid_i,
-  output reg         busy_o,
-  input  wire        cache_in_use_i,        // see aa_context
+  input  wire                      forget_i,         // never while busy_o
+  input  wire [`AA_SID_BITS-1:0]   sid_i,            // the requester, with forget_i
+  output reg                       busy_o,
+  input  wire                      cache_in_use_i,   // see aa_context
 
-  input  wire        command_valid_i,       // see aa_invalidate
-  input  wire        command_any_domain_i,
-  input  wire [15:0] command_sid_i,
-  input  wire [15:0] command_mask_i,
+  input  wire                      command_valid_i,  // see aa_invalidate
+  input  wire [`AA_SCOPE_BITS-1:0] command_i,
 
-  output wire        inval_valid_o,         // see aa_context_cache
-  output wire        inval_any_domain_o,
-  output wire [15:0] inval_sid_o,
-  output wire [15:0] inval_mask_o,
-  input  wire        inval_done_i
+  output wire                      inval_valid_o,    // see aa_context_cache
+  output reg  [`AA_SCOPE_BITS-1:0] inval_o,
+  input  wire                      inval_done_i
 );
   // Implementation
-  reg [15:0] sid_q;
+  reg [`AA_SID_BITS-1:0] sid_q;
 
   wire dropping = busy_o && !cache_in_use_i;
 
   assign inval_valid_o      = dropping || command_valid_i;
-  assign inval_any_domain_o = busy_o || command_any_domain_i;
-  assign inval_sid_o        = busy_o ? sid_q : command_sid_i;
-  assign inval_mask_o       = busy_o ? 16'd0 : command_mask_i;
+
+  always @* begin
+    inval_o = command_i;
+    if (busy_o) begin
+      inval_o[`AA_SCOPE_ANY_DOMAIN] = 1'b1;
+      inval_o[`AA_SCOPE_SID]        = sid_q;
+      inval_o[`AA_SCOPE_SID_MASK]   = 16'd0;
+    end
+  end
 
   always @(posedge clk) begin
     busy_o <= !rst && (forget_i || (busy_o && !(dropping && inval_done_i)));

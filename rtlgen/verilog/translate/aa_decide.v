@@ -20,24 +20,24 @@ module aa_decide (
   output reg                         valid_o,
   output reg  [`AA_REQUEST_BITS-1:0] request_o,
   output reg  [`AA_PLAN_BITS-1:0]    plan_o,
-  input  wire                        turn_i     // the plan has been carried out
+  input  wire                        turn_i  // the plan has been carried out
 );
   // Implementation
   localparam PAGE_BITS = `AA_HOST_PAGE_BITS;
   localparam LANE_BITS = `AA_LANE_BITS;
 
-  wire [63:0] addr     = request_i[`AA_REQUEST_ADDR];
-  wire [10:0] length   = request_i[`AA_REQUEST_LENGTH];
-  wire [7:0]  kind     = request_i[`AA_REQUEST_KIND];
-  wire [3:0]  first_be = request_i[`AA_REQUEST_FIRST_BE];
-  wire [1:0]  access   = request_i[`AA_REQUEST_ACCESS];
-  wire        put      = access == `AA_ACCESS_PUT;
-  wire        get      = access == `AA_ACCESS_GET;
-  wire        atomic   = access == `AA_ACCESS_ATOMIC;
-  wire        fence    = access == `AA_ACCESS_FENCE;
-  wire        flush_shaped = length == `AA_FLUSH_BYTES / 4 && !addr[2]
-                          && first_be == 4'hf && request_i[`AA_REQUEST_LAST_BE] == 4'hf;
-  wire        unused_addr = &addr;
+  wire [63:0]                addr         = request_i[`AA_REQUEST_ADDR];
+  wire [`AA_LENGTH_BITS-1:0] length       = request_i[`AA_REQUEST_LENGTH];
+  wire [7:0]                 kind         = request_i[`AA_REQUEST_KIND];
+  wire [3:0]                 first_be     = request_i[`AA_REQUEST_FIRST_BE];
+  wire [`AA_ACCESS_BITS-1:0] access       = request_i[`AA_REQUEST_ACCESS];
+  wire                       put          = access == `AA_ACCESS_PUT;
+  wire                       get          = access == `AA_ACCESS_GET;
+  wire                       atomic       = access == `AA_ACCESS_ATOMIC;
+  wire                       fence        = access == `AA_ACCESS_FENCE;
+  wire                       flush_shaped = length == `AA_FLUSH_BYTES / 4 && !addr[2]
+                                         && first_be == 4'hf && request_i[`AA_REQUEST_LAST_BE] == 4'hf;
+  wire                       unused_addr  = &addr;
 
   wire direct = xlat_i[`AA_XLAT_ROUTE] == `AA_ROUTE_DIRECT;
   wire paged  = xlat_i[`AA_XLAT_ROUTE] == `AA_ROUTE_TRANSLATE && xlat_i[`AA_XLAT_FAULT] == `AA_FAULT_NONE;
@@ -71,11 +71,11 @@ module aa_decide (
   wire [PAGE_BITS-1:0] page      = direct ? own_page : leaf_page;
   wire [47:0]          wide_page = {{(48-PAGE_BITS){1'b0}}, page};
 
-  wire [7:0] earlier_fault = xlat_i[`AA_XLAT_FAULT];
-  wire [7:0] fault = !paged          ? earlier_fault
-                   : denied          ? (write_denied ? `AA_FAULT_WRITE_DENIED : `AA_FAULT_READ_DENIED)
-                   : hits_interrupts ? `AA_FAULT_INTERRUPT_RANGE : `AA_FAULT_NONE;
-  wire allowed = direct || (paged && granted && !hits_interrupts);
+  wire [`AA_FAULT_BITS-1:0] earlier_fault = xlat_i[`AA_XLAT_FAULT];
+  wire [`AA_FAULT_BITS-1:0] fault         = !paged          ? earlier_fault
+                                          : denied          ? (write_denied ? `AA_FAULT_WRITE_DENIED : `AA_FAULT_READ_DENIED)
+                                          : hits_interrupts ? `AA_FAULT_INTERRUPT_RANGE : `AA_FAULT_NONE;
+  wire                      allowed       = direct || (paged && granted && !hits_interrupts);
 
   // A translation request never reaches a leaf. Most of its faults give CA.
   wire aborts_translation = request_i[`AA_REQUEST_ASKS] && earlier_fault != `AA_FAULT_NONE
@@ -83,14 +83,14 @@ module aa_decide (
     && earlier_fault != `AA_FAULT_ADDRESS_TYPE;
 
   // The record's data. An atomic's sizes are small, and are added apart.
-  wire       with_payload = !get && rights[`AA_PTE_WLD];
-  wire       with_result  = !put && granted && rights[`AA_PTE_RLD];
-  wire [3:0] operand_dws  = kind == `AA_KIND_CAS ? length[3:0] >> 1 : length[3:0];
-  wire [3:0] both_dws     = length[3:0] + operand_dws;
-  wire [7:0] length_units = length[10:3] + (|length[2:0] ? 8'd2 : 8'd1);
+  wire                      with_payload = !get && rights[`AA_PTE_WLD];
+  wire                      with_result  = !put && granted && rights[`AA_PTE_RLD];
+  wire [3:0]                operand_dws  = kind == `AA_KIND_CAS ? length[3:0] >> 1 : length[3:0];
+  wire [3:0]                both_dws     = length[3:0] + operand_dws;
+  wire [`AA_UNITS_BITS-1:0] length_units = length[10:3] + (|length[2:0] ? 8'd2 : 8'd1);
 
-  reg [10:0] data_dws;
-  reg [7:0]  units;
+  reg [`AA_LENGTH_BITS-1:0] data_dws;
+  reg [`AA_UNITS_BITS-1:0]  units;
   always @* begin
     if (with_payload && with_result) {data_dws, units} = {7'd0, both_dws, length[3] ? 8'd3 : 8'd2};
     else if (with_result && atomic) {data_dws, units} = {7'd0, operand_dws, 8'd2};
@@ -99,8 +99,8 @@ module aa_decide (
   end
 
   // A get's beats enter the buffer as memory sends them.
-  localparam [10:0] LANE_MASK = (11'd1 << LANE_BITS) - 11'd1;
-  wire [10:0] get_span = ((addr[12:2] & LANE_MASK) + length + LANE_MASK) & ~LANE_MASK;
+  localparam [`AA_LENGTH_BITS-1:0] LANE_MASK = (11'd1 << LANE_BITS) - 11'd1;
+  wire [`AA_LENGTH_BITS-1:0] get_span = ((addr[12:2] & LANE_MASK) + length + LANE_MASK) & ~LANE_MASK;
 
   wire free = !valid_o || turn_i;
   assign next_o = valid_i && free && !rewind_i;

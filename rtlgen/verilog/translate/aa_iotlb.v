@@ -38,30 +38,30 @@ module aa_iotlb (
   input  wire                          rst,
 
   input  wire                          lookup_valid_i,
-  input  wire [15:0]                   lookup_domain_i,
+  input  wire [`AA_DOMAIN_BITS-1:0]    lookup_domain_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] lookup_page_i,
   output wire                          lookup_ready_o,
 
   output wire                          result_valid_o,
   output wire                          result_hit_o,
-  output wire [`AA_LEAF_BITS-1:0]      result_leaf_o,   // counts only for a hit
+  output wire [`AA_LEAF_BITS-1:0]      result_leaf_o,  // counts only for a hit
   input  wire                          result_ready_i,
 
   input  wire                          fill_valid_i,
-  input  wire [15:0]                   fill_domain_i,
+  input  wire [`AA_DOMAIN_BITS-1:0]    fill_domain_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] fill_page_i,
   input  wire [`AA_LEAF_BITS-1:0]      fill_leaf_i,
 
   input  wire                          inval_valid_i,
   input  wire                          inval_any_domain_i,
-  input  wire [15:0]                   inval_domain_i,
+  input  wire [`AA_DOMAIN_BITS-1:0]    inval_domain_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] inval_page_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] inval_mask_i,
   output wire                          inval_done_o
 );
   // Implementation
   reg                          valid_q;
-  reg [15:0]                   domain_q;
+  reg [`AA_DOMAIN_BITS-1:0]    domain_q;
   reg [`AA_IOVA_PAGE_BITS-1:0] page_q;
 
   wire                     fill_is_4k = fill_leaf_i[`AA_LEAF_SIZE] == `AA_SIZE_4K;

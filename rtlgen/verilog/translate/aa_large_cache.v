@@ -12,19 +12,19 @@ module aa_large_cache #(
   input  wire                          clk,
   input  wire                          rst,
 
-  input  wire [15:0]                   domain_i,
+  input  wire [`AA_DOMAIN_BITS-1:0]    domain_i,  // these four are the lookup
   input  wire [`AA_IOVA_PAGE_BITS-1:0] page_i,
   output wire                          hit_o,
   output wire [`AA_LEAF_BITS-1:0]      leaf_o,
 
   input  wire                          fill_i,
-  input  wire [15:0]                   fill_domain_i,
+  input  wire [`AA_DOMAIN_BITS-1:0]    fill_domain_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] fill_page_i,
   input  wire [`AA_LEAF_BITS-1:0]      fill_leaf_i,
 
   input  wire                          inval_i,
   input  wire                          inval_any_domain_i,
-  input  wire [15:0]                   inval_domain_i,
+  input  wire [`AA_DOMAIN_BITS-1:0]    inval_domain_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] inval_page_i,
   input  wire [`AA_IOVA_PAGE_BITS-1:0] inval_mask_i
 );
@@ -42,10 +42,10 @@ module aa_large_cache #(
   genvar e;
   generate
     for (e = 0; e < ENTRIES; e = e + 1) begin : g_entry
-      reg                 valid_q;
-      reg                 is_1g_q;
-      reg [15:0]          domain_q;
-      reg [PAGE_BITS-1:0] page_q;
+      reg                       valid_q;
+      reg                       is_1g_q;
+      reg [`AA_DOMAIN_BITS-1:0] domain_q;
+      reg [PAGE_BITS-1:0]       page_q;
 
       // The bits of a page number that lie above this page's size.
       wire [PAGE_BITS-1:0] above = {

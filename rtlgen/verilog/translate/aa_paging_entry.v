@@ -6,7 +6,7 @@ module aa_paging_entry (
   input  wire [63:0] entry_i,
   input  wire [2:0]  level_i,    // 1 to 5
   input  wire        active_i,   // the context is active
-  output wire        is_leaf_o,
+  output wire        is_leaf_o,  // it maps a page, not a table
   output wire [6:0]  rights_o,   // those of bits 6:0 that count; the entry is present if any is set
   output wire        reserved_o  // if it is present, that is a fault
 );

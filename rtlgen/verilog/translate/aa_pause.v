@@ -15,14 +15,14 @@ module aa_pause (
   input  wire clk,
   input  wire rst,
 
-  input  wire pause_i,            // stays high at least until paused_o
+  input  wire pause_i,           // stays high at least until paused_o
   output wire paused_o,
-  input  wire replay_i,
+  input  wire replay_i,          // translate the oldest request again
 
-  input  wire turn_i,             // a request takes its turn
-  input  wire no_turn_due_i,      // none is queued, or the oldest is stalled or waiting
-  input  wire translate_idle_i,
-  input  wire drained_i,
+  input  wire turn_i,            // a request takes its turn
+  input  wire no_turn_due_i,     // none is queued, or the oldest is stalled or waiting
+  input  wire translate_idle_i,  // no lookup or walk is in flight
+  input  wire drained_i,         // requests that have had their turn have finished with memory
 
   output wire rewind_o,
   output wire restart_o

@@ -9,34 +9,34 @@
 // an entry. If the walk's leaf may not be cached, the request is therefore
 // replayed: software owes no invalidation for mending what made a walk fault.
 module aa_reorder (
-  input  wire                     clk,
-  input  wire                     clear_i,
+  input  wire                       clk,
+  input  wire                       clear_i,         // empties the queue
 
-  input  wire                     push_i,
-  input  wire [`AA_XLAT_BITS-1:0] xlat_i,
-  input  wire                     missed_i,
-  input  wire                     joined_i,         // these two count if it missed
-  input  wire [`AA_SLOT_BITS-1:0] slot_i,
+  input  wire                       push_i,
+  input  wire [`AA_XLAT_BITS-1:0]   xlat_i,
+  input  wire                       missed_i,        // its leaf will come from a walk
+  input  wire                       joined_i,        // that another request began; this and slot_i count if it missed
+  input  wire [`AA_SLOT_BITS-1:0]   slot_i,
 
-  output wire [`AA_SLOT_BITS-1:0] collect_slot_o,   // see aa_walk_slots
-  input  wire                     collect_valid_i,
-  input  wire                     collect_usable_i, // see aa_walker
-  input  wire [7:0]               collect_fault_i,
-  input  wire [`AA_LEAF_BITS-1:0] collect_leaf_i,
-  output wire                     collect_o,
+  output wire [`AA_SLOT_BITS-1:0]   collect_slot_o,  // see aa_walk_slots
+  input  wire                       collect_valid_i,
+  input  wire [`AA_WALKED_BITS-1:0] collect_outcome_i,
+  output wire                       collect_o,
 
-  output wire                     valid_o,
-  output reg  [`AA_XLAT_BITS-1:0] xlat_o,
-  input  wire                     pop_i             // only while valid_o
+  output wire                       valid_o,
+  output reg  [`AA_XLAT_BITS-1:0]   xlat_o,
+  input  wire                       pop_i            // only while valid_o
 );
   // Implementation
+  localparam FLAG_BITS = 2;  // missed and joined
+
   wire                     head_valid;
   wire                     missed;
   wire                     joined;
   wire [`AA_XLAT_BITS-1:0] head;
   wire                     unused_ready;
 
-  aa_fifo #(.WIDTH(2 + `AA_SLOT_BITS + `AA_XLAT_BITS), .DEPTH(`AA_QUEUE_DEPTH)) u_queue (
+  aa_fifo #(.WIDTH(FLAG_BITS + `AA_SLOT_BITS + `AA_XLAT_BITS), .DEPTH(`AA_QUEUE_DEPTH)) u_queue (
     .clk     (clk),
     .rst     (clear_i),
     .push_i  (push_i),
@@ -47,10 +47,10 @@ module aa_reorder (
     .valid_o (head_valid)
   );
 
-  reg                     collected_q;
-  reg                     replay_q;
-  reg [7:0]               fault_q;
-  reg [`AA_LEAF_BITS-1:0] leaf_q;
+  reg                      collected_q;
+  reg                      replay_q;
+  reg [`AA_FAULT_BITS-1:0] fault_q;
+  reg [`AA_LEAF_BITS-1:0]  leaf_q;
 
   assign collect_o = head_valid && missed && !collected_q && collect_valid_i;
   assign valid_o   = head_valid && (!missed || collected_q);
@@ -67,9 +67,9 @@ module aa_reorder (
   always @(posedge clk) begin
     collected_q <= !clear_i && (collect_o || (collected_q && !pop_i));
     if (!collected_q) begin
-      replay_q <= joined && !collect_usable_i;
-      fault_q  <= collect_fault_i;
-      leaf_q   <= collect_leaf_i;
+      replay_q <= joined && !collect_outcome_i[`AA_WALKED_USABLE];
+      fault_q  <= collect_outcome_i[`AA_WALKED_FAULT];
+      leaf_q   <= collect_outcome_i[`AA_WALKED_LEAF];
     end
   end
 endmodule

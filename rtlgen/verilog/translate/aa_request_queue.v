@@ -10,19 +10,19 @@ module aa_request_queue #(
   input  wire                        clk,
   input  wire                        rst,
 
-  input  wire                        push_i,           // only while ready_o
+  input  wire                        push_i,          // only while ready_o
   input  wire [`AA_REQUEST_BITS-1:0] request_i,
   output wire                        ready_o,
 
-  output wire                        lookup_valid_o,
+  output wire                        lookup_valid_o,  // a request has yet to be looked up
   output wire [`AA_REQUEST_BITS-1:0] lookup_request_o,
-  input  wire                        lookup_next_i,    // only while lookup_valid_o
+  input  wire                        lookup_next_i,   // only while lookup_valid_o
 
   output wire [`AA_REQUEST_BITS-1:0] decide_request_o,
-  input  wire                        decide_next_i,    // never passes the lookup
+  input  wire                        decide_next_i,   // never passes the lookup
 
-  input  wire                        turn_i,           // frees the oldest request
-  input  wire                        restart_i,        // never with turn_i
+  input  wire                        turn_i,          // frees the oldest request
+  input  wire                        restart_i,       // never with turn_i
   output wire                        empty_o
 );
   // Implementation

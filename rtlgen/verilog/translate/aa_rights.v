@@ -5,17 +5,17 @@
 // the rights of section 6. The access faults if it is denied or hits the
 // interrupt range, and never does both. Combinational.
 module aa_rights (
-  input  wire [1:0]                    access_i,          // an AA_ACCESS code
+  input  wire [`AA_ACCESS_BITS-1:0]    access_i,          // an AA_ACCESS code
   input  wire [2*`AA_LEVEL_BITS-1:0]   page_i,            // the low bits of its I/O virtual page
   input  wire [`AA_LEAF_BITS-1:0]      leaf_i,
 
-  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,
+  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,       // the 4K page that it reaches
   output wire                          granted_o,         // it is allowed, or is a fence that may be answered
-  output wire                          logged_o,
+  output wire                          logged_o,          // it gets a record
   output wire                          flushing_o,        // a get on a flush page
-  output wire                          denied_o,
+  output wire                          denied_o,          // none of those three holds
   output wire                          write_denied_o,    // if it is denied, that is for lack of W
-  output wire                          hits_interrupts_o
+  output wire                          hits_interrupts_o  // it is granted, but the page is in the interrupt range
 );
   // Implementation
   localparam PAGE_BITS = `AA_HOST_PAGE_BITS;

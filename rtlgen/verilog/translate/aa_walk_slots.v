@@ -1,39 +1,37 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Keeps track of walks. A miss joins the slot of a walk for the same domain and
-// page, or else takes a free slot and starts one. The slot keeps the outcome
-// until every miss that joined has collected it, which they do in the order in
-// which they missed.
+// Keeps track of walks. A miss joins the slot of a walk for the same key, or else
+// takes a free slot and starts one. The slot keeps the outcome until every miss
+// that joined has collected it, which they do in the order in which they missed.
 module aa_walk_slots #(
   parameter SLOTS = `AA_WALKERS
 ) (
-  input  wire                          clk,
-  input  wire                          clear_i,          // frees all slots; only with no walk in flight
+  input  wire                       clk,
+  input  wire                       clear_i,          // frees all slots; only with no walk in flight
 
-  input  wire                          miss_i,           // only while ready_o
-  input  wire [15:0]                   miss_domain_i,
-  input  wire [`AA_IOVA_PAGE_BITS-1:0] miss_page_i,
-  output wire                          ready_o,
-  output wire [$clog2(SLOTS)-1:0]      miss_slot_o,
-  output wire                          miss_joins_o,     // otherwise its walk must be started
+  input  wire                       miss_i,           // only while ready_o
+  input  wire [`AA_KEY_BITS-1:0]    miss_key_i,
+  output wire                       ready_o,          // a slot is free
+  output wire [$clog2(SLOTS)-1:0]   miss_slot_o,      // the slot that the miss joins or takes
+  output wire                       miss_joins_o,     // otherwise its walk must be started
 
-  input  wire                          done_i,           // a walk ends
-  input  wire [$clog2(SLOTS)-1:0]      done_slot_i,
-  input  wire [`AA_LEAF_BITS+8:0]      done_outcome_i,   // opaque here
+  input  wire                       done_i,           // a walk ends
+  input  wire [$clog2(SLOTS)-1:0]   done_slot_i,
+  input  wire [`AA_WALKED_BITS-1:0] done_outcome_i,   // opaque here
 
-  input  wire [$clog2(SLOTS)-1:0]      collect_slot_i,
-  output wire                          collect_valid_o,  // that slot's walk has ended
-  output wire [`AA_LEAF_BITS+8:0]      collect_outcome_o,
-  input  wire                          collect_i         // only while collect_valid_o
+  input  wire [$clog2(SLOTS)-1:0]   collect_slot_i,
+  output wire                       collect_valid_o,  // that slot's walk has ended
+  output wire [`AA_WALKED_BITS-1:0] collect_outcome_o,
+  input  wire                       collect_i         // only while collect_valid_o
 );
   // Implementation
   localparam SLOT_BITS   = $clog2(SLOTS);
   localparam NUMBER_BITS = $clog2(`AA_QUEUE_DEPTH);
 
-  reg [SLOTS-1:0]         used_q;
-  reg [SLOTS-1:0]         done_q;
-  reg [`AA_LEAF_BITS+8:0] outcomes [0:SLOTS-1];
+  reg [SLOTS-1:0]           used_q;
+  reg [SLOTS-1:0]           done_q;
+  reg [`AA_WALKED_BITS-1:0] outcomes [0:SLOTS-1];
 
   // Misses are numbered, and a slot remembers the last to join it.
   reg [NUMBER_BITS-1:0] missed_q;
@@ -47,18 +45,12 @@ module aa_walk_slots #(
   genvar s;
   generate
     for (s = 0; s < SLOTS; s = s + 1) begin : g_slot
-      reg [15:0]                   domain_q;
-      reg [`AA_IOVA_PAGE_BITS-1:0] page_q;
+      reg [`AA_KEY_BITS-1:0] key_q;
 
-      assign same_page[s] = used_q[s] && domain_q == miss_domain_i && page_q == miss_page_i;
+      assign same_page[s] = used_q[s] && key_q == miss_key_i;
 
       // A free slot follows the input, so that taking it needs only used_q.
-      always @(posedge clk) begin
-        if (!used_q[s]) begin
-          domain_q <= miss_domain_i;
-          page_q   <= miss_page_i;
-        end
-      end
+      always @(posedge clk) if (!used_q[s]) key_q <= miss_key_i;
     end
   endgenerate
 

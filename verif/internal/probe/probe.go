@@ -19,7 +19,7 @@ type Probe struct {
 	Name string // as SUITE/CASE
 	Doc  string // the rule that it checks
 	Logs int    // that the unit must have
-	// Stock marks a rule of docs/rtl.md, which another implementation need not keep.
+	// Stock marks a rule of docs/develop/rtl.md, which another implementation need not keep.
 	Stock bool
 	// Steady marks a probe that random stalls would blur.
 	Steady bool

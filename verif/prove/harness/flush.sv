@@ -24,9 +24,11 @@ module harness (input wire clk, input wire rst);
   reg             was_stopped;  // the log has been disabled since
   reg             was_reached;
 
-  wire flushes = turn && on_log && plan[`AA_PLAN_FLUSH] && !refused;
+  wire [2:0] flush_status = verdict[`AA_VERDICT_FLUSH_STATUS];
+
+  wire flushes = turn[`AA_TURN_TAKEN] && on_log && plan[`AA_PLAN_FLUSH] && !verdict[`AA_VERDICT_REFUSED];
   wire choose;
-  wire chosen  = park && on_log && choose && !watching;
+  wire chosen  = turn[`AA_TURN_PARK] && on_log && choose && !watching;
   wire reached = was_reached || (!was_stopped && enabled && at_or_past(head, mark));
 
   assign park_answer[0] = chosen;

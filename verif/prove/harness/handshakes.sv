@@ -30,16 +30,10 @@ module harness (input wire clk, input wire rst);
 
   wire [6:0] valid, ready, steady, resumes;
 
-  wire [127:0]         hdr;
-  wire [WIDTH-1:0]     cpl_data;
-  wire [`AA_LANES-1:0] cpl_strb;
-  wire                 sop, eop;
+  wire [`AA_TLP_BEAT_BITS-1:0] beat;
 
-  aa_completer u_completer (
-    .clk(clk), .rst(rst), .tlp_valid_o(valid[CPL]), .tlp_ready_i(ready[CPL]),
-    .tlp_hdr_o(hdr), .tlp_data_o(cpl_data), .tlp_strb_o(cpl_strb), .tlp_sop_o(sop), .tlp_eop_o(eop)
-  );
-  channel #(130 + `AA_LANES + WIDTH) u_cpl (clk, rst, valid[CPL], ready[CPL], {hdr, cpl_data, cpl_strb, sop, eop}, steady[CPL], resumes[CPL]);
+  aa_completer u_completer (.clk(clk), .rst(rst), .tlp_valid_o(valid[CPL]), .tlp_ready_i(ready[CPL]), .tlp_o(beat));
+  channel #(`AA_TLP_BEAT_BITS) u_cpl (clk, rst, valid[CPL], ready[CPL], beat, steady[CPL], resumes[CPL]);
 
   localparam ADDRESS = `AA_AXI_ID_WIDTH + `AA_BURST_BITS;
 

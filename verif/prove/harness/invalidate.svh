@@ -1,23 +1,25 @@
   // aa_invalidate, wired as in aa_translate, under any commands.
   localparam PAGE = `AA_IOVA_PAGE_BITS;
 
-  wire                      empty, by_register, by_queue, busy, any_domain;
-  wire [`AA_INVAL_BITS-1:0] register_command, queue_command;
+  wire                      empty, busy;
+  wire [`AA_INVAL_BITS-1:0] command;
   wire                      context_valid, context_done, iotlb_valid, iotlb_done, walker_valid, walker_done;
-  wire [15:0]               inval_domain, inval_sid, sid_mask;
-  wire [PAGE-1:0]           inval_page, page_mask;
+  wire [`AA_SCOPE_BITS-1:0] scope;
 
   aa_invalidate u_invalidate (
-    .clk(clk), .rst(rst), .busy_o(busy), .empty_i(empty),
-    .register_valid_i(by_register), .register_i(register_command), .queue_valid_i(by_queue), .queue_i(queue_command),
+    .clk(clk), .rst(rst), .busy_o(busy), .empty_i(empty), .command_i(command), .scope_o(scope),
     .context_valid_o(context_valid), .context_done_i(context_done), .iotlb_valid_o(iotlb_valid),
-    .iotlb_done_i(iotlb_done), .walker_valid_o(walker_valid), .walker_done_i(walker_done),
-    .any_domain_o(any_domain), .domain_o(inval_domain), .sid_o(inval_sid), .sid_mask_o(sid_mask),
-    .page_o(inval_page), .page_mask_o(page_mask)
+    .iotlb_done_i(iotlb_done), .walker_valid_o(walker_valid), .walker_done_i(walker_done)
   );
 
-  wire [`AA_INVAL_BITS-1:0] command = by_register ? register_command : queue_command;
-  wire       commanded    = by_register || by_queue;
+  wire            any_domain   = scope[`AA_SCOPE_ANY_DOMAIN];
+  wire [15:0]     inval_domain = scope[`AA_SCOPE_DOMAIN];
+  wire [15:0]     inval_sid    = scope[`AA_SCOPE_SID];
+  wire [15:0]     sid_mask     = scope[`AA_SCOPE_SID_MASK];
+  wire [PAGE-1:0] inval_page   = scope[`AA_SCOPE_PAGE];
+  wire [PAGE-1:0] page_mask    = scope[`AA_SCOPE_PAGE_MASK];
+
+  wire       commanded    = command[`AA_INVAL_VALID];
   wire [1:0] context_gran = commanded ? command[`AA_INVAL_CONTEXT_GRAN] : 2'd0;
   wire [1:0] iotlb_gran   = commanded ? command[`AA_INVAL_IOTLB_GRAN] : 2'd0;
   wire       in_pause     = busy || commanded || empty;

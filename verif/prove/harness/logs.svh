@@ -4,46 +4,28 @@
   (* anyconst *) reg watched_log;
 
   wire [`AA_PLAN_BITS-1:0]          plan;
-  wire                              reg_read, reg_write;
-  wire                              retire_valid, retire_ready, retire_log, retire_parked, retire_failed;
-  wire [7:0]                        retire_units;
+  wire [`AA_LOG_VIEW_BITS-1:0]      view;
+  wire [`AA_VERDICT_BITS-1:0]       verdict;
+  wire [`AA_TURN_BITS-1:0]          turn;
+  wire [`AA_REGBUS_BITS-1:0]        bus;
+  wire [`AA_RETIRED_BITS-1:0]       retired;
   wire [`AA_ANSWER_PARKED_BITS-1:0] park_answer;
   wire [`AA_ANSWER_BITS-1:0]        answer;
-  wire                              answer_valid;
-  wire [`AA_PLACE_BITS-1:0]         place;
-  wire [2:0]                        flush_status;
-  wire clearing, busy, log_enabled, foreign, fits, drops, lossy, log_failed, consumed, slot_free, slot_releasing;
-  wire turn, refused, claim, drop, lose, park;
+  wire                              clearing, retired_ready, answer_valid;
 
-  wire [9:0] turn_log = plan[`AA_PLAN_LOG];
-  wire [7:0] units    = plan[`AA_PLAN_UNITS];
-
-  aa_turn u_turn (
-    .clk(clk), .rst(rst), .plan_i(plan), .turn_o(turn), .refused_o(refused),
-    .log_busy_i(busy), .log_enabled_i(log_enabled), .log_foreign_i(foreign), .log_fits_i(fits),
-    .log_drops_i(drops), .log_lossy_i(lossy), .log_failed_i(log_failed), .log_consumed_i(consumed),
-    .log_claim_o(claim), .log_drop_o(drop), .log_lose_o(lose), .park_o(park), .flush_status_o(flush_status),
-    .slot_free_i(slot_free), .slot_releasing_i(slot_releasing)
-  );
+  aa_turn u_turn (.clk(clk), .rst(rst), .plan_i(plan), .log_i(view), .verdict_o(verdict), .turn_o(turn));
 
   aa_logs u_logs (
-    .clk(clk), .rst(rst), .clearing_o(clearing), .reg_read_i(reg_read), .reg_write_i(reg_write),
-    .turn_log_i(turn_log), .turn_units_i(units), .turn_busy_o(busy), .turn_enabled_o(log_enabled),
-    .turn_foreign_o(foreign), .turn_fits_o(fits), .turn_drops_o(drops), .turn_lossy_o(lossy), .turn_failed_o(log_failed),
-    .turn_consumed_o(consumed), .turn_place_o(place), .turn_claim_i(claim), .turn_drop_i(drop), .turn_lose_i(lose),
-    .slot_free_o(slot_free), .slot_releasing_o(slot_releasing), .park_i(park), .park_answer_i(park_answer),
-    .flush_valid_o(answer_valid), .flush_answer_o(answer),
-    .retire_valid_i(retire_valid), .retire_ready_o(retire_ready), .retire_log_i(retire_log),
-    .retire_parked_i(retire_parked), .retire_units_i(retire_units), .retire_failed_i(retire_failed)
+    .clk(clk), .rst(rst), .clearing_o(clearing), .bus_i(bus), .plan_i(plan), .log_o(view), .turn_i(turn),
+    .park_answer_i(park_answer), .flush_valid_o(answer_valid), .flush_answer_o(answer),
+    .retired_i(retired), .retired_ready_o(retired_ready)
   );
 
   (* probe = "u_logs.g_logs.u_setup.ctls[{1..0}]" *)     wire [63:0]        ctls;
   (* probe = "u_logs.g_logs.u_ring.heads[{1..0}]" *)     wire [2*COUNT-1:0] heads;
   (* probe = "u_logs.g_logs.u_claim.claims[{1..0}]" *)   wire [2*COUNT-1:0] claims;
   (* probe = "u_logs.g_logs.u_claim.backlogs[{1..0}]" *) wire [2*COUNT-1:0] backlogs;
-  (* probe = "u_logs.g_logs.op_log" *)                   wire               op_log;
-  (* probe = "u_logs.g_logs.op_write" *)                 wire               op_write;
-  (* probe = "u_logs.g_logs.op_publish" *)               wire               op_publish;
+  (* probe = "u_logs.g_logs.op" *)                       wire [`AA_LOG_OP_BITS-1:0] op;
 
   `define OF_WATCHED(both, width) (watched_log ? both[width +: width] : both[0 +: width])
 
@@ -52,7 +34,7 @@
   wire [COUNT-1:0] claimed = `OF_WATCHED(claims, COUNT);
   wire [COUNT-1:0] backlog = `OF_WATCHED(backlogs, COUNT);
   wire             enabled = !clearing && ctl[`AA_LOG_CTL_EN];
-  wire             on_log  = turn_log == watched_log;
+  wire             on_log  = plan[`AA_PLAN_LOG] == watched_log;
 
   // Counts wrap, so this says that a is at b or less than half their range past it.
   function at_or_past(input [COUNT-1:0] a, input [COUNT-1:0] b);
@@ -66,9 +48,9 @@
   always @* if (live) begin
     // While the tables are cleared after reset, no register is accessed and no
     // request uses a log: aa_reg_port waits, so translation is still off.
-    unused_while_clearing: assume (!clearing || !(reg_read || reg_write || retire_valid
-      || (turn && (plan[`AA_PLAN_RECORD] || plan[`AA_PLAN_FLUSH]))));
+    unused_while_clearing: assume (!clearing || !(bus[`AA_REGBUS_READ] || bus[`AA_REGBUS_WRITE] || retired[`AA_RETIRED_VALID]
+      || (turn[`AA_TURN_TAKEN] && (plan[`AA_PLAN_RECORD] || plan[`AA_PLAN_FLUSH]))));
 
-    inv_one_operation: assert (clearing + op_write + op_publish <= 2'd1);
-    inv_cleared_in_order: assert (!(clearing && op_log && ctls[`AA_LOG_CTL_EN]));
+    inv_one_operation: assert (clearing + op[`AA_LOG_OP_WRITE] + op[`AA_LOG_OP_PUBLISH] <= 2'd1);
+    inv_cleared_in_order: assert (!(clearing && op[`AA_LOG_OP_LOG] && ctls[`AA_LOG_CTL_EN]));
   end

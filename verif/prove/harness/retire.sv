@@ -10,33 +10,31 @@ module harness (input wire clk, input wire rst);
 
   localparam TICKET = `AA_TICKET_BITS;
 
-  wire [`AA_PLAN_BITS-1:0] plan;
-  wire [TICKET-1:0]        ticket;
-  wire                     turn, ticket_ready, refused, recorded, parked, claim, park;
-  wire                     put_push, read_push, atomic_push, record_push;
-  wire [2:0]               done;
-  wire                     put_failed, put_record_failed, record_failed;
-  wire                     log_valid, log_ready, log_parked, log_failed;
-  wire [`AA_LOG_BITS-1:0]  log;
-  wire [7:0]               log_units;
+  wire [`AA_PLAN_BITS-1:0]    plan;
+  wire [`AA_ROOM_BITS-1:0]    room;
+  wire [`AA_VERDICT_BITS-1:0] verdict;
+  wire [`AA_TURN_BITS-1:0]    turn;
+  wire [TICKET-1:0]           ticket;
+  wire [`AA_RETIRED_BITS-1:0] retired;
+  wire [2:0]                  done;
+  wire                        put_failed, put_record_failed, record_failed, log_ready;
 
-  aa_turn u_turn (
-    .clk(clk), .rst(rst), .plan_i(plan), .ticket_ready_i(ticket_ready), .turn_o(turn),
-    .refused_o(refused), .recorded_o(recorded), .parked_o(parked), .log_claim_o(claim), .park_o(park),
-    .put_push_o(put_push), .read_push_o(read_push), .atomic_push_o(atomic_push), .record_push_o(record_push)
-  );
+  aa_turn u_turn (.clk(clk), .rst(rst), .plan_i(plan), .room_i(room), .verdict_o(verdict), .turn_o(turn));
 
-  aa_orders u_orders (.plan_i(plan), .refused_i(refused), .recorded_i(recorded), .parked_i(parked), .ticket_o(ticket));
+  aa_orders u_orders (.plan_i(plan), .verdict_i(verdict), .ticket_o(ticket));
 
   aa_retire u_retire (
-    .clk(clk), .rst(rst), .push_i(turn), .ticket_i(ticket), .ready_o(ticket_ready),
+    .clk(clk), .rst(rst), .push_i(turn[`AA_TURN_TAKEN]), .ticket_i(ticket), .ready_o(room[`AA_ROOM_TICKET]),
     .put_done_i(done[0]), .fetch_done_i(done[1]), .record_done_i(done[2]),
     .put_failed_i(put_failed), .put_record_failed_i(put_record_failed), .record_failed_i(record_failed),
-    .log_valid_o(log_valid), .log_ready_i(log_ready), .log_o(log), .log_parked_o(log_parked),
-    .log_units_o(log_units), .log_failed_o(log_failed)
+    .retired_o(retired), .retired_ready_i(log_ready)
   );
 
-  wire [2:0] pushed = {record_push, read_push || atomic_push, put_push};
+  wire log_valid  = retired[`AA_RETIRED_VALID];
+  wire log_failed = retired[`AA_RETIRED_FAILED];
+  wire claim      = turn[`AA_TURN_CLAIM];
+
+  wire [2:0] pushed = {turn[`AA_TURN_RECORD], turn[`AA_TURN_READ] || turn[`AA_TURN_ATOMIC], turn[`AA_TURN_PUT]};
   wire [2:0] fails  = {record_failed, 1'b0, put_failed || put_record_failed};
   wire [9:0] plan_log = plan[`AA_PLAN_LOG];
 
@@ -58,7 +56,7 @@ module harness (input wire clk, input wire rst);
 
   always @(posedge clk) begin
     watching <= !rst && (chosen || (watching && !(offered && log_ready)));
-    offers   <= rst ? 3'd0 : offers + (claim || park) - handed;
+    offers   <= rst ? 3'd0 : offers + (claim || turn[`AA_TURN_PARK]) - handed;
     ahead    <= (watching ? ahead : offers) - handed;
     if (chosen) {watched_log, watched_units, slot} <= {plan_log[`AA_LOG_BITS-1:0], plan[`AA_PLAN_UNITS], newest[1:0]};
   end
@@ -126,7 +124,7 @@ module harness (input wire clk, input wire rst);
     // A stream answers only work that it was given, once and in order. The proof `writer` shows when a writer does.
     streams_answer_their_work: assume (~|(done & ~at_work));
     // A request is at most one of these: logged, a flush, a fence, an interrupt. aa_decide plans no other.
-    one_kind_of_request: assume (!turn || plan[`AA_PLAN_RECORD] + plan[`AA_PLAN_FLUSH] + plan[`AA_PLAN_FENCE]
+    one_kind_of_request: assume (!turn[`AA_TURN_TAKEN] || plan[`AA_PLAN_RECORD] + plan[`AA_PLAN_FLUSH] + plan[`AA_PLAN_FENCE]
       + (plan[`AA_PLAN_ROUTE] == `AA_ROUTE_INTERRUPT) <= 3'd1);
 
     // A record is handed to its log, where it moves TAIL, only after its own write and its request's have been answered.
@@ -135,7 +133,7 @@ module harness (input wire clk, input wire rst);
     failure_is_reported: assert (!offered || log_failed == |harmed);
     // Records are handed over once each, in the order of their claims, with the log and the size that they claimed.
     records_retire_in_order: assert ((!log_valid || offers != 0)
-      && (!offered || (!log_parked && log == watched_log && log_units == watched_units)));
+      && (!offered || (!retired[`AA_RETIRED_PARKED] && retired[`AA_RETIRED_LOG] == watched_log && retired[`AA_RETIRED_UNITS] == watched_units)));
 
     inv_streams: assert (&stream_agrees);
     inv_tickets: assert (queued <= 4 && offers == count(queued, FOR_LOG)

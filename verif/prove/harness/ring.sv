@@ -16,8 +16,9 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_logs.g_logs.u_setup.bases[{1..0}]" *)   wire [2*PAGE-1:0]  bases;
   (* probe = "u_logs.g_logs.u_ring.tails[{1..0}]" *)    wire [2*COUNT-1:0] tails;
   (* probe = "u_logs.g_logs.u_ring.failures[{1..0}]" *) wire [1:0]         failures;
-  (* probe = "u_logs.g_logs.op_units" *)                wire [7:0]         op_units;
-  (* probe = "u_logs.g_logs.op_failed" *)               wire               op_failed;
+
+  wire [`AA_PLACE_BITS-1:0] place = view[`AA_LOG_VIEW_PLACE];
+  wire [7:0]                units = plan[`AA_PLAN_UNITS];
 
   wire [PAGE-1:0]  base   = `OF_WATCHED(bases, PAGE);
   wire [COUNT-1:0] tail   = `OF_WATCHED(tails, COUNT);
@@ -30,7 +31,7 @@ module harness (input wire clk, input wire rst);
   wire [PAGE-1:0]  last_page  = last_byte[31:`AA_PAGE_SHIFT];  // counted from BASE
   wire [PAGE-1:0]  ring_page  = (claimed >> SHIFT) & last_page;
   wire [PAGE:0]    ring_top   = base + last_page;
-  wire             claims_now = claim && on_log;
+  wire             claims_now = turn[`AA_TURN_CLAIM] && on_log;
 
   // What aa_retire handed over in the last cycle, and the log as it was then.
   reg             retiring, retiring_failed, was_enabled, was_failed;
@@ -41,9 +42,9 @@ module harness (input wire clk, input wire rst);
   wire publishes = retiring && !retiring_failed && !failed;
 
   always @(posedge clk) begin
-    retiring        <= !rst && retire_valid && retire_ready && !retire_parked && retire_log == watched_log;
-    retiring_units  <= retire_units;
-    retiring_failed <= retire_failed;
+    retiring        <= !rst && retired[`AA_RETIRED_VALID] && retired_ready && !retired[`AA_RETIRED_PARKED] && retired[`AA_RETIRED_LOG] == watched_log;
+    retiring_units  <= retired[`AA_RETIRED_UNITS];
+    retiring_failed <= retired[`AA_RETIRED_FAILED];
     was_enabled     <= enabled && !rst;
     was_failed      <= failed || (retiring && retiring_failed);
     old_head        <= head;
@@ -80,7 +81,8 @@ module harness (input wire clk, input wire rst);
     tail_follows_retirement: assert (!running || (tail == due_tail && failed == was_failed));
 
     inv_tail_in_claimed: assert (!enabled || at_or_past(claimed, tail));
-    inv_retiring: assert (retiring == (op_publish && op_log == watched_log) && {retiring_units, retiring_failed} == {op_units, op_failed});
+    inv_retiring: assert (retiring == (op[`AA_LOG_OP_PUBLISH] && op[`AA_LOG_OP_LOG] == watched_log)
+      && {retiring_units, retiring_failed} == {op[`AA_LOG_OP_UNITS], op[`AA_LOG_OP_FAILED]});
 
     // Records fill a ring to its last byte.
     ring_full: cover (enabled && backlog == ring_units);

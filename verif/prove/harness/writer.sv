@@ -15,15 +15,21 @@ module harness (input wire clk, input wire rst);
   localparam [10:0] MOST_DWS   = 1 << (`AA_PAGE_SHIFT - 2);
   localparam [7:0]  MOST_UNITS = (4 * MOST_DWS + `AA_RECORD_HEADER_BYTES) / `AA_RECORD_ALIGN;
 
-  wire [JOB-1:0]            new_job;
-  wire [`AA_BURST_BITS-1:0] burst;
-  wire push, ready, steps, aw_valid, aw_ready, b_valid, b_failed, done, record_failed;
+  wire [JOB-1:0]                  new_job;
+  wire [`AA_WRITE_BITS-1:0]       write;
+  wire [`AA_CLIENTS-1:0]          aw_ready;
+  wire [`AA_WRITE_REPLY_BITS-1:0] reply;
+  wire                            push, ready, steps, done, record_failed;
 
-  aa_writer u_writer (
+  aa_writer #(.ID(`AA_WRITE_ID_PUT)) u_writer (
     .clk(clk), .rst(rst), .push_i(push), .job_i(new_job), .ready_o(ready), .read_o(steps),
-    .aw_valid_o(aw_valid), .aw_burst_o(burst), .aw_ready_i(aw_ready), .b_valid_i(b_valid), .b_failed_i(b_failed),
-    .done_o(done), .record_failed_o(record_failed)
+    .write_o(write), .aw_ready_i(aw_ready), .write_reply_i(reply), .done_o(done), .record_failed_o(record_failed)
   );
+
+  wire [`AA_BURST_BITS-1:0] burst    = write[`AA_WRITE_BURST];
+  wire                      aw_valid = write[`AA_WRITE_BURST_VALID];
+  wire                      b_valid  = reply[`AA_WRITE_REPLY_VALID_LSB + `AA_WRITE_ID_PUT];
+  wire                      b_failed = reply[`AA_WRITE_REPLY_FAILED];
 
   // The first and last DW of a job's put or record, counted from its first page.
   function [21:0] extent(input [JOB-1:0] job, input of_record);
@@ -66,7 +72,7 @@ module harness (input wire clk, input wire rst);
   wire [BEAT-1:0] last_beat  = part[10 -: BEAT];
   wire [BEAT-1:0] beat       = started ? next_beat : first_beat;
   wire [PAGE-1:0] page       = !in_record ? job[`AA_JOB_PAGE] : beat[BEAT-1] ? place[`AA_PLACE_NEXT_PAGE] : place[`AA_PLACE_PAGE];
-  wire            asks       = aw_valid && aw_ready;
+  wire            asks       = aw_valid && aw_ready[`AA_WRITE_ID_PUT];
   wire [11:0]     asked_end  = beat + burst[`AA_BURST_LEN];
   wire            in_burst   = started && beat <= burst_end;
 
@@ -101,7 +107,7 @@ module harness (input wire clk, input wire rst);
     if (rst) {job_in, job_out, put_written, started, burst_in, burst_out, answered, harmed} <= 0;
   end
 
-  localparam PART  = 22 + `AA_POINTER_BITS;
+  localparam PART  = 2 * `AA_LENGTH_BITS + `AA_POINTER_BITS;
   localparam ENTRY = 2 * PART + JOB;
 
   (* probe = "u_writer.u_jobs.entries[{1..0}]" *)                     wire [2*ENTRY-1:0] entries;
