@@ -19,9 +19,9 @@ type listener interface {
 	quiet(out *dut.Output) error
 }
 
-// solo runs a case on one side, and compares with nothing but its expectations.
+// oneSide runs a case on one side, and compares with nothing but its expectations.
 // Beside the RTL a model runs too, only to say where requests should go.
-type solo struct {
+type oneSide struct {
 	progress
 	golden *golden
 	rtl    dut.Unit // nil to run on the model
@@ -34,19 +34,19 @@ type solo struct {
 	notes []vectors.Step
 }
 
-func newSolo(c *vectors.Case, p spec.Params, rtl dut.Unit, trace model.Trace) (*solo, error) {
+func newOneSide(c *vectors.Case, p spec.Params, rtl dut.Unit, trace model.Trace) (*oneSide, error) {
 	m, err := newGolden(p, trace)
-	return &solo{progress: progress{c: c, params: p}, golden: m, rtl: rtl, watch: regmap.NewWatch(p)}, err
+	return &oneSide{progress: progress{c: c, params: p}, golden: m, rtl: rtl, watch: regmap.NewWatch(p)}, err
 }
 
-func (s *solo) unit() dut.Unit {
+func (s *oneSide) unit() dut.Unit {
 	if s.rtl != nil {
 		return s.rtl
 	}
 	return s.golden
 }
 
-func (s *solo) run(a listener) error {
+func (s *oneSide) run(a listener) error {
 	s.listener, s.player, s.guide = a, vectors.NewPlayer(s.unit()), vectors.NewPlayer(s.golden)
 	s.player.OnQuiet = func(out *dut.Output) error {
 		s.stats.Cycles = out.Cycle
@@ -63,7 +63,7 @@ func (s *solo) run(a listener) error {
 	return s.blame(err)
 }
 
-func (s *solo) apply(step vectors.Step) error {
+func (s *oneSide) apply(step vectors.Step) error {
 	if err := s.settleBefore(step.Op); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (s *solo) apply(step vectors.Step) error {
 	return err
 }
 
-func (s *solo) settleBefore(next vectors.Op) error {
+func (s *oneSide) settleBefore(next vectors.Op) error {
 	if !s.player.SettlesBefore(next) {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (s *solo) settleBefore(next vectors.Op) error {
 	return s.staleUse(s.golden.stale)
 }
 
-func (s *solo) flushNotes() error {
+func (s *oneSide) flushNotes() error {
 	for _, note := range s.notes {
 		if err := s.listener.step(note, note.Line); err != nil {
 			return err

@@ -36,11 +36,11 @@ func narrate(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, 
 		return playRace(c, p, rtl, hear)
 	}
 	t := &teller{hear: hear, flushes: map[pcie_tlp.Transaction]bool{}, rings: map[int]*host.Ring{}}
-	s, err := newSolo(c, p, rtl, model.Trace{Turn: t.turn, Wait: t.wait})
+	s, err := newOneSide(c, p, rtl, model.Trace{Turn: t.turn, Wait: t.wait})
 	if err != nil {
 		return Stats{}, err
 	}
-	t.solo = s
+	t.oneSide = s
 	if t.registers, err = regmap.NewSnapshot(s.unit(), s.watch); err != nil {
 		return Stats{}, s.blame(err)
 	}
@@ -51,7 +51,7 @@ func narrate(ctx context.Context, c *vectors.Case, p spec.Params, rtl dut.Unit, 
 
 // teller is the listener that puts a run into words.
 type teller struct {
-	*solo
+	*oneSide
 	hear      func(Event)
 	registers *regmap.Snapshot
 	rings     map[int]*host.Ring            // of the enabled logs, with Head at the first record not yet told

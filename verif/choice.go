@@ -21,8 +21,8 @@ type Choice struct {
 	Open []string
 }
 
-// Built is the choice of a unit whose every parameter is settled.
-func Built(of string, p spec.Params) Choice { return Choice{Of: of, Values: vectors.ConfigOf(p)} }
+// FixedChoice is the choice of a unit whose every parameter is settled.
+func FixedChoice(of string, p spec.Params) Choice { return Choice{Of: of, Values: vectors.ConfigOf(p)} }
 
 // AdmitOne makes a user's file follow the choice, or refuses it. A built-in case
 // adapts to the parameters, or is skipped.

@@ -33,7 +33,7 @@ func fill(w io.Writer, c *vectors.Case, base spec.Params) (Stats, error) {
 	if c.Race {
 		return copyRace(out, c, p)
 	}
-	s, err := newSolo(c, p, nil, model.Trace{})
+	s, err := newOneSide(c, p, nil, model.Trace{})
 	if err != nil {
 		return Stats{}, err
 	}

@@ -10,8 +10,6 @@ import (
 	"github.com/aakit/aakit/measure/bench"
 )
 
-func init() { commands = append(commands, benchCommand) }
-
 type benchFlags struct {
 	rtl    rtlFlags
 	config bench.Config
@@ -39,9 +37,9 @@ func benchCommand() *cobra.Command {
 	flags.Float64Var(&f.clock, "clock", 250, "the clock to assume for Gb/s, in `MHz`")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(bench.Names(), cobra.ShellCompDirectiveNoFileComp)))
 	forceFlag(cmd)
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		err := f.run(cmd, *asJSON)
+		err := f.run(cmd)
 		if errors.Is(err, bench.ErrWrong) {
 			cmd.PrintErrln(err)
 			return errCheckFailed
@@ -51,7 +49,7 @@ func benchCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
+func (f *benchFlags) run(cmd *cobra.Command) (err error) {
 	if !(f.clock >= 1 && f.clock <= 1e5) {
 		return fmt.Errorf("--clock %g: expected 1 to 100000 MHz", f.clock)
 	}
@@ -79,5 +77,5 @@ func (f *benchFlags) run(cmd *cobra.Command, asJSON bool) (err error) {
 			return err
 		}
 	}
-	return printResult(cmd, results, asJSON)
+	return printResult(cmd, results)
 }

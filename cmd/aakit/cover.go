@@ -14,8 +14,6 @@ import (
 	"github.com/aakit/aakit/verif/coverage"
 )
 
-func init() { commands = append(commands, coverCommand) }
-
 // coverFlags are the flags of cover.
 type coverFlags struct {
 	rtl       rtlFlags

@@ -9,9 +9,7 @@ import (
 func TestCoverRefusesBadInputAndWritesNothing(t *testing.T) {
 	dir := t.TempDir()
 	waivers, out := filepath.Join(dir, "waivers.toml"), filepath.Join(dir, "out")
-	if err := os.WriteFile(waivers, []byte("\ufeff\r\n[[line]]\r\npoints = ['a']\r\n"), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile(waivers, []byte("\ufeff\r\n[[line]]\r\npoints = ['a']\r\n"), 0o666))
 	aakit(t, "", "cover", "-o", out, "--waivers", waivers).want(t, exitBadInput, "waivers.toml:2: a waiver needs a reason")
 	aakit(t, "", "cover", "-o", out, "nowhere.vec").want(t, exitBadInput, "nowhere.vec: there is no such file")
 	aakit(t, "", "cover", "-o", out, "--random", "-1").want(t, exitBadInput, "cannot be negative")

@@ -16,8 +16,6 @@ import (
 	"github.com/aakit/aakit/internal/input"
 )
 
-func init() { commands = append(commands, decodeCommand) }
-
 var ringNames = []string{"record", "ring"}
 
 func decodeCommand() *cobra.Command {
@@ -37,7 +35,7 @@ func decodeCommand() *cobra.Command {
 		ValidArgsFunction: cobra.FixedCompletions(append(decode.Names(), ringNames...), cobra.ShellCompDirectiveDefault),
 	}
 	params.register(cmd)
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.Flags().Uint32Var(&counters.Head, "head", 0, "the ring's HEAD `counter`")
 	cmd.Flags().Uint32Var(&counters.Tail, "tail", 0, "the ring's TAIL `counter`; only records from HEAD to TAIL are decoded")
 
@@ -63,7 +61,7 @@ func decodeCommand() *cobra.Command {
 		for _, why := range found.Skipped {
 			logrus.Info(why)
 		}
-		return printEach(cmd, found.Items, *asJSON)
+		return printEach(cmd, found.Items)
 	}
 	return cmd
 }
@@ -128,11 +126,11 @@ func decodeRing(cmd *cobra.Command, args []string, counters *decode.Counters) (d
 }
 
 // printEach prints one line of JSON for each item, or their texts with a blank line between.
-func printEach[T fmt.Stringer](cmd *cobra.Command, items []T, asJSON bool) error {
+func printEach[T fmt.Stringer](cmd *cobra.Command, items []T) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	cmd.SetOut(out)
 	for i, item := range items {
-		if asJSON {
+		if wantsJSON(cmd) {
 			if err := printJSON(cmd, item); err != nil {
 				return err
 			}

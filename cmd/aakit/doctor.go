@@ -12,8 +12,6 @@ import (
 	"github.com/aakit/aakit/internal/table"
 )
 
-func init() { commands = append(commands, doctorCommand) }
-
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",

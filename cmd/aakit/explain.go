@@ -9,8 +9,6 @@ import (
 	"github.com/aakit/aakit/explore/query"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 const sourceHelp = "FILE is a scenario (.toml), a vector (.vec) or a memory image: JSON, an ELF file from QEMU's\n" +
 	"dump-guest-memory, or a raw dump. A dump holds no registers, so it needs --rtaddr."
 
@@ -57,7 +55,7 @@ func explainCommand() *cobra.Command {
 	cmd.Flags().StringVar(&access.Size, "size", "", "`bytes` to access, or of an atomic's operand (default 8)")
 	cmd.Flags().StringVar(&access.Data, "data", "", "the payload, as `hex` bytes in address order (default zeros)")
 	cached := cmd.Flags().Bool("cached", false, "leave the caches as the file's earlier requests filled them")
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source, err := from.load(args[0])
@@ -73,7 +71,7 @@ func explainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printEach(cmd, answers, *asJSON)
+		return printEach(cmd, answers)
 	}
 	return cmd
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -79,27 +78,11 @@ func standardInput(cmd *cobra.Command) io.ReadCloser {
 	return r
 }
 
-// jsonFlag adds --json to cmd.
-func jsonFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("json", false, "print machine-readable results only")
+func jsonFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("json", false, "print machine-readable results only")
 }
 
-// printJSON writes v as one line of standard output.
-func printJSON(cmd *cobra.Command, v any) error {
-	enc := json.NewEncoder(cmd.OutOrStdout())
-	enc.SetEscapeHTML(false)
-	return enc.Encode(v)
-}
-
-// conclude prints a report, as JSON or by text, and turns its verdict into the exit status.
-func conclude(cmd *cobra.Command, report any, ok bool, text func(io.Writer)) (err error) {
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-		err = printJSON(cmd, report)
-	} else {
-		text(cmd.OutOrStdout())
-	}
-	if err == nil && !ok {
-		return errCheckFailed
-	}
-	return err
+func wantsJSON(cmd *cobra.Command) bool {
+	wanted, _ := cmd.Flags().GetBool("json") // false for a command that has no jsonFlag
+	return wanted
 }

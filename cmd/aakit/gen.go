@@ -12,8 +12,6 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-func init() { commands = append(commands, genCommand) }
-
 func genCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen -o DIR",

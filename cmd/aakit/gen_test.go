@@ -14,17 +14,12 @@ func TestGenRecordsACommandThatRepeatsIt(t *testing.T) {
 	aakit(t, "", "gen", "-o", "my unit", "--set", "logs=2", "--prefix", "nic", "--only", "iommu").
 		want(t, exitOK, "my unit: nic_aa_iommu with logs=2", "left to write: nic_aa_iommu.v")
 	t.Chdir("my unit")
-	text, err := os.ReadFile("params.toml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	command := strings.Fields(string(regexp.MustCompile(`gen -c .*`).Find(text)))
+	text := textOf(t, "params.toml")
+	command := strings.Fields(regexp.MustCompile(`gen -c .*`).FindString(text))
 	aakit(t, "", command...).want(t, exitOK, " 0 files written")
 
 	// Changing a value where it is recorded does not count as an edit.
-	if err := os.WriteFile("params.toml", []byte(strings.Replace(string(text), "logs = 2", "logs = 3", 1)), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile("params.toml", []byte(strings.Replace(text, "logs = 2", "logs = 3", 1)), 0o666))
 	var report struct {
 		Top     string
 		Written []string
@@ -37,9 +32,7 @@ func TestGenRecordsACommandThatRepeatsIt(t *testing.T) {
 
 func TestGenRefusesBadInput(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("p.toml", []byte("logs = 1\nhaw = 64\n"), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile("p.toml", []byte("logs = 1\nhaw = 64\n"), 0o666))
 	for args, want := range map[string]string{
 		"-c p.toml":             "p.toml:2: haw is 64",
 		"--set data_width=48":   "data_width is 48",

@@ -12,16 +12,8 @@ func TestRunOnIcarus(t *testing.T) {
 }
 
 func TestIcarusFailsOnAnUnknownOutputAndThePrintedCommandRecordsWaves(t *testing.T) {
-	dir := generated(t)
-	top := filepath.Join(dir, "aa_iommu.v")
-	text, err := os.ReadFile(top)
-	if err != nil {
-		t.Fatal(err)
-	}
 	// Only four states show this: Verilator would take the second driver for a 0 or a 1.
-	if err := os.WriteFile(top, []byte(strings.Replace(string(text), "endmodule", "assign irq_valid = 1'bx;\nendmodule", 1)), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	dir, _ := generatedWithBug(t, "aa_iommu.v", "endmodule", "assign irq_valid = 1'bx;\nendmodule")
 	t.Chdir(t.TempDir())
 	report := aakit(t, "", "verify", "--sim", "icarus", "--rtl", dir, "--max-failures", "1", "-j", "1").
 		want(t, exitCheckFailed, "FAIL  smoke/", "irq_valid is X or Z", "cycle 4", "--sim icarus", "3 not run")

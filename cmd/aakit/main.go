@@ -30,8 +30,12 @@ const (
 // Any other error is printed, and counts as bad input.
 var errCheckFailed = errors.New("a check failed")
 
-// commands builds the subcommands. Each command's file adds its own in init.
-var commands []func() *cobra.Command
+var commands = []func() *cobra.Command{
+	benchCommand, coverCommand, decodeCommand, doctorCommand, explainCommand, genCommand,
+	mutateCommand, planCommand, proveCommand, regressCommand, reportCommand, runCommand,
+	studyCommand, sweepCommand, synthCommand, tablesCommand, translateCommand, vectorsCommand,
+	verifyCommand, versionCommand,
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

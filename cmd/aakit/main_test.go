@@ -1,6 +1,10 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -42,4 +46,48 @@ func TestTheVersionFlagPrintsWhatTheCommandDoes(t *testing.T) {
 	if got := aakit(t, "", "--version").want(t, exitOK).stdout; got != line {
 		t.Errorf("--version prints %q, want %q", got, line)
 	}
+}
+
+// saved writes text to a new file of that name, and returns its path.
+func saved(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	must(t, os.WriteFile(path, []byte(text), 0o666))
+	return path
+}
+
+func decodeJSON[T any](t *testing.T, text string) (v T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &v); err != nil {
+		t.Fatalf("%v in %s", err, text)
+	}
+	return v
+}
+
+func put(t *testing.T, file, text string) {
+	t.Helper()
+	must(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)))
+}
+
+func replaceIn(t *testing.T, file, right, wrong string) {
+	t.Helper()
+	source, err := os.ReadFile(file)
+	if err != nil || !strings.Contains(string(source), right) {
+		t.Fatalf("%s lacks %q: %v", file, right, err)
+	}
+	put(t, file, strings.Replace(string(source), right, wrong, 1))
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func textOf(t *testing.T, file string) string {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	must(t, err)
+	return string(text)
 }

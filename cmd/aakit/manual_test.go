@@ -75,15 +75,10 @@ func flagBlock(flags *pflag.FlagSet) string {
 
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	if *update {
-		if err := os.WriteFile(referencePath, []byte(commandReference()), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.WriteFile(referencePath, []byte(commandReference()), 0o666))
 	}
-	page, err := os.ReadFile(referencePath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(commandReference(), string(page)); diff != "" {
+	page := textOf(t, referencePath)
+	if diff := cmp.Diff(commandReference(), page); diff != "" {
 		t.Errorf("run go generate ./cmd/aakit:\n%s", diff)
 	}
 }

@@ -20,8 +20,6 @@ import (
 	"github.com/aakit/aakit/verif/mutate"
 )
 
-func init() { commands = append(commands, mutateCommand) }
-
 // mutateFlags are the flags of mutate.
 type mutateFlags struct {
 	mutate.Config

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -42,8 +43,8 @@ type printable interface {
 	Print(io.Writer) error
 }
 
-func printResult(cmd *cobra.Command, result printable, asJSON bool) error {
-	if asJSON {
+func printResult(cmd *cobra.Command, result printable) error {
+	if wantsJSON(cmd) {
 		return printJSON(cmd, result)
 	}
 	return result.Print(cmd.OutOrStdout())
@@ -97,4 +98,24 @@ func (o *standardOutput) Write(text []byte) (n int, err error) {
 		}
 	}
 	return n, o.err
+}
+
+// printJSON writes v as one line of standard output.
+func printJSON(cmd *cobra.Command, v any) error {
+	enc := json.NewEncoder(cmd.OutOrStdout())
+	enc.SetEscapeHTML(false)
+	return enc.Encode(v)
+}
+
+// conclude prints a report, as JSON or by text, and turns its verdict into the exit status.
+func conclude(cmd *cobra.Command, report any, ok bool, text func(io.Writer)) (err error) {
+	if wantsJSON(cmd) {
+		err = printJSON(cmd, report)
+	} else {
+		text(cmd.OutOrStdout())
+	}
+	if err == nil && !ok {
+		return errCheckFailed
+	}
+	return err
 }

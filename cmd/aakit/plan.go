@@ -10,8 +10,6 @@ import (
 	"github.com/aakit/aakit/verif/plan"
 )
 
-func init() { commands = append(commands, planCommand) }
-
 func planCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "plan", Short: "Print the test plan: each rule of the architecture, and what checks it", Args: cobra.NoArgs}
 	jsonFlag(cmd)

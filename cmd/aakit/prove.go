@@ -12,8 +12,6 @@ import (
 	"github.com/aakit/aakit/verif/prove"
 )
 
-func init() { commands = append(commands, proveCommand) }
-
 func proveCommand() *cobra.Command {
 	var options prove.Options
 	cmd := &cobra.Command{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,24 +19,15 @@ func TestProveFindsABugInAFolder(t *testing.T) {
 	dir, waves := filepath.Join(t.TempDir(), "my rtl"), t.TempDir()
 	aakit(t, "", "gen", "-o", dir, "--prefix", "left_", "--set", "haw=40").want(t, exitOK)
 	path := filepath.Join(dir, "left_aa_context_cache.v")
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := textOf(t, path)
 	// The bug is there only with the macro that files.f defines, as it would be for a simulator.
-	wrong := strings.NewReplacer("domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i", "\n", "\r\n").Replace(string(text))
-	list, err := os.ReadFile(filepath.Join(dir, "files.f"))
-	must(t, err)
-	put(t, filepath.Join(dir, "files.f"), "+define+FAST\n"+strings.ReplaceAll(string(list), "\n", " // a module\r\n"))
-	if err := os.WriteFile(path, []byte(wrong), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	wrong := strings.NewReplacer("domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i", "\n", "\r\n").Replace(text)
+	list := textOf(t, filepath.Join(dir, "files.f"))
+	put(t, filepath.Join(dir, "files.f"), "+define+FAST\n"+strings.ReplaceAll(list, "\n", " // a module\r\n"))
+	must(t, os.WriteFile(path, []byte(wrong), 0o666))
 
 	out := aakit(t, "", "prove", "context_cache", "--rtl", dir, "--waves-dir", waves, "--json").want(t, exitCheckFailed)
-	var report prove.Outcome
-	if err := json.Unmarshal([]byte(out.stdout), &report); err != nil {
-		t.Fatal(err)
-	}
+	report := decodeJSON[prove.Outcome](t, out.stdout)
 	c := report.Results[0].Checks[0]
 	if report.Passed || report.Params != "haw=40" || c.Status != prove.Failed || c.Property != "no_stale_context" {
 		t.Fatalf("got %s", out.stdout)
@@ -46,9 +36,7 @@ func TestProveFindsABugInAFolder(t *testing.T) {
 		t.Errorf("the trace lacks the cache's signals: %v; %s", err, c.Detail)
 	}
 
-	if err := os.WriteFile(path, []byte(strings.ReplaceAll(wrong, "sid_q", "requester_q")), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(wrong, "sid_q", "requester_q")), 0o666))
 	aakit(t, "", "prove", "context_cache", "--rtl", dir).want(t, exitBadInput, "ERROR", "sid_q", "0 of 1 proofs passed")
 }
 

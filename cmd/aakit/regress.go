@@ -15,8 +15,6 @@ import (
 	"github.com/aakit/aakit/verif/regress"
 )
 
-func init() { commands = append(commands, regressCommand) }
-
 // regressFlags are the flags of regress.
 type regressFlags struct {
 	dir       string
@@ -41,6 +39,7 @@ func regressCommand() *cobra.Command {
 		Example: "  aakit regress nightly.toml -o results\n  aakit regress nightly.toml -o results --failed --shrink\n" +
 			"  aakit regress nightly.toml -o results --launcher slurm --tasks 50 --sbatch=--partition=long",
 		Args: cobra.MatchAll(f.withdraw, cobra.ExactArgs(1)),
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "regress-results", "`folder` of the results")
@@ -61,13 +60,7 @@ func regressCommand() *cobra.Command {
 		}
 	}
 	forceFlag(cmd)
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.check(cmd); err != nil {
-			return err
-		}
-		return f.run(cmd, args[0], *asJSON)
-	}
+	jsonFlag(cmd)
 	return cmd
 }
 
@@ -104,8 +97,11 @@ func (f *regressFlags) check(cmd *cobra.Command) error {
 	return f.slurm.TakeOptions(cmd.Flags().Changed("tasks"))
 }
 
-func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error {
-	r, err := regress.Open(matrix, f.dir)
+func (f *regressFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	r, err := regress.Open(args[0], f.dir)
 	if err == nil && !f.status {
 		err = checkOutput(cmd.Context(), f.dir, regress.SummaryName)
 	}
@@ -119,7 +115,7 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 	if err != nil {
 		return err
 	}
-	runErr := f.launch(cmd, batch, matrix)
+	runErr := f.launch(cmd, batch, args[0])
 	if runErr == nil && f.shrink {
 		runErr = r.Shrink(cmd.Context(), f.local.Variant)
 	}
@@ -127,11 +123,7 @@ func (f *regressFlags) run(cmd *cobra.Command, matrix string, asJSON bool) error
 	if err != nil {
 		return errors.Join(runErr, err)
 	}
-	if asJSON {
-		err = printJSON(cmd, summary)
-	} else {
-		err = summary.Print(cmd.OutOrStdout())
-	}
+	err = printResult(cmd, summary)
 	if !f.status || summary.NotRun < len(summary.Cases) { // a look at another run's folder leaves it alone
 		err = errors.Join(err, r.Save(cmd.Context(), summary))
 	}

@@ -23,13 +23,9 @@ func withSlurm(t *testing.T) []string {
 		t.Skipf("a private Slurm needs root and namespaces of its own: %v: %s", err, out)
 	}
 	script, err := filepath.Abs("testdata/with-slurm.sh")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	dir, err := os.MkdirTemp("", "slurm") // short enough for a socket's path
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	return append(unshare, "sh", script, dir)
 }

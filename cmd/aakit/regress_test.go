@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,9 +32,7 @@ func TestMain(m *testing.M) {
 func process(t *testing.T, dir string, prefix []string, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	words := slices.Concat(prefix, []string{self}, args)
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), asProgram+"=1")
@@ -77,13 +74,6 @@ func writeMatrix(t *testing.T, dir, text string) string {
 	return filepath.Join(dir, "matrix.toml")
 }
 
-func put(t *testing.T, file, text string) {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func regressed(t *testing.T, status int, matrix, dir string, flags ...string) regress.Summary {
 	t.Helper()
 	return summaryOf(t, aakit(t, "", append([]string{"regress", matrix, "-o", dir, "--quick", "--json"}, flags...)...).want(t, status))
@@ -106,11 +96,7 @@ func journalsOf(t *testing.T, dir string) (journals [][]byte) {
 	t.Helper()
 	entries, _ := os.ReadDir(filepath.Join(dir, "journal"))
 	for _, entry := range entries {
-		text, err := os.ReadFile(filepath.Join(dir, "journal", entry.Name()))
-		if err != nil {
-			t.Fatal(err)
-		}
-		journals = append(journals, text)
+		journals = append(journals, []byte(textOf(t, filepath.Join(dir, "journal", entry.Name()))))
 	}
 	return journals
 }
@@ -165,9 +151,7 @@ func TestRegressResumesAfterAKill(t *testing.T) {
 	dir := t.TempDir()
 	matrix := writeMatrix(t, t.TempDir(), "[[test]]\nname = 'smoke'\nsuites = ['smoke']\nseeds = ["+strings.Join(list, ",")+"]")
 	victim := process(t, "", nil, "regress", matrix, "-o", dir, "--quick", "-j", "1")
-	if err := victim.Start(); err != nil {
-		t.Fatal(err)
-	}
+	must(t, victim.Start())
 	for deadline := time.Now().Add(10 * time.Minute); runsIn(t, dir) < 3 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 	}
@@ -222,15 +206,12 @@ func TestRegressReusesNoResultOfOtherInputs(t *testing.T) {
 
 	for name, addition := range map[string]string{"rtl/aa_fifo.v": "// edited\n", "p.toml": "base = 'walks'\n", "matrix.toml": "races = 1\n"} {
 		file := filepath.Join(home, name)
-		before, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		put(t, file, string(before)+addition)
+		before := textOf(t, file)
+		put(t, file, before+addition)
 		if got := regressed(t, exitCheckFailed, matrix, dir, "--status"); got.Passed != 0 {
 			t.Errorf("a result outlived a change of %s", name)
 		}
-		put(t, file, string(before))
+		put(t, file, before)
 	}
 	if text, err := os.ReadFile(filepath.Join(dir, "regress.json")); err != nil || !decodeJSON[regress.Summary](t, string(text)).OK {
 		t.Errorf("--status on other inputs replaced the summary (%v)", err)

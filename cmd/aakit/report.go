@@ -11,8 +11,6 @@ import (
 	"github.com/aakit/aakit/verif/report"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 func reportCommand() *cobra.Command {
 	var files report.Files
 	cmd := &cobra.Command{

@@ -12,9 +12,7 @@ func TestGenTakesTheFoldersOwnParametersAsTyped(t *testing.T) {
 	dir := t.TempDir()
 	own := filepath.Join(dir, "params.toml")
 	aakit(t, "", "gen", "-o", dir).want(t, exitOK)
-	if err := os.WriteFile(own, []byte(typed), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile(own, []byte(typed), 0o666))
 	aakit(t, "", "gen", "-o", dir, "-c", own).want(t, exitOK, "with logs=4")
 	aakit(t, "", "gen", "-o", dir, "-c", own, "--force").want(t, exitOK, "with logs=4")
 	aakit(t, "", "gen", "-o", dir).want(t, exitBadInput, "params.toml: has been edited")
@@ -25,9 +23,7 @@ func TestGenTakesTheFoldersOwnParametersAsTyped(t *testing.T) {
 
 func TestSweepNamesThePlotsOfAnEarlierRun(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "sweep-drops.svg"), nil, 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile(filepath.Join(dir, "sweep-drops.svg"), nil, 0o666))
 	r := aakit(t, "", "sweep", "--workload", "zipf", "--accesses", "2000", "-g", "iotlb_sets=16,64", "-o", dir)
 	r.want(t, exitOK, "sweep-drops.svg is not from this run")
 	if n := strings.Count(r.stderr, "not from this run"); n != 1 {

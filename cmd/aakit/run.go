@@ -12,15 +12,12 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 // runFlags are the flags of run.
 type runFlags struct {
 	side   sideFlags
 	stalls bool
 	seed   uint64
 	alone  verif.Alone
-	asJSON *bool
 }
 
 func runCommand() *cobra.Command {
@@ -41,7 +38,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().Uint64Var(&f.seed, "seed", defaultSeed, "seed of the stalls")
 	cmd.Flags().StringVar(&f.alone.Waves, "waves", "", "record the RTL's whole run in this VCD `file`")
 	forceFlag(cmd)
-	f.asJSON = jsonFlag(cmd)
+	jsonFlag(cmd)
 	return cmd
 }
 
@@ -69,7 +66,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	defer out.Flush() // standardOutput keeps its error
-	if f.alone.Command = f.side.command(); !*f.asJSON {
+	if f.alone.Command = f.side.command(); !wantsJSON(cmd) {
 		f.alone.Hear = func(e verif.Event) { printEvent(out, e) }
 	}
 	report, err := f.alone.Run(cmd.Context(), trial)

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -17,29 +15,8 @@ import (
 // get, a redirected put and a flush stand on lines 20 to 23.
 func tourVector(t *testing.T) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(outside.Root(t), "verif", "testdata", "tour.vec"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-// saved writes text to a new file of that name, and returns its path.
-func saved(t *testing.T, name, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func decodeJSON[T any](t *testing.T, text string) (v T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &v); err != nil {
-		t.Fatalf("%v in %s", err, text)
-	}
-	return v
+	text := textOf(t, filepath.Join(outside.Root(t), "verif", "testdata", "tour.vec"))
+	return text
 }
 
 func TestRunTellsWhatHappened(t *testing.T) {

@@ -32,9 +32,7 @@ func plantedForALongTest(t *testing.T) string {
 	if os.Getenv("AAKIT_SHRINK") == "" {
 		t.Skip("this takes a minute; run make test-shrink")
 	}
-	rtl := generated(t)
-	plantBugs(t, rtl)
-	return rtl
+	return planted(t)
 }
 
 // savedWithBug writes a case as a vector whose first step switches a bug on.
@@ -46,13 +44,6 @@ func savedWithBug(t *testing.T, c *vectors.Case, bug uint64) string {
 	must(t, c.Steps(spec.Defaults(), out.Write))
 	must(t, out.Flush())
 	return saved(t, c.Name+".vec", text.String())
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // lateAddress returns an address that a case first has a record for after so many requests.
@@ -89,9 +80,8 @@ func shrunkBy(t *testing.T, rtl, file string, flags ...string) verif.Result {
 // checkReplay runs a shrunk vector under another name and seed, beside others, and on sound RTL.
 func checkReplay(t *testing.T, rtl string, s *verif.Shrunk) {
 	t.Helper()
-	text, err := os.ReadFile(s.Vector)
-	must(t, err)
-	copied := saved(t, "renamed.vec", string(text))
+	text := textOf(t, s.Vector)
+	copied := saved(t, "renamed.vec", text)
 	for _, jobs := range []string{"1", "3"} {
 		out := aakit(t, "", "verify", "--rtl", rtl, "--quick", "--json", "--seed", "9"+jobs, "-j", jobs, copied, copied, copied).want(t, exitCheckFailed)
 		for _, again := range decodeJSON[verifyJSON](t, out.stdout).Cases {
@@ -119,10 +109,9 @@ func TestABugAfterThousandsOfRequestsShrinksToAFew(t *testing.T) {
 		"transfers.log": {"rx_req hdr=", "aw addr="},
 		"report.json":   {`"seed": 1,`, `"verilator": "`, `"aakit": "`, `"rtl_sha256": "`},
 	} {
-		text, err := os.ReadFile(filepath.Join(filepath.Dir(entry.Shrunk.Vector), file))
-		must(t, err)
+		text := textOf(t, filepath.Join(filepath.Dir(entry.Shrunk.Vector), file))
 		for _, part := range want {
-			if !strings.Contains(string(text), part) {
+			if !strings.Contains(text, part) {
 				t.Errorf("%s lacks %q:\n%s", file, part, text)
 			}
 		}
@@ -164,10 +153,8 @@ func TestAPlantedRaceShrinksToAFewRequests(t *testing.T) {
 }
 
 func TestAShortCaseShrinksAndReplays(t *testing.T) {
-	rtl := generated(t)
-	plantBugs(t, rtl)
-	tour := strings.Replace(tourVector(t), "# A put and a get", fmt.Sprintf("reg.write %#x 4 %d #", bugRegister, wrongDomainBug), 1)
-	entry := shrunkBy(t, rtl, saved(t, "tour.vec", tour), "--timing", "steady")
+	rtl := planted(t)
+	entry := shrunkBy(t, rtl, tourWithBug(t, wrongDomainBug), "--timing", "steady")
 	if entry.Shrunk.Requests != 1 {
 		t.Errorf("%d requests are left, where one is enough", entry.Shrunk.Requests)
 	}

@@ -12,15 +12,12 @@ import (
 	"github.com/aakit/aakit/model/cluster"
 )
 
-func init() { commands = append(commands, studyCommand) }
-
 // studyFlags are the options of aakit study.
 type studyFlags struct {
 	study.Options
 	design     rtlFlags
 	dir, costs string
 	printCosts bool
-	asJSON     *bool
 }
 
 func studyCommand() *cobra.Command {
@@ -51,7 +48,7 @@ func studyCommand() *cobra.Command {
 	flags.IntSliceVar(&f.RTLNodes, "rtl-node", nil, "make the unit of this `node` the Verilated RTL")
 	flags.Uint64Var(&f.Seed, "seed", defaultSeed, "seed of the keys, data and paths")
 	forceFlag(cmd)
-	f.asJSON = jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("print-costs", "json")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagDirname("output"), cmd.MarkFlagFilename("costs", "toml")))
 	return cmd
@@ -105,5 +102,5 @@ func (f *studyFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	name := strings.ToLower(args[0])
-	return errors.Join(printResult(cmd, report, *f.asJSON), writeReport(cmd.Context(), f.dir, report, name+".csv", name+".svg", name+"-*.csv", name+"-*.svg"))
+	return errors.Join(printResult(cmd, report), writeReport(cmd.Context(), f.dir, report, name+".csv", name+".svg", name+"-*.csv", name+"-*.svg"))
 }

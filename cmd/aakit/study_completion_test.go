@@ -45,9 +45,7 @@ func TestTheCompletionStudyWritesTheTablesOfItsVariants(t *testing.T) {
 func TestAStudyNamesTheFilesOfAnEarlierRunOfItsOwn(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"completion.csv", "completion-paths.svg", "completion-mailbox.csv", "completions.csv", "vgas.csv"} {
-		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
 	r := aakit(t, "", "study", "Completion", "--nodes", "2", "--ops", "1", "--variant", "rma-rings", "-o", dir)
 	r.want(t, exitOK, "completion.csv is not from this run", "completion-paths.svg is not from this run")
@@ -59,9 +57,7 @@ func TestAStudyNamesTheFilesOfAnEarlierRunOfItsOwn(t *testing.T) {
 func TestTheCompletionStudyTakesOtherPathsNICsAndUnits(t *testing.T) {
 	for _, nic := range []string{"host", "programmable"} {
 		costs := filepath.Join(t.TempDir(), "costs.toml")
-		if err := os.WriteFile(costs, []byte("network.paths = 7\nnic.processing = '"+nic+"'\n"), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.WriteFile(costs, []byte("network.paths = 7\nnic.processing = '"+nic+"'\n"), 0o666))
 		if out := completionStudy(t, "--nodes 2 --ops 2 --set logs=1 --set max_payload=128", "--costs", costs); !strings.Contains(out, "over 7 paths") {
 			t.Errorf("%s:\n%s", nic, out)
 		}

@@ -62,9 +62,7 @@ func TestAStudyIsTheSameWithANodeOnTheRTL(t *testing.T) {
 		var reports [2]any
 		for i, more := range [][]string{nil, {"--rtl-node", node}} {
 			out := aakit(t, "", slices.Concat([]string{"study", name, "--json"}, smallStudies[name], more)...).want(t, exitOK).stdout
-			if err := json.Unmarshal([]byte(out), &reports[i]); err != nil {
-				t.Fatal(err)
-			}
+			must(t, json.Unmarshal([]byte(out), &reports[i]))
 		}
 		if diff := cmp.Diff(reports[0], reports[1]); diff != "" {
 			t.Errorf("%s (-model +RTL):\n%s", name, diff)
@@ -74,9 +72,7 @@ func TestAStudyIsTheSameWithANodeOnTheRTL(t *testing.T) {
 
 func TestStudyTakesItsOwnCostsAndTheExamples(t *testing.T) {
 	own := filepath.Join(t.TempDir(), "own.toml")
-	if err := os.WriteFile(own, []byte(aakit(t, "", "study", "--print-costs").want(t, exitOK).stdout), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.WriteFile(own, []byte(aakit(t, "", "study", "--print-costs").want(t, exitOK).stdout), 0o666))
 	run := func(more ...string) string {
 		return aakit(t, "", slices.Concat([]string{"study", "sort", "--variant", "aa"}, smallStudies["sort"], more)...).want(t, exitOK).stdout
 	}

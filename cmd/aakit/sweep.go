@@ -11,14 +11,11 @@ import (
 	"github.com/aakit/aakit/sim_wrap"
 )
 
-func init() { commands = append(commands, sweepCommand) }
-
 // sweepFlags are the options of aakit sweep.
 type sweepFlags struct {
 	sweep.Config
 	design  rtlFlags
 	dir, on string
-	asJSON  *bool
 }
 
 func sweepCommand() *cobra.Command {
@@ -53,7 +50,7 @@ func sweepCommand() *cobra.Command {
 	flags.IntVar(&f.Sample, "sample", 5000, "`requests` of each point that --on rtl runs")
 	flags.StringVarP(&f.dir, "output", "o", "", "`folder` for the CSV file and SVG plots")
 	forceFlag(cmd)
-	f.asJSON = jsonFlag(cmd)
+	jsonFlag(cmd)
 	cobra.CheckErr(errors.Join(cmd.MarkFlagDirname("output"),
 		cmd.RegisterFlagCompletionFunc("workload", cobra.FixedCompletions(workloads, cobra.ShellCompDirectiveNoFileComp))))
 	return cmd
@@ -109,5 +106,5 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(printResult(cmd, report, *f.asJSON), writeReport(cmd.Context(), f.dir, report, "sweep-*.svg"))
+	return errors.Join(printResult(cmd, report), writeReport(cmd.Context(), f.dir, report, "sweep-*.svg"))
 }

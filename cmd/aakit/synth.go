@@ -6,8 +6,6 @@ import (
 	"github.com/aakit/aakit/measure/synth"
 )
 
-func init() { commands = append(commands, synthCommand) }
-
 func synthCommand() *cobra.Command {
 	var params paramFlags
 	var options synth.Options
@@ -23,7 +21,7 @@ func synthCommand() *cobra.Command {
 	params.register(cmd)
 	cmd.Flags().BoolVar(&options.NoDepth, "no-depth", false, "leave out the logic depth, which takes the longest")
 	cmd.Flags().BoolVar(&options.NoPlain, "no-plain", false, "leave out the unit with logs = 0")
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		p, err := params.load()
 		if err != nil {
@@ -33,7 +31,7 @@ func synthCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printResult(cmd, estimate, *asJSON)
+		return printResult(cmd, estimate)
 	}
 	return cmd
 }

@@ -6,8 +6,6 @@ import (
 	"github.com/aakit/aakit/explore/query"
 )
 
-func init() { commands = append(commands, tablesCommand) }
-
 func tablesCommand() *cobra.Command {
 	var from sourceFlags
 	cmd := &cobra.Command{
@@ -22,7 +20,7 @@ func tablesCommand() *cobra.Command {
 	from.register(cmd, "take the tables as they are before this `line` of a scenario or vector")
 	device := cmd.Flags().StringP("device", "d", "", "list only this device: 03:00.0 or a scenario's `name`")
 	limit := cmd.Flags().Int("limit", 1000, "most `ranges` to list for a device; 0 is all")
-	asJSON := jsonFlag(cmd)
+	jsonFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source, err := from.load(args[0])
@@ -33,7 +31,7 @@ func tablesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printEach(cmd, answers, *asJSON)
+		return printEach(cmd, answers)
 	}
 	return cmd
 }

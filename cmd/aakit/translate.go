@@ -13,8 +13,6 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-func init() { commands = append(commands, translateCommand) }
-
 func translateCommand() *cobra.Command {
 	var side sideFlags
 	cmd := &cobra.Command{
@@ -26,7 +24,8 @@ func translateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	side.register(cmd)
-	file, asJSON := cmd.Flags().String("cases", "", "`file` of cases, or - for standard input"), jsonFlag(cmd)
+	jsonFlag(cmd)
+	file := cmd.Flags().String("cases", "", "`file` of cases, or - for standard input")
 	cobra.CheckErr(cmd.MarkFlagRequired("cases"))
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -53,7 +52,7 @@ func translateCommand() *cobra.Command {
 			return errCheckFailed
 		}
 		for _, r := range results {
-			if err == nil && *asJSON {
+			if err == nil && wantsJSON(cmd) {
 				err = printJSON(cmd, r)
 			} else if err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %v\n", r.Name, r)

@@ -21,9 +21,7 @@ func translateRows(t *testing.T, rows []jsonObject, on string, flags ...string) 
 	for _, row := range rows {
 		row = maps.Clone(row)
 		delete(row, "expect")
-		if err := json.NewEncoder(&input).Encode(row); err != nil {
-			t.Fatal(err)
-		}
+		must(t, json.NewEncoder(&input).Encode(row))
 	}
 	r := aakit(t, input.String(), append([]string{"translate", "--cases", "-", "--json", "--on", on}, flags...)...).want(t, exitOK)
 	answers := strings.Split(strings.TrimSpace(r.stdout), "\n")

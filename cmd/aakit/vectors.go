@@ -11,8 +11,6 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-func init() { commands = append(commands, vectorsCommand) }
-
 func vectorsCommand() *cobra.Command {
 	var (
 		params paramFlags
@@ -50,7 +48,7 @@ func vectorsCommand() *cobra.Command {
 		}
 		choice := params.choice()
 		if *withBench {
-			choice = verif.Built("the test bench", p)
+			choice = verif.FixedChoice("the test bench", p)
 		}
 		if err := choice.Admit(jobs); err != nil {
 			return err

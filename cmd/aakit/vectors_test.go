@@ -14,9 +14,7 @@ func TestWrittenVectorsPassVerify(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "vectors")
 	aakit(t, "", "vectors", "-o", dir, "smoke", "flush", "--random", "500", "--seed", "7").want(t, exitOK, dir+": ")
 	written, err := filepath.Glob(filepath.Join(dir, "*.vec"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	report := decodeJSON[verifyJSON](t, aakit(t, "", "verify", dir, "--json", "--timing", "stalled").want(t, exitOK).stdout)
 	if report.Passed != len(written) || report.Passed < 2 || report.Requests <= 500 || report.Expectations < report.Requests/2 {
 		t.Errorf("%d files: %d passed with %d requests and %d expectations", len(written), report.Passed, report.Requests, report.Expectations)
@@ -40,11 +38,8 @@ func TestVectorsDependOnTheSeedAlone(t *testing.T) {
 	write := func(seed string) string {
 		dir := t.TempDir()
 		aakit(t, "", "vectors", "-o", dir, "--only", "random-*", "--random", "300", "--seed", seed).want(t, exitOK, "1 vector with 300 requests")
-		text, err := os.ReadFile(filepath.Join(dir, "random-"+seed+"-0.vec"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
+		text := textOf(t, filepath.Join(dir, "random-"+seed+"-0.vec"))
+		return text
 	}
 	if first := write("1"); first != write("1") || first == write("2") {
 		t.Error("the same seed gave another vector, or another seed the same")

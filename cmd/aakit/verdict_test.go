@@ -61,9 +61,7 @@ func TestAFileRunsWithTheParametersThatWereAskedForOrNotAtAll(t *testing.T) {
 func TestLinkedFoldersAreSearchedOnce(t *testing.T) {
 	tests, elsewhere := filepath.Dir(saved(t, "a.vec", quietVector)), filepath.Dir(saved(t, "b.vec", quietVector))
 	link := func(target, name string) {
-		if err := os.Symlink(target, filepath.Join(tests, name)); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.Symlink(target, filepath.Join(tests, name)))
 	}
 	link(elsewhere, "more")
 	link(elsewhere, "the same")

@@ -11,8 +11,6 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 // verifyFlags are the flags of verify.
 type verifyFlags struct {
 	rtl         rtlFlags
@@ -24,7 +22,6 @@ type verifyFlags struct {
 	shrink      bool
 	shrinkDir   string
 	maxFailures int
-	asJSON      *bool
 }
 
 func verifyCommand() *cobra.Command {
@@ -51,7 +48,7 @@ func verifyCommand() *cobra.Command {
 	flags.StringVar(&f.shrinkDir, "shrink-dir", "shrunk", "`folder` for those vectors and their evidence")
 	flags.IntVar(&f.maxFailures, "max-failures", 10, "stop after this many cases have failed; 0 never stops")
 	forceFlag(cmd)
-	f.asJSON = jsonFlag(cmd)
+	jsonFlag(cmd)
 	return cmd
 }
 
@@ -75,7 +72,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, targets []string) error {
 	}
 	bar := newProgressBar(cmd, len(jobs))
 	report, err := f.runner.Verify(cmd.Context(), jobs, f.maxFailures, f.rtl.command(), func(r verif.Result) {
-		if !*f.asJSON {
+		if !wantsJSON(cmd) {
 			bar.clear()
 			printJob(cmd.OutOrStdout(), r, f.runner.RTL.Params())
 		}

@@ -95,7 +95,7 @@ func (f *rtlFlags) choice(rtl *verif.RTL) verif.Choice {
 	if f.dir == "" {
 		return f.params.choice()
 	}
-	return verif.Built("the RTL in "+f.dir, rtl.Params())
+	return verif.FixedChoice("the RTL in "+f.dir, rtl.Params())
 }
 
 // words repeats the flags that choose the design and its simulator.

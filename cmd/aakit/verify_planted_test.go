@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -53,9 +52,11 @@ var woundUp = []struct{ file, increment, counter string }{
 	{"aa_log_claim.v", "dropped_o + 32'd1;", "drops[0]"},
 }
 
-// plantBugs wraps the top module of the RTL in dir.
-func plantBugs(t *testing.T, dir string) {
+// planted returns a folder of RTL whose top module is wrapped in plantedLogic. Its tests
+// all pass --quick, so that they share one build.
+func planted(t *testing.T) string {
 	t.Helper()
+	dir := generated(t)
 	for _, w := range woundUp {
 		replaceIn(t, filepath.Join(dir, w.file), w.increment,
 			fmt.Sprintf("%s else if (%s.bug == 10) %s <= 32'hffffffff;", w.increment, spec.TopModule, w.counter))
@@ -73,25 +74,22 @@ func plantBugs(t *testing.T, dir string) {
 		}
 	}
 	path := filepath.Join(dir, spec.TopModule+".v")
-	top, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	text := strings.Replace(string(top), "module "+spec.TopModule, "module generated_unit", 1) +
+	top := textOf(t, path)
+	text := strings.Replace(top, "module "+spec.TopModule, "module generated_unit", 1) +
 		fmt.Sprintf("module %s (%s);\n%s  generated_unit unit (%s);\n%sendmodule\n",
 			spec.TopModule, strings.Join(ports, ", "), strings.Join(wires, ""), strings.Join(connections, ", "), plantedLogic)
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	put(t, path, text)
+	return dir
+}
+
+// tourWithBug switches a bug on in place of a comment, so that no line moves.
+func tourWithBug(t *testing.T, bug int) string {
+	return saved(t, "tour.vec", strings.Replace(tourVector(t), "# A put and a get", fmt.Sprintf("reg.write %#x 4 %d #", bugRegister, bug), 1))
 }
 
 func TestPlantedBugsFailVerify(t *testing.T) {
-	dir := generated(t)
-	plantBugs(t, dir)
-	withBug := func(bug int) string { // in place of a comment, so that no line moves
-		return saved(t, "tour.vec", strings.Replace(tourVector(t), "# A put and a get", fmt.Sprintf("reg.write %#x 4 %d #", bugRegister, bug), 1))
-	}
-	aakit(t, "", "verify", "--rtl", dir, "--quick", withBug(0)).want(t, exitOK, "1 passed")
+	dir := planted(t)
+	aakit(t, "", "verify", "--rtl", dir, "--quick", tourWithBug(t, 0)).want(t, exitOK, "1 passed")
 
 	for i, bug := range []struct {
 		name string
@@ -103,7 +101,7 @@ func TestPlantedBugsFailVerify(t *testing.T) {
 		{"hang", []string{"tour.vec:23: ", "hang", "at cycle"}},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
-			file := withBug(i + 1)
+			file := tourWithBug(t, i+1)
 			aakit(t, "", "verify", "--rtl", dir, "--quick", file).want(t, exitCheckFailed, append(bug.want, "--waves")...)
 
 			filled := t.TempDir()
@@ -124,15 +122,6 @@ func generatedWithBug(t *testing.T, name, right, wrong string) (dir, file string
 	return dir, file
 }
 
-func replaceIn(t *testing.T, file, right, wrong string) {
-	t.Helper()
-	source, err := os.ReadFile(file)
-	if err != nil || !strings.Contains(string(source), right) {
-		t.Fatalf("%s lacks %q: %v", file, right, err)
-	}
-	put(t, file, strings.Replace(string(source), right, wrong, 1))
-}
-
 // Icarus is done with so short a case before Verilator would have built it.
 func TestAFlushComparisonThatIgnoresTheWrapFails(t *testing.T) {
 	dir, _ := generatedWithBug(t, "aa_flush.v", "reached = !past_mark[COUNT_BITS-1]", "reached = event_count_i >= mark_q")
@@ -141,7 +130,6 @@ func TestAFlushComparisonThatIgnoresTheWrapFails(t *testing.T) {
 }
 
 func TestCountersWrapOnTheRTL(t *testing.T) {
-	dir := generated(t)
-	plantBugs(t, dir)
-	aakit(t, "", "run", "--rtl", dir, filepath.Join(outside.Root(t), "model", "testdata", "wraps.vec")).want(t, exitOK, "PASS")
+	dir := planted(t)
+	aakit(t, "", "run", "--rtl", dir, "--quick", filepath.Join(outside.Root(t), "model", "testdata", "wraps.vec")).want(t, exitOK, "PASS")
 }

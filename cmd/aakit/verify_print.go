@@ -34,7 +34,9 @@ func printVerdict(w io.Writer, r *verif.Verdict) {
 	if r.Outcomes != nil {
 		fmt.Fprintf(w, "\nWhat became of the random requests:\n%v", r.Outcomes)
 	}
-	printRaces(w, r.Stats)
+	if races := r.Races.String(); races != "" {
+		fmt.Fprintf(w, "\nWhat the host met in its races:\n%s", races)
+	}
 	verdict := "PASS: the RTL agrees with the model"
 	if !r.OK {
 		verdict = "FAIL"
@@ -54,35 +56,5 @@ func printShrunk(w io.Writer, s *verif.Shrunk) {
 		fmt.Fprintf(w, "  shrunk:    no; %s\n", s.Reason)
 	default:
 		fmt.Fprintf(w, "  shrunk:    %s: %s in %s\n", s.Vector, counted(s.Requests, "request"), counted(s.Steps, "step"))
-	}
-}
-
-func printRaces(w io.Writer, stats verif.Stats) {
-	t := stats.Races
-	if t == (verif.Stats{}).Races {
-		return
-	}
-	fmt.Fprintln(w, "\nWhat the host met in its races:")
-	for _, row := range []struct {
-		count int
-		what  string
-	}{
-		{t.Undecided, "requests with more than one allowed outcome"},
-		{t.OldRoutes, "requests translated by an entry that was replaced and not yet invalidated"},
-		{t.Mended, "requests that came after a faulting leaf was mended, and before any invalidation of it"},
-		{t.Contended, "atomics whose operand a CPU changed while they were in flight"},
-		{t.Records, "records read as soon as they were published"},
-		{t.Dropped, "records dropped"},
-		{t.Refused, "requests refused by a full log"},
-		{t.Waits, "quiet points with a request waiting on a full log"},
-		{t.Interrupts, "interrupts of armed logs"},
-		{t.DeviceInterrupts, "interrupts of devices"},
-		{t.Events, "fault and invalidation events"},
-		{t.FlushesDone, "flushes done"},
-		{t.FlushesOther, "flushes busy, timed out or disabled"},
-		{t.BusyDisables, "logs disabled under traffic"},
-		{t.BusyResets, "resets under traffic"},
-	} {
-		fmt.Fprintf(w, "%9d  %s\n", row.count, row.what)
 	}
 }

@@ -13,14 +13,10 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-// verifyJSON is what the tests read of verify's report.
+// verifyJSON is verify's report. Its outcomes are written by name, and cannot be read back into a tally.
 type verifyJSON struct {
-	OK                      bool
-	Passed, Failed, Skipped int
-	NotRun                  int `json:"not_run"`
-	verif.Stats
-	Cases    []verif.Result
-	Outcomes jsonObject
+	verif.Report
+	Outcomes jsonObject `json:"outcomes"`
 }
 
 func TestVerifyPassesTheSuitesAndRandomRequests(t *testing.T) {
@@ -103,9 +99,7 @@ func reproduced(t *testing.T, report string) result {
 		t.Fatalf("no command in:\n%s", report)
 	}
 	words, err := exec.Command("sh", "-c", `printf '%s\0' `+line[1]).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return aakit(t, "", strings.Split(strings.TrimSuffix(string(words), "\x00"), "\x00")[1:]...)
 }
 

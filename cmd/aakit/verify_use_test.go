@@ -43,11 +43,8 @@ var portName = regexp.MustCompile(`(?m)^  (?:input|output) +wire +(?:\[.*\] +)?(
 // each run starts, so that one build serves them all. It returns MODULE=FILE.
 func faultyBlock(t *testing.T, kit, module, logic, faultFile string) string {
 	t.Helper()
-	source, err := os.ReadFile(filepath.Join(kit, module+".v"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	header, _, _ := strings.Cut(string(source), "  // Implementation")
+	source := textOf(t, filepath.Join(kit, module+".v"))
+	header, _, _ := strings.Cut(source, "  // Implementation")
 	var connections []string
 	for _, m := range portName.FindAllStringSubmatch(header, -1) {
 		net := m[1]
@@ -57,7 +54,7 @@ func faultyBlock(t *testing.T, kit, module, logic, faultFile string) string {
 		connections = append(connections, fmt.Sprintf(".%s(%s)", m[1], net))
 	}
 	text := fmt.Sprintf("%s  reg [7:0] faults [0:0];\n  initial $readmemh(%q, faults);\n  wire [7:0] fault = faults[0];\n%s  kit_%s kit (%s);\nendmodule\n%s",
-		header, faultFile, logic, module, strings.Join(connections, ", "), strings.Replace(string(source), "module "+module, "module kit_"+module, 1))
+		header, faultFile, logic, module, strings.Join(connections, ", "), strings.Replace(source, "module "+module, "module kit_"+module, 1))
 	return module + "=" + saved(t, module+".v", text)
 }
 
@@ -86,9 +83,7 @@ func TestABlockThatBreaksItsContractIsNamed(t *testing.T) {
 		{"no end to a context invalidation", "smoke/put-get", "aa_context_cache/inval-hangs"},
 	} {
 		t.Run(fault.name, func(t *testing.T) {
-			if err := os.WriteFile(faultFile, fmt.Appendf(nil, "%x\n", i+1), 0o666); err != nil {
-				t.Fatal(err)
-			}
+			must(t, os.WriteFile(faultFile, fmt.Appendf(nil, "%x\n", i+1), 0o666))
 			aakit(t, "", "verify", "--rtl", dir, "--quick", fault.on).
 				want(t, exitCheckFailed, fmt.Sprintf("the RTL broke the rule %q", fault.rule), "at cycle")
 		})

@@ -9,8 +9,6 @@ import (
 	"github.com/aakit/aakit/internal/version"
 )
 
-func init() { commands = append(commands, versionCommand) }
-
 func versionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
 	jsonFlag(cmd)

@@ -104,9 +104,9 @@ func refuseMisfits(jobs []verif.Job, designs []*verif.RTL) error {
 	misfits := slices.Clone(jobs)
 	for _, rtl := range designs {
 		misfits = slices.DeleteFunc(misfits, func(job verif.Job) bool {
-			_, err := verif.Built(unit, rtl.Params()).AdmitOne(job)
+			_, err := verif.FixedChoice(unit, rtl.Params()).AdmitOne(job)
 			return err == nil
 		})
 	}
-	return verif.Built(unit, designs[0].Params()).Admit(misfits)
+	return verif.FixedChoice(unit, designs[0].Params()).Admit(misfits)
 }

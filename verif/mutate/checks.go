@@ -65,7 +65,7 @@ func (c Config) checkCases() error {
 			logrus.Infof("skip %s %s", job.Name, job.Unfit)
 		}
 	}
-	return verif.Built("the unit that is mutated", c.Params).Admit(jobs)
+	return verif.FixedChoice("the unit that is mutated", c.Params).Admit(jobs)
 }
 
 // checks returns what a mutant has to pass.

@@ -171,7 +171,7 @@ func (l *loader) paramSet(at string, s *paramSet) {
 		s.RTL = l.path(s.RTL)
 		s.rtl, err = verif.OpenRTL(s.RTL)
 		if l.check(at+"rtl", err); err == nil {
-			s.choice = verif.Built(of, s.rtl.Params())
+			s.choice = verif.FixedChoice(of, s.rtl.Params())
 		}
 		return
 	}
@@ -182,7 +182,7 @@ func (l *loader) paramSet(at string, s *paramSet) {
 	}
 	l.errs = append(l.errs, paramfile.Apply(&p, l.doc, at+"set.", s.Set))
 	s.rtl = verif.GeneratedRTL(rtlgen.Options{Params: p})
-	s.choice = verif.Built(of, p)
+	s.choice = verif.FixedChoice(of, p)
 	for key := range s.choice.Values {
 		if s.Set[key] == nil && !slices.Contains(inFile, key) {
 			s.choice.Open = append(s.choice.Open, key)

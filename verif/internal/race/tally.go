@@ -1,5 +1,7 @@
 package race
 
+import "fmt"
+
 // Tally counts the occasions on which the host really did race the unit.
 type Tally struct {
 	Undecided        int `json:"requests_with_several_routes"` // the tables changed under them
@@ -19,21 +21,46 @@ type Tally struct {
 	BusyResets       int `json:"busy_resets"`
 }
 
+type count struct {
+	n    *int
+	what string
+}
+
+func (t *Tally) counts() []count {
+	return []count{
+		{&t.Undecided, "requests with more than one allowed outcome"},
+		{&t.OldRoutes, "requests translated by an entry that was replaced and not yet invalidated"},
+		{&t.Mended, "requests that came after a faulting leaf was mended, and before any invalidation of it"},
+		{&t.Contended, "atomics whose operand a CPU changed while they were in flight"},
+		{&t.Records, "records read as soon as they were published"},
+		{&t.Dropped, "records dropped"},
+		{&t.Refused, "requests refused by a full log"},
+		{&t.Waits, "quiet points with a request waiting on a full log"},
+		{&t.Interrupts, "interrupts of armed logs"},
+		{&t.DeviceInterrupts, "interrupts of devices"},
+		{&t.Events, "fault and invalidation events"},
+		{&t.FlushesDone, "flushes done"},
+		{&t.FlushesOther, "flushes busy, timed out or disabled"},
+		{&t.BusyDisables, "logs disabled under traffic"},
+		{&t.BusyResets, "resets under traffic"},
+	}
+}
+
 // Add counts another race in.
-func (t *Tally) Add(o Tally) {
-	t.Undecided += o.Undecided
-	t.OldRoutes += o.OldRoutes
-	t.Mended += o.Mended
-	t.Contended += o.Contended
-	t.Records += o.Records
-	t.Dropped += o.Dropped
-	t.Refused += o.Refused
-	t.Waits += o.Waits
-	t.Interrupts += o.Interrupts
-	t.DeviceInterrupts += o.DeviceInterrupts
-	t.Events += o.Events
-	t.FlushesDone += o.FlushesDone
-	t.FlushesOther += o.FlushesOther
-	t.BusyDisables += o.BusyDisables
-	t.BusyResets += o.BusyResets
+func (t *Tally) Add(other Tally) {
+	sums := t.counts()
+	for i, c := range other.counts() {
+		*sums[i].n += *c.n
+	}
+}
+
+// String gives each count a line. It is empty if all are 0.
+func (t Tally) String() (lines string) {
+	if t == (Tally{}) {
+		return ""
+	}
+	for _, c := range t.counts() {
+		lines += fmt.Sprintf("%9d  %s\n", *c.n, c.what)
+	}
+	return lines
 }
