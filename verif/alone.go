@@ -2,110 +2,85 @@ package verif
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"math"
 
-	"github.com/aakit/aakit/internal/regmap"
-	"github.com/aakit/aakit/model"
-	"github.com/aakit/aakit/model/dut"
-	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/internal/output"
+	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/vectors"
 )
 
-// listener follows a run on one side.
-type listener interface {
-	// step is called before a step is taken, with its line.
-	step(s vectors.Step, line int) error
-	// quiet is given what the unit put out, which lasts until the unit is next called.
-	quiet(out *dut.Output) error
+// Alone says how a case runs on one side, where only its own expectations are checked.
+type Alone struct {
+	OnRTL   bool
+	Waves   string // if set, the VCD file that gets the RTL's whole run
+	Command Command
+	// Hear, if set, is told of each event as it happens, and the report holds none.
+	Hear func(Event)
 }
 
-// oneSide runs a case on one side, and compares with nothing but its expectations.
-// Beside the RTL a model runs too, only to say where requests should go.
-type oneSide struct {
-	progress
-	golden *golden
-	rtl    dut.Unit // nil to run on the model
-	watch  *regmap.Watch
-
-	listener listener
-	player   *vectors.Player
-	guide    *vectors.Player // of the model beside the RTL
-	// notes wait for the next step, so that they come after the quiet point before it.
-	notes []vectors.Step
+// AloneVerdict is the result of aakit run.
+type AloneVerdict struct {
+	OK     bool   `json:"ok"`
+	Name   string `json:"name"`
+	On     string `json:"on"` // model or rtl
+	Params string `json:"params"`
+	Stats
+	Events    []Event  `json:"events"`
+	Failure   *Failure `json:"failure,omitempty"`
+	Reproduce string   `json:"reproduce,omitempty"`
 }
 
-func newOneSide(c *vectors.Case, p spec.Params, rtl dut.Unit, trace model.Trace) (*oneSide, error) {
-	m, err := newGolden(p, trace)
-	return &oneSide{progress: progress{c: c, params: p}, golden: m, rtl: rtl, watch: regmap.NewWatch(p)}, err
+// Run runs a trial's job on the one side, and tells what happens. An error is never a failed check.
+func (a Alone) Run(ctx context.Context, t Trial) (*AloneVerdict, error) {
+	c, err := t.Job.Case()
+	if err != nil {
+		return nil, err
+	}
+	if t.params, err = t.RTL.ParamsFor(c); err != nil {
+		return nil, fmt.Errorf("%s %w", c.Name, err)
+	}
+	if err := CheckLimits(ctx, c, t.params, a.OnRTL); err != nil {
+		return nil, err
+	}
+	report := &AloneVerdict{Name: c.Name, On: "model", Params: t.params.String(), Events: []Event{}}
+	if a.Hear == nil {
+		a.Hear = func(e Event) { report.Events = append(report.Events, e) }
+	}
+	if a.OnRTL {
+		report.On = "rtl"
+		report.Stats, err = a.onRTL(ctx, t, c)
+	} else {
+		report.Stats, err = narrate(ctx, c, t.params, nil, a.Hear)
+	}
+	if report.OK = err == nil; !errors.As(err, &report.Failure) {
+		return report, err
+	}
+	if a.OnRTL {
+		report.Reproduce = a.Command.Reproduce(t.Job, t.Seed, t.Timing)
+	}
+	return report, nil
 }
 
-func (s *oneSide) unit() dut.Unit {
-	if s.rtl != nil {
-		return s.rtl
-	}
-	return s.golden
-}
-
-func (s *oneSide) run(a listener) error {
-	s.listener, s.player, s.guide = a, vectors.NewPlayer(s.unit()), vectors.NewPlayer(s.golden)
-	s.player.OnQuiet = func(out *dut.Output) error {
-		s.stats.Cycles = out.Cycle
-		s.stats.QuietPoints++
-		return a.quiet(out)
-	}
-	err := s.c.Steps(s.params, s.apply)
-	if err == nil {
-		err = s.settleBefore(vectors.ExpectQuiet)
-	}
-	if err == nil {
-		err = s.flushNotes()
-	}
-	return s.blame(err)
-}
-
-func (s *oneSide) apply(step vectors.Step) error {
-	if err := s.settleBefore(step.Op); err != nil {
-		return err
-	}
-	s.advance(step)
-	switch step.Op {
-	case vectors.Note:
-		s.notes = append(s.notes, vectors.Step{Comment: step.Comment, Line: s.line})
-		return nil
-	case vectors.RegWrite:
-		s.watch.Wrote(uint32(step.Addr))
-	}
-	if err := cmp.Or(s.flushNotes(), s.listener.step(step, s.line)); err != nil {
-		return err
-	}
-	if s.rtl != nil && !step.Op.IsExpectation() {
-		if err := s.guide.Apply(step); err != nil {
-			return err
+func (a Alone) onRTL(ctx context.Context, t Trial, c *vectors.Case) (stats Stats, err error) {
+	var file *output.File
+	options := t.options(c.Timing)
+	if a.Waves != "" {
+		if file, err = output.BeginFile(ctx, a.Waves); err != nil {
+			return stats, err
 		}
+		defer file.Discard()
+		options.Waves = sim_wrap.Window{File: file.Path(), To: math.MaxUint64}
 	}
-	err := s.player.Apply(step)
-	if unmet, ok := errors.AsType[*vectors.Unmet](err); ok && s.rtl != nil {
-		return s.expectation(nil, unmet)
+	unit, err := t.start(ctx, options)
+	if err != nil {
+		return stats, err
 	}
-	return err
-}
-
-func (s *oneSide) settleBefore(next vectors.Op) error {
-	if !s.player.SettlesBefore(next) {
-		return nil
+	stats, err = narrate(ctx, c, t.params, unit, a.Hear)
+	if err = sim_wrap.Finish(unit, err); file != nil && (err == nil || errors.As(err, new(*Failure))) {
+		err = cmp.Or(file.Commit(), err)
 	}
-	if err := s.player.Settle(); err != nil || s.golden.stale == nil {
-		return err
-	}
-	return s.staleUse(s.golden.stale)
-}
-
-func (s *oneSide) flushNotes() error {
-	for _, note := range s.notes {
-		if err := s.listener.step(note, note.Line); err != nil {
-			return err
-		}
-	}
-	s.notes = s.notes[:0]
-	return nil
+	return stats, err
 }

@@ -26,8 +26,8 @@ type Exported struct {
 	Reason string `json:"reason,omitempty"` // why it was left out
 }
 
-// ExportReport is the verdict of aakit vectors. After a failure nothing is written.
-type ExportReport struct {
+// ExportVerdict is the result of aakit vectors. After a failure nothing is written.
+type ExportVerdict struct {
 	OK      bool       `json:"ok"`
 	Vectors []Exported `json:"vectors,omitempty"`
 	Failure *Failure   `json:"failure,omitempty"`
@@ -37,7 +37,7 @@ type ExportReport struct {
 // withBench it adds a Verilog test bench for the parameters p, and leaves out the built-in jobs
 // that this cannot play. It changes nothing unless all files are ready, and replaces no file
 // but an unedited one of an earlier export.
-func Export(ctx context.Context, dir string, p spec.Params, jobs []Job, withBench bool) (*ExportReport, error) {
+func Export(ctx context.Context, dir string, p spec.Params, jobs []Job, withBench bool) (*ExportVerdict, error) {
 	ctx, unwatch := input.Watch(ctx)
 	defer unwatch()
 	jobs = slices.Clone(jobs)
@@ -58,12 +58,12 @@ func Export(ctx context.Context, dir string, p spec.Params, jobs []Job, withBenc
 	}
 	defer files.Discard()
 
-	report := &ExportReport{OK: true}
+	report := &ExportVerdict{OK: true}
 	for e, err := range parallel.Map(ctx, 0, slices.Values(jobs), func(ctx context.Context, job Job) (Exported, error) {
 		return stageVector(ctx, files, dir, p, job)
 	}) {
 		if f, failed := errors.AsType[*Failure](err); failed {
-			return &ExportReport{Failure: f}, nil
+			return &ExportVerdict{Failure: f}, nil
 		} else if err != nil {
 			return nil, err
 		}

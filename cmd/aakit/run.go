@@ -93,7 +93,7 @@ func printEvent(w io.Writer, e verif.Event) {
 	}
 }
 
-func printEnd(w io.Writer, r *verif.AloneReport) {
+func printEnd(w io.Writer, r *verif.AloneVerdict) {
 	side := map[string]string{"model": "the model", "rtl": "the RTL"}[r.On]
 	if r.OK {
 		fmt.Fprintf(w, "\nPASS on %s: %s, %s met", side, counted(r.Requests, "request"), counted(r.Expectations, "expectation"))

@@ -39,8 +39,8 @@ func TestRunTellsWhatHappened(t *testing.T) {
 
 func TestRunTellsTheSameOnBothSides(t *testing.T) {
 	file := saved(t, "tour.vec", tourVector(t))
-	onModel := decodeJSON[verif.AloneReport](t, aakit(t, "", "run", file, "--json").want(t, exitOK).stdout)
-	onRTL := decodeJSON[verif.AloneReport](t, aakit(t, "", "run", file, "--json", "--on", "rtl", "--stalls").want(t, exitOK).stdout)
+	onModel := decodeJSON[verif.AloneVerdict](t, aakit(t, "", "run", file, "--json").want(t, exitOK).stdout)
+	onRTL := decodeJSON[verif.AloneVerdict](t, aakit(t, "", "run", file, "--json", "--on", "rtl", "--stalls").want(t, exitOK).stdout)
 	if diff := cmp.Diff(onModel.Events, onRTL.Events, cmpopts.IgnoreFields(verif.Event{}, "Cycle")); diff != "" {
 		t.Errorf("(-model +rtl):\n%s", diff)
 	}

@@ -62,7 +62,7 @@ func vectorsCommand() *cobra.Command {
 	return cmd
 }
 
-func printExported(w io.Writer, dir string, r *verif.ExportReport) {
+func printExported(w io.Writer, dir string, r *verif.ExportVerdict) {
 	if !r.OK {
 		fmt.Fprintf(w, "FAIL, and nothing was written\n%v\n", r.Failure)
 		return

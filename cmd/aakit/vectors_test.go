@@ -27,7 +27,7 @@ func TestEverySuiteIsWrittenAsVectorsThatHold(t *testing.T) {
 		t.Fatalf("only %d vectors", len(report.Vectors))
 	}
 	for _, v := range report.Vectors {
-		ran := decodeJSON[verif.AloneReport](t, aakit(t, "", "run", v.File, "--json").want(t, exitOK).stdout)
+		ran := decodeJSON[verif.AloneVerdict](t, aakit(t, "", "run", v.File, "--json").want(t, exitOK).stdout)
 		if ran.Requests != v.Requests || ran.Expectations < v.Expectations { // a long expect.mem takes several lines
 			t.Errorf("%s was written with %+v and ran with %+v", v.Name, v.Stats, ran.Stats)
 		}

@@ -15,7 +15,7 @@ import (
 
 // verifyJSON is verify's report. Its outcomes are written by name, and cannot be read back into a tally.
 type verifyJSON struct {
-	verif.Report
+	verif.Verdict
 	Outcomes jsonObject `json:"outcomes"`
 }
 
