@@ -9,7 +9,7 @@ import (
 
 const module = "github.com/aakit/aakit/"
 
-// mayImport is the layering of docs/developing.md. A package belongs to the
+// mayImport is the layering of docs/develop/README.md. A package belongs to the
 // longest folder listed that holds it, and may also import whatever the
 // folders in its row may.
 var mayImport = map[string][]string{

@@ -73,7 +73,7 @@ type Window struct {
 // the simulator. Any other error from this package is bad input, a missing
 // tool or a cancelled context.
 type Failure struct {
-	Rule   string // as listed in docs/harness.md
+	Rule   string // as listed in docs/develop/checkers.md
 	Cycle  uint64
 	Detail string
 }

@@ -1,5 +1,5 @@
 // Package sim_wrap builds RTL with Verilator or Icarus and runs it as a dut.Unit,
-// with bus drivers around it and monitors on its ports. See docs/harness.md.
+// with bus drivers around it and monitors on its ports. See docs/develop/checkers.md.
 //
 // Units run in child processes, which are the calling program started again.
 // This package takes them over during initialisation, so main does not run.

@@ -14,7 +14,7 @@ import (
 
 // A proof's harness is harness/NAME.sv, with the files that it includes. What
 // a report says of its parameters and statements is read from that text, so
-// the two cannot differ. docs/proofs.md gives the conventions.
+// the two cannot differ. docs/develop/proofs.md gives the conventions.
 //
 //go:embed harness
 var harnesses embed.FS

@@ -1,7 +1,7 @@
 // Package prove runs unbounded proofs of the unit's modules with Yosys and
 // z3. Each proof comes with covers, which show that its
 // assumptions admit real traffic, and with planted bugs, which it must catch.
-// docs/proofs.md says what is proved and what is not.
+// docs/develop/proofs.md gives their claims and limits.
 package prove
 
 import (

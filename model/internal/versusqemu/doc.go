@@ -1,4 +1,4 @@
 // Package versusqemu holds only tests. They drive the model and a live QEMU with
 // the same random tables, registers, invalidations and DMA, and compare them.
-// docs/qemu.md lists where QEMU departs from VT-d, which the tests steer around.
+// docs/develop/qemu.md lists where QEMU departs from VT-d, which the tests steer around.
 package versusqemu

@@ -1,6 +1,6 @@
 // Package monitor judges a unit by its ports, cycle by cycle, without the
 // model. Where the ports leave room for doubt, the unit gets the benefit, so
-// that no legal implementation is ever blamed. docs/harness.md lists the rules.
+// that no legal implementation is ever blamed. docs/develop/checkers.md lists the rules.
 package monitor
 
 import (

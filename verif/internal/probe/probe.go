@@ -1,6 +1,6 @@
 // Package probe holds the directed tests that no vector can express. A probe
 // reacts to the ports cycle by cycle, or judges when something happened and
-// not only what. docs/probes.md lists them.
+// not only what. docs/develop/checkers.md says how they run.
 package probe
 
 import (

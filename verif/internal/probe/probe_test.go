@@ -46,12 +46,11 @@ func TestAFailedCheckNamesItsLine(t *testing.T) {
 	}
 }
 
-func TestTheManualListsEveryProbe(t *testing.T) {
-	architectural, stock, _ := strings.Cut(string(must(os.ReadFile("../../../docs/probes.md"))), "## The kit's own RTL")
+// The probes' descriptions are their only list. The plan's test finds a probe that serves no rule.
+func TestEveryProbeStatesItsRule(t *testing.T) {
 	for _, p := range All() {
-		section := map[bool]string{false: architectural, true: stock}[p.Stock]
-		if row := "| `" + strings.TrimPrefix(p.Name, Suite+"/") + "` |"; !strings.Contains(section, row) {
-			t.Errorf("docs/probes.md lacks %s, or has it in the wrong table", p.Name)
+		if p.Doc == "" || strings.HasPrefix(p.Doc, "§") == p.Stock {
+			t.Errorf("%s must state its rule, and cite the architecture unless it is Stock: %q", p.Name, p.Doc)
 		}
 	}
 }
