@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 const module = "github.com/aakit/aakit/"
@@ -53,9 +55,7 @@ func reaches(from, to string) bool {
 
 func TestImportsFollowTheLayers(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		pkg, below := strings.CutPrefix(paths[0], module)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // A citation names a page of the architecture, as in §active-pages.
@@ -22,9 +24,7 @@ func cited(text string) (names []string) {
 
 func TestEveryCitationIsAPage(t *testing.T) {
 	pages, err := filepath.Glob("architecture/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	built := []string{"../.git", "../bin", "../build", "../dist"}
 	err = filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
 		switch {
@@ -42,9 +42,7 @@ func TestEveryCitationIsAPage(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 }
 
 func TestCitationsAreFound(t *testing.T) {

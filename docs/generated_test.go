@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
@@ -27,9 +29,7 @@ func generate(t *testing.T, p spec.Params) (dir string) {
 func readText(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return string(text)
 }
 
@@ -111,15 +111,11 @@ func TestSystemRDLDescribesTheModel(t *testing.T) {
 	}
 	for _, r := range registers {
 		unit, err := model.New(p)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		if got, err := unit.ReadReg(r.offset, r.size); got != r.reset || err != nil {
 			t.Errorf("%s resets to %#x (%v), want %#x", r.name, got, err, r.reset)
 		}
-		if err := unit.WriteReg(r.offset, r.size, ^r.exempt&(1<<(8*r.size)-1)); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, unit.WriteReg(r.offset, r.size, ^r.exempt&(1<<(8*r.size)-1)))
 		want := (r.reset | r.writable) &^ r.exempt
 		if got, err := unit.ReadReg(r.offset, r.size); got&^r.exempt != want || err != nil {
 			t.Errorf("%s keeps %#x of all ones (%v), want %#x", r.name, got, err, want)

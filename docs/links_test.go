@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 var (
@@ -58,9 +60,7 @@ func brokenLinks(t *testing.T, path string) (broken []string) {
 func TestEveryLinkResolves(t *testing.T) {
 	for _, pattern := range []string{"../*.md", "*.md", "*/*.md"} {
 		pages, err := filepath.Glob(pattern)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		for _, page := range pages {
 			for _, target := range brokenLinks(t, page) {
 				t.Errorf("%s: the link to %s leads nowhere", page, target)
@@ -74,9 +74,7 @@ func TestBrokenLinksAreFound(t *testing.T) {
 	text := "# 1. `Step`: a start\n## Twice\n## Twice\n```sh\n# comment [a](code.md)\n```\n" +
 		"[a](#1-step-a-start) [b](page.md#twice-1) [c](https://example.com/#x) `f[i](x)`\n" +
 		"[d](#comment) ![e](gone.svg) [f](page.md#twice-2)\n"
-	if err := os.WriteFile(page, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(page, []byte(text), 0o666))
 	if got, want := brokenLinks(t, page), []string{"#comment", "gone.svg", "page.md#twice-2"}; !slices.Equal(got, want) {
 		t.Errorf("the broken links are %q, want %q", got, want)
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 var (
@@ -48,9 +50,7 @@ func TestTheTutorialRuns(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 	for _, m := range tomlBlock.FindAllStringSubmatch(page, -1) {
 		if !strings.Contains(readText(t, "../examples/hashtable.toml"), m[1]) {
 			t.Errorf("the scenario does not have these lines:\n%s", m[1])

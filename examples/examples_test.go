@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
@@ -17,14 +19,10 @@ func TestScenariosPassOnTheRTL(t *testing.T) {
 		t.Fatalf("found the scenarios %v (%v)", paths, err)
 	}
 	jobs, err := verif.Collect(spec.Defaults(), paths, random.Run{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	runner := verif.Runner{RTL: verif.GeneratedRTL(rtlgen.Options{Params: spec.Defaults()})}
 	for result, err := range runner.Run(t.Context(), slices.Values(jobs)) {
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		if result.Status != verif.Pass {
 			t.Errorf("%s: %s: %v", result.Name, result.Status, result.Failure)
 		}

@@ -4,6 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
@@ -16,23 +19,15 @@ func TestConformance(t *testing.T) {
 	for _, path := range append(outside.Glob(t, "conformance/*.vec"), outside.Glob(t, "spec-cases/*.vec")...) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			c, err := vectors.Load(path)
-			if err != nil {
-				t.Fatal(err)
-			}
+			require.NoError(t, err)
 			if c.Race {
 				t.Skip("the model has no time, and so no races")
 			}
 			p, err := c.Params(spec.Defaults())
-			if err != nil {
-				t.Fatal(err)
-			}
+			require.NoError(t, err)
 			unit, err := model.New(p, model.WithStaleCheck(func(s model.Stale) { t.Errorf("TLP %d: %v", s.Index, s) }))
-			if err != nil {
-				t.Fatal(err)
-			}
-			if err := vectors.Play(c, unit); err != nil {
-				t.Error(err)
-			}
+			require.NoError(t, err)
+			assert.NoError(t, vectors.Play(c, unit))
 		})
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 )
@@ -25,18 +28,10 @@ func (u windable) WriteReg(offset uint32, size int, value uint64) error {
 func TestCountersWrap(t *testing.T) {
 	const path = "testdata/wraps.vec"
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	c, err := vectors.Parse(path, text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	unit, err := New(spec.Defaults())
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := vectors.Play(c, windable{unit}); err != nil {
-		t.Error(err)
-	}
+	require.NoError(t, err)
+	assert.NoError(t, vectors.Play(c, windable{unit}))
 }

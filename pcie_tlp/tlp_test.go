@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
 )
@@ -15,18 +16,14 @@ import (
 func unhex(t testing.TB, text string) []byte {
 	t.Helper()
 	b, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return b
 }
 
 func decode(t testing.TB, text string) TLP {
 	t.Helper()
 	var p TLP
-	if err := p.Decode(unhex(t, text)); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, p.Decode(unhex(t, text)))
 	return p
 }
 
@@ -174,9 +171,7 @@ func FuzzDecode(f *testing.F) {
 		if first.Decode(b) != nil {
 			return
 		}
-		if err := second.Decode(first.Bytes()); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, second.Decode(first.Bytes()))
 		// Reserved bits are lost on the way, and the digest covers them.
 		second.badDigest = first.badDigest
 		if diff := cmp.Diff(first, second, cmp.AllowUnexported(TLP{})); diff != "" {
@@ -187,9 +182,7 @@ func FuzzDecode(f *testing.F) {
 
 func TestSourceComesFromHeaderAndPrefix(t *testing.T) {
 	var tlp TLP
-	if err := tlp.Decode([]byte("\x91\x8A\xBC\xDE\x00\x88\x00\x01\x03\x00\x07\x0F\x00\x00\x10\x00")); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, tlp.Decode([]byte("\x91\x8A\xBC\xDE\x00\x88\x00\x01\x03\x00\x07\x0F\x00\x00\x10\x00")))
 	if got, want := tlp.Source(), (Source{0x0300, true, 0xABCDE, true}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

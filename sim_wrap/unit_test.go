@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap"
@@ -22,9 +23,7 @@ var toy = sim_wrap.Design{Params: spec.Defaults(), Dir: "testdata/toy", Top: "to
 
 func check(t testing.TB, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 }
 
 func must[T any](value T, err error) func(testing.TB) T {

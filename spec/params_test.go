@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestParameterRanges(t *testing.T) {
@@ -33,14 +35,10 @@ func TestParameterRanges(t *testing.T) {
 }
 
 func TestEachParameterHasItsOwnField(t *testing.T) {
-	if err := Defaults().Validate(); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, Defaults().Validate())
 	for _, d := range ParamDecls() {
 		p := Defaults()
-		if err := p.Set(d.Key, d.values.min); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, p.Set(d.Key, d.values.min))
 		if want := fmt.Sprintf("%s=%d", d.Key, d.values.min); p.String() != want {
 			t.Errorf("setting %s gives %v", want, p)
 		}

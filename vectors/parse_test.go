@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/spec"
@@ -33,9 +34,7 @@ expect.quiet
 func mustParse(t testing.TB, text string) *Case {
 	t.Helper()
 	c, err := Parse("t.vec", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return c
 }
 
@@ -46,9 +45,7 @@ func stepsOf(t testing.TB, c *Case) (steps []Step) {
 		steps = append(steps, s)
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return steps
 }
 
@@ -56,12 +53,8 @@ func format(t testing.TB, c *Case) string {
 	t.Helper()
 	var text bytes.Buffer
 	w := NewWriter(&text, c.Config)
-	if err := c.Steps(spec.Defaults(), w.Write); err != nil {
-		t.Fatal(err)
-	}
-	if err := w.Flush(); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, c.Steps(spec.Defaults(), w.Write))
+	require.NoError(t, w.Flush())
 	return text.String()
 }
 

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
@@ -19,9 +21,7 @@ import (
 func newModel(t *testing.T) dut.Unit {
 	t.Helper()
 	m, err := model.New(spec.Defaults())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return m
 }
 
@@ -138,9 +138,7 @@ func TestUnclaimedCompletionsAreLimited(t *testing.T) {
 	player := NewPlayer(newModel(t))
 	get := Step{Op: TLP, Data: pcie_tlp.NewGet(0x100, 1, 0, spec.PageSize).Bytes()}
 	for range maxUnclaimedBytes / spec.PageSize {
-		if err := errors.Join(player.Apply(get), player.Settle()); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, errors.Join(player.Apply(get), player.Settle()))
 	}
 	if err := player.Apply(Step{Op: ExpectQuiet}); err == nil || !strings.Contains(err.Error(), "64 MiB") || player.unclaimed.completions != nil {
 		t.Errorf("got %v, with %d tags kept", err, len(player.unclaimed.completions))
@@ -166,9 +164,7 @@ func TestRecorderWritesAVectorThatPlays(t *testing.T) {
 		r.WriteReg(spec.RegWaitLimit, 4, 1<<32|7),
 		r.ReadMem(0x3000, make([]byte, 2)),
 		w.Flush())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	const want = `aakit-vector 3
 # Translation is off.
 mem.write 0x1000 01020304
@@ -188,7 +184,5 @@ expect.mem 0x3000 0000
 	if diff := cmp.Diff(want, text.String()); diff != "" {
 		t.Errorf("recorded (-want +got):\n%s", diff)
 	}
-	if err := Play(mustParse(t, want), newModel(t)); err != nil {
-		t.Error(err)
-	}
+	assert.NoError(t, Play(mustParse(t, want), newModel(t)))
 }

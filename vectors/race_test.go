@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
 )
@@ -27,17 +28,11 @@ reset
 func rewritten(t *testing.T, text string) string {
 	t.Helper()
 	c, err := Parse("t.vec", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	var b strings.Builder
 	w := NewWriterFor(&b, c, c.Config)
-	if err := c.Steps(spec.Defaults(), w.Write); err != nil {
-		t.Fatal(err)
-	}
-	if err := w.Flush(); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, c.Steps(spec.Defaults(), w.Write))
+	require.NoError(t, w.Flush())
 	return b.String()
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
@@ -25,18 +27,14 @@ const (
 func tour(t *testing.T, more ...string) *vectors.Case {
 	t.Helper()
 	text, err := os.ReadFile("testdata/tour.vec")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return parse(t, string(text)+strings.Join(more, "\n"))
 }
 
 func parse(t *testing.T, text string) *vectors.Case {
 	t.Helper()
 	c, err := vectors.Parse("tour.vec", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return c
 }
 
@@ -52,9 +50,7 @@ const tamperCycle = 212
 func newFaulty(t *testing.T, tamper func(u *faulty, out *dut.Output)) *faulty {
 	t.Helper()
 	m, err := model.New(spec.Defaults())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return &faulty{m, tamper}
 }
 
@@ -187,9 +183,7 @@ func TestOnlyTheCompletionsOfOneRequestMustKeepTheirOrder(t *testing.T) {
 
 func TestARecordThatWrapsIsReadFromBothEnds(t *testing.T) {
 	text, err := os.ReadFile("testdata/tour.vec")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	late := strings.Replace(string(text), "reg.write 0x10000 ", "reg.write 0x100000 4 0x1fe0\nreg.write 0x10000 ", 1)
 	_, err = CrossCheck(parse(t, late), newFaulty(t, func(u *faulty, _ *dut.Output) { u.poke(tourRing+7, 0) }), model.Trace{})
 	wantFailure(t, err, causeMismatch, "record 0 of log 0: data at byte 7 differs")

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
@@ -47,9 +49,7 @@ log.l = {}
 map = {m = {rights = "WL"}, f = {rights = "FL"}}
 step = [{put = "m", u32 = 1},
 %s]`, limit, strings.Repeat("{flush = 'f', repeat = 2}, {heal = true},\n", times)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return *c
 }
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/rtlgen"
@@ -39,17 +41,11 @@ func TestBothSidesTakeSharedMemory(t *testing.T) {
 	} {
 		path, before := filepath.Join(t.TempDir(), "ram"), make([]byte, 2*spec.PageSize)
 		copy(before[spec.PageSize:], []byte{1, 2, 3, 4})
-		if err := os.WriteFile(path, before, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile(path, before, 0o666))
 		memory, err := dut.OpenSharedMemory(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		unit, err := start(memory)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		if err := vectors.Play(parse(t, sharedMemoryVector), unit); err != nil {
 			t.Errorf("%s: %v", side, err)
 		}

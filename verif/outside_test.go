@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/rtlgen"
@@ -25,9 +27,7 @@ func mustPass(t *testing.T, variant sim_wrap.Variant, jobs []Job) {
 	runner.RTL.Variant = variant
 	defer runner.RTL.Close()
 	for result, err := range runner.Run(t.Context(), slices.Values(jobs)) {
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		if result.Status != Pass || result.Expectations == 0 {
 			t.Errorf("%s: %s with %d expectations: %v%s", result.Name, result.Status, result.Expectations, result.Failure, result.Reason)
 		}
@@ -36,9 +36,7 @@ func mustPass(t *testing.T, variant sim_wrap.Variant, jobs []Job) {
 
 func TestConformanceVectorsOnBothSides(t *testing.T) {
 	jobs, err := Collect(spec.Defaults(), outside.Glob(t, "conformance/*.vec"), random.Run{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	// The defaults share a build with other tests. Any other build serves one vector.
 	byVariant := map[sim_wrap.Variant][]Job{}
 	for _, job := range jobs {
@@ -56,14 +54,10 @@ func TestConformanceVectorsOnBothSides(t *testing.T) {
 func TestLinuxDriverReplaysOnBothSides(t *testing.T) {
 	path := outside.Path(t, "linux_replay.txt")
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	number := func(word string) uint64 {
 		n, err := strconv.ParseUint(word, 0, 64)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		return n
 	}
 	var steps []vectors.Step

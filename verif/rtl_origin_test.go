@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
 )
@@ -24,9 +26,7 @@ func TestEditsCountAndParametersDoNot(t *testing.T) {
 		dir := t.TempDir()
 		must(rtlgen.Options{Params: other}.Write(dir, false))
 		path := filepath.Join(dir, file)
-		if err := os.WriteFile(path, append(must(os.ReadFile(path)), addition...), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile(path, append(must(os.ReadFile(path)), addition...), 0o666))
 		if same := must(must(OpenRTL(dir)).Origin()) == kit; same != (file == "params.toml") {
 			t.Errorf("after an edit of %s, that the RTL is the kit's is %t", file, same)
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // result is what one run of the command left behind.
@@ -80,9 +82,7 @@ func replaceIn(t *testing.T, file, right, wrong string) {
 
 func must(t *testing.T, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 }
 
 func textOf(t *testing.T, file string) string {

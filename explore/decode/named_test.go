@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -29,9 +31,7 @@ func TestValuesByName(t *testing.T) {
 		{"reason", "e1", "FAULT reason=0xe1"},
 	} {
 		it, err := Named(c[0], c[1], 48)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		wantItems(t, c[0]+" "+c[1], []Item{it}, c[2])
 	}
 	for _, c := range [][3]string{
@@ -57,9 +57,7 @@ func TestARingThatHasWrapped(t *testing.T) {
 
 	for name, dump := range map[string][]byte{"binary": ring, "hex": fmt.Appendf(nil, "%x\n", ring)} {
 		found, err := Ring(name, dump, &Counters{head, head + 128})
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		wantItems(t, name, found.Items, first, second)
 		if found, err = Ring(name, dump, nil); err != nil {
 			t.Fatal(err)

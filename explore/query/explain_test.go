@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/spec"
 )
@@ -19,9 +21,7 @@ func example(name string) Source {
 func saved(t *testing.T, name string, content []byte) Source {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, content, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(path, content, 0o644))
 	return Source{Path: path, Params: spec.Defaults()}
 }
 
@@ -38,9 +38,7 @@ func accountOf(t *testing.T, s Source, a Access) *account {
 func wantTold(t *testing.T, reports any, texts ...string) {
 	t.Helper()
 	asJSON, err := json.Marshal(reports)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	told := fmt.Sprint(reports, "\n", string(asJSON))
 	for _, text := range texts {
 		if !strings.Contains(strings.Join(strings.Fields(told), " "), text) {
@@ -119,9 +117,7 @@ func TestAScenariosOwnRequests(t *testing.T) {
 func TestWaitsAndFailedExpectationsAreTold(t *testing.T) {
 	full := "[device.nic]\n[log.l]\n[map.page]\nrights = \"WL WLD\"\n" + strings.Repeat("[[step]]\nput = \"page\"\nu32 = 1\n", 130)
 	all, err := Explain(saved(t, "s.toml", []byte(full)), Access{}, false)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	wantTold(t, all[128], `"outcome":"waiting"`, "does not fit in log 0")
 	wantTold(t, all[129], "a request ahead of it waits")
 	if all, err = Explain(saved(t, "s.toml", []byte(full+"[[step]]\ntake = \"l\"\n[[step]]\nrelease = \"l\"\n")), Access{}, false); err != nil {
@@ -163,9 +159,7 @@ func TestQEMUsTranslations(t *testing.T) {
 			Name, SID, IOVA, Access string
 			Expect                  struct{ PA, Fault string }
 		}
-		if err := json.Unmarshal(raw, &c); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, json.Unmarshal(raw, &c))
 		s := saved(t, "case.json", raw)
 		s.Plain = true
 		a := accountOf(t, s, Access{Kind: c.Access, Address: c.IOVA, Device: c.SID, Size: "1"})

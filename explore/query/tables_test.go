@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/internal/qemutest"
@@ -20,9 +21,7 @@ import (
 func spaceOf(t *testing.T, s Source, device string, limit int) *space {
 	t.Helper()
 	reports, err := Tables(t.Context(), s, device, limit)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return reports[0].(*space)
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -57,13 +59,9 @@ func TestCountsEqualTheRTLsOneRequestAtATime(t *testing.T) {
 		axes, _ := parseAxes(c.Grid)
 		w, _ := c.workload()
 		trials, err := c.prepare(w, axes)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		trial := trials[0]
-		if err := w.generate(trial.point, c.Accesses, c.Seed, trial.take); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, w.generate(trial.point, c.Accesses, c.Seed, trial.take))
 		got := countSerially(t, rtl, trial)
 		if got != trial.counted || got.IOTLBHits == 0 || got.IOTLBMisses == 0 {
 			t.Errorf("%s\n  model: %+v\n  rtl:   %+v", grid, trial.counted, got)

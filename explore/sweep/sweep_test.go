@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/spec"
 )
@@ -24,9 +26,7 @@ func workload(name string, accesses int, grid string) Config {
 func rows(t *testing.T, c Config) (all []map[string]any) {
 	t.Helper()
 	report, err := Run(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for _, cells := range report.Rows {
 		row := map[string]any{}
 		for i, name := range report.Columns {
@@ -99,9 +99,7 @@ func TestFiles(t *testing.T) {
 	c := workload("", 0, "replacement=lru,random iotlb_sets=4,2")
 	c.Name, c.Trace = "<a&b>", strings.NewReader("address\n0x1000\n0x1000\n")
 	report, err := Run(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	files, err := report.Files()
 	names := slices.Sorted(maps.Keys(files))
 	if want := []string{"sweep-gbps.svg", "sweep-iotlb_hit_rate.svg", "sweep-walk_reads.svg", "sweep.csv"}; err != nil || !slices.Equal(names, want) {
@@ -119,9 +117,7 @@ func TestEveryOutputStatesItsAssumptions(t *testing.T) {
 	c := workload("stream", 20_000, "footprint=4K log=none,copy iotlb_sets=4,8 memory_ns=80")
 	c.Params.Walkers = 2
 	report, err := Run(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	// 32 bytes a cycle at 250 MHz.
 	if gbps := report.Rows[0][slices.Index(report.Columns, "gbps")].(float64); math.Abs(gbps-64) > 1 {
 		t.Errorf("the default clock gives %g Gb/s, want 64", gbps)
@@ -130,9 +126,7 @@ func TestEveryOutputStatesItsAssumptions(t *testing.T) {
 	files, errFiles := report.Files()
 	object, errJSON := json.Marshal(report)
 	records, errCSV := csv.NewReader(bytes.NewReader(files["sweep.csv"])).ReadAll()
-	if err := errors.Join(errFiles, errJSON, errCSV, report.Print(&text)); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, errors.Join(errFiles, errJSON, errCSV, report.Print(&text)))
 	header := records[0]
 	if !slices.Equal(header[:len(report.Columns)], report.Columns) || len(slices.Compact(slices.Sorted(slices.Values(header)))) != len(header) {
 		t.Errorf("the CSV file's columns are %v", header)

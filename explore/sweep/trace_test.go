@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/aakit/aakit/internal/outside"
@@ -98,9 +99,7 @@ func TestPassThroughOfEveryQEMU(t *testing.T) {
 
 func TestOutsideTraceOfQEMU6(t *testing.T) {
 	text, err := os.ReadFile(outside.Path(t, "faults/qemu-6-pass-through.log"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	wantEvents(t, string(text), []event{{device: 0x10, domain: 5, addr: 0x1040}})
 }
 
@@ -129,9 +128,7 @@ func TestTraceOfARealQEMU(t *testing.T) {
 	m.WriteReg(spec.RegCCMD, 8, spec.CcmdICC.Mask()|spec.CcmdCIRG.Put(spec.GranGlobal))
 	m.Put(device, 0x40, 8)
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	t.Logf("\n%s", text)
 	wantEvents(t, string(text), []event{
 		{device: device, domain: domain, addr: 0x1040}, {device: device, domain: domain, addr: 0x1080},

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
 func writing(text string) func(_, path string) error {
@@ -66,9 +68,7 @@ func TestOldestGoFirstAndOnlyOurs(t *testing.T) {
 	stale := first + ".tmp123"
 	for i, name := range []string{"notes.txt", stale, first, second} {
 		path, then := filepath.Join(c.Dir, name), time.Now().Add(time.Duration(i-100)*time.Hour)
-		if err := errors.Join(writing("ten bytes.")("", path), os.Chtimes(path, then, then)); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, errors.Join(writing("ten bytes.")("", path), os.Chtimes(path, then, then)))
 	}
 	for _, name := range []string{first, third} {
 		f, err := c.Open(t.Context(), name, writing("ten bytes."))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func sample() Chart {
@@ -21,15 +23,11 @@ func sample() Chart {
 
 func TestSVGHoldsItsLabelsAsText(t *testing.T) {
 	svg, err := sample().SVG()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	var doc struct {
 		Texts []string `xml:"g>text"`
 	}
-	if err := xml.Unmarshal(svg, &doc); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, xml.Unmarshal(svg, &doc))
 	for _, want := range []string{"Rate <script> & size", "puts", "gets", "the port's limit", "4096", "64Ki", "0", "5M"} {
 		if !slices.Contains(doc.Texts, want) {
 			t.Errorf("no text %q among %q", want, doc.Texts)

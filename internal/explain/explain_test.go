@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/spec"
 )
 
@@ -13,9 +15,7 @@ func TestDifferencesAreNamed(t *testing.T) {
 	p := spec.Defaults()
 	unhex := func(text string) []byte {
 		b, err := hex.DecodeString(text)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		return b
 	}
 	flip := func(b []byte, i int, bits byte) []byte {

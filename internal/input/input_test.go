@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestByteOrderMarks(t *testing.T) {
@@ -55,9 +57,7 @@ ok = true
 `
 	for _, ending := range []string{"\n", "\r\n"} {
 		doc, err := DecodeTOML("f", []byte(strings.ReplaceAll(text, "\n", ending)), &map[string]any{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		for path, want := range map[string]int{
 			"name": 1, "unit.logs": 4, "step.0.addr": 7, "step.1.addr": 9, "step.1.list.1.at": 12,
 			"step.1.expect.ok": 15, "step.1.absent": 8, "absent": 0,

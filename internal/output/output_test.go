@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/input"
 )
@@ -22,9 +24,7 @@ type texts = map[string]string
 func must(t *testing.T, errs ...error) {
 	t.Helper()
 	for _, err := range errs {
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 	}
 }
 
@@ -169,9 +169,7 @@ func TestWritersShareAFolder(t *testing.T) {
 		group.Go(func() {
 			for turn := range 5 {
 				text := fmt.Sprint(writer, turn)
-				if err := errors.Join(Check(ctx, "o", "shared"), write(ctx, "o", texts{"shared": text, fmt.Sprint(writer): text})); err != nil {
-					t.Error(err)
-				}
+				assert.NoError(t, errors.Join(Check(ctx, "o", "shared"), write(ctx, "o", texts{"shared": text, fmt.Sprint(writer): text})))
 			}
 		})
 	}

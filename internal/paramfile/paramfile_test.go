@@ -5,15 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/spec"
 )
 
 func read(t *testing.T, text string) (spec.Params, error) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("p.toml", []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile("p.toml", []byte(text), 0o666))
 	return Read("p.toml")
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"debug/elf"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestADeviceCopiesMemoryAndTheDumpShowsIt(t *testing.T) {
@@ -18,9 +20,7 @@ func TestADeviceCopiesMemoryAndTheDumpShowsIt(t *testing.T) {
 	}
 
 	dump, err := elf.Open(m.Dump())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	defer dump.Close()
 	got := make([]byte, len(want))
 	for _, p := range dump.Progs {

@@ -3,6 +3,8 @@ package source
 import (
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/internal/cache"
 	"github.com/aakit/aakit/internal/tool"
 )
@@ -11,9 +13,7 @@ func TestEditsOfFilesIncludedByMacroChangeTheDigest(t *testing.T) {
 	for _, c := range []Compiler{Verilator, Icarus, Yosys} {
 		dir, answers := t.TempDir(), cache.Cache{Dir: t.TempDir(), Limit: 1 << 20}
 		put := func(name, text string) {
-			if err := tool.WriteFiles(dir, map[string]string{name: text}); err != nil {
-				t.Fatal(err)
-			}
+			require.NoError(t, tool.WriteFiles(dir, map[string]string{name: text}))
 		}
 		put(ListName, "+incdir+early+late\ntop.v\n")
 		put("top.v", "`define SITE \"my site/a.cfg\"\nmodule top;\n`include `SITE\nendmodule\n")
@@ -27,9 +27,7 @@ func TestEditsOfFilesIncludedByMacroChangeTheDigest(t *testing.T) {
 		} {
 			put(edit[0], edit[1])
 			s := read(t, dir, nil)
-			if err := s.Ask(t.Context(), c, tool.System{}, answers, "top"); err != nil {
-				t.Fatal(err)
-			}
+			require.NoError(t, s.Ask(t.Context(), c, tool.System{}, answers, "top"))
 			if seen[s.Digest()] {
 				t.Errorf("%s: writing %q to %s goes unnoticed", c.name, edit[1], edit[0])
 			}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 )
 
 func design(changes map[string]string) map[string][]byte {
@@ -26,9 +27,7 @@ func design(changes map[string]string) map[string][]byte {
 func read(t *testing.T, dir string, files map[string][]byte) *Set {
 	t.Helper()
 	s, err := Read(dir, files)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return s
 }
 
@@ -44,13 +43,9 @@ func TestDigestFollowsWhatACompilerReads(t *testing.T) {
 func TestFolderAndMemoryAgree(t *testing.T) {
 	inMemory := read(t, "", design(nil))
 	dir, err := inMemory.Folder(filepath.Join(t.TempDir(), "a b"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	list := "\uFEFF// sources\r\n\r\n  ./top.v\t# the top\r\"sub/my block.sv\"\r\ntop.v"
-	if err := os.WriteFile(filepath.Join(dir, ListName), []byte(list), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, ListName), []byte(list), 0o666))
 	onDisk := read(t, dir, nil)
 	if onDisk.Digest() != inMemory.Digest() || onDisk.CheckUnchanged() != nil {
 		t.Errorf("the folder has %q", onDisk.Files)

@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
 const victimVariable = "AAKIT_TEST_VICTIM"
@@ -22,20 +24,14 @@ func TestGrandchildrenEndWithAKilledRun(t *testing.T) {
 		victim := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		victim.Env = append(os.Environ(), victimVariable+"=1")
 		pipe, err := victim.StdoutPipe()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := victim.Start(); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
+		require.NoError(t, victim.Start())
 		lines := bufio.NewScanner(pipe)
 		if !lines.Scan() || lines.Text() != "started" {
 			t.Fatalf("the run printed %q", lines.Text())
 		}
 		start := time.Now()
-		if err := victim.Process.Signal(signal); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, victim.Process.Signal(signal))
 		if lines.Scan(); time.Since(start) > 30*time.Second {
 			t.Errorf("the grandchild outlived a run that was %v", signal)
 		}

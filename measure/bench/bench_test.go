@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/rtlgen"
@@ -26,9 +28,7 @@ func config(t *testing.T, only ...string) Config {
 func run(t *testing.T, c Config) []Figure {
 	t.Helper()
 	figures, err := Run(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return figures
 }
 

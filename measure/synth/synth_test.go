@@ -9,6 +9,7 @@ import (
 
 	"github.com/golang/mock/gomock"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/cache"
 	"github.com/aakit/aakit/internal/tool"
@@ -50,9 +51,7 @@ func TestFlowsOnYosys(t *testing.T) {
 	})
 	y := yosys{runner: runner, cache: cache.Cache{Dir: t.TempDir(), Limit: 1 << 20}}
 	r, err := y.report(t.Context(), spec.Defaults(), Options{NoPlain: true})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	top, parity, ram := r.Modules[0], r.Modules[1], r.Modules[2]
 	if parity.Name != "parity" || parity.Instances != 2 || parity.FlipFlops != 2 || parity.Depth != 2 || parity.LUTs < 3 {
 		t.Errorf("got %+v", parity)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/cluster"
 )
 
@@ -95,9 +97,7 @@ func TestEveryDefaultCostNamesItsOrigin(t *testing.T) {
 func TestReadCosts(t *testing.T) {
 	read := func(text string) (cluster.Costs, error) {
 		path := filepath.Join(t.TempDir(), "costs.toml")
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o666))
 		return cluster.ReadCosts(path)
 	}
 	want := cluster.DefaultCosts()

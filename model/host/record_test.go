@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
 )
@@ -26,9 +27,7 @@ func TestRecordBytes(t *testing.T) {
 		t.Errorf("encoded as %s", got)
 	}
 	var r Record
-	if err := r.Parse(b); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, r.Parse(b))
 	if diff := cmp.Diff(sample, r); diff != "" {
 		t.Error(diff)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/pcie_tlp"
@@ -103,9 +105,7 @@ func foulsOf(t *testing.T, c *vectors.Case, p spec.Params) map[string]string {
 			r.ended[index] = true
 			r.parked--
 		}}))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	player := vectors.NewPlayer(unit)
 	player.OnQuiet = r.quiet
 	err = c.Steps(p, func(s vectors.Step) error {

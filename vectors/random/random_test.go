@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
@@ -26,9 +28,7 @@ func seeds(few uint64) uint64 {
 func load(t testing.TB, name string) *Profile {
 	t.Helper()
 	p, err := LoadProfile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return p
 }
 
@@ -72,9 +72,7 @@ func digest(t *testing.T, c *vectors.Case, p spec.Params) uint64 {
 		sum.Write(s.Data)
 		return s.Check()
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return sum.Sum64()
 }
 
@@ -106,9 +104,7 @@ func TestTheDefaultProfileHasEveryDrill(t *testing.T) {
 			notes[s.Comment]++
 			return nil
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 	}
 	for _, drill := range []string{"with no root table", "in a missing mode", "mend a leaf", "mend a context"} {
 		if notes[drill] == 0 {
@@ -184,22 +180,16 @@ func TestACaseSurvivesBeingWrittenOut(t *testing.T) {
 	c := Run{Seed: 3, Requests: 1000, Profile: load(t, "hostile")}.Case(0)
 	var text bytes.Buffer
 	w := vectors.NewWriter(&text, nil)
-	if err := errors.Join(c.Steps(spec.Defaults(), w.Write), w.Flush()); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, errors.Join(c.Steps(spec.Defaults(), w.Write), w.Flush()))
 	read, err := vectors.Parse("case.vec", text.Bytes())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	play(t, read, spec.Defaults())
 }
 
 func BenchmarkGenerate(b *testing.B) {
 	run, cases := Run{Requests: 1 << 30, Profile: load(b, "")}, 0
 	for ; b.Loop(); cases++ {
-		if err := run.Case(cases).Steps(spec.Defaults(), func(vectors.Step) error { return nil }); err != nil {
-			b.Fatal(err)
-		}
+		require.NoError(b, run.Case(cases).Steps(spec.Defaults(), func(vectors.Step) error { return nil }))
 	}
 	b.ReportMetric(float64(cases*CaseRequests)/b.Elapsed().Seconds(), "requests/s")
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/paramfile"
@@ -69,27 +71,19 @@ func glob(t testing.TB, pattern string) []string {
 func readFile(t testing.TB, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return string(text)
 }
 
 func compile(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "t.toml")
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o666))
 	c, err := Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	var vector bytes.Buffer
 	w := vectors.NewWriter(&vector, c.Config)
-	if err := errors.Join(c.Steps(spec.Defaults(), w.Write), w.Flush()); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, errors.Join(c.Steps(spec.Defaults(), w.Write), w.Flush()))
 	return vector.String()
 }
 
@@ -97,16 +91,12 @@ func TestExamplesPassWithEveryParameterFile(t *testing.T) {
 	sets := []spec.Params{spec.Defaults()}
 	for _, path := range glob(t, examples+"params/*.toml") {
 		p, err := paramfile.Read(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		sets = append(sets, p)
 	}
 	for _, path := range glob(t, examples+"*.toml") {
 		c, err := Load(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		for _, p := range sets {
 			if err := play(c, p); err != nil {
 				t.Errorf("%s with %v: %v", path, p, err)
@@ -130,12 +120,8 @@ func TestTheManualsScenariosPass(t *testing.T) {
 func TestCompiledVectorStandsAlone(t *testing.T) {
 	vector := compile(t, "[config]\nlogs = 2\n"+readFile(t, examples+"hashtable.toml"))
 	c, err := vectors.Parse("t.vec", []byte(vector))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := play(c, spec.Defaults()); err != nil {
-		t.Error(err)
-	}
+	require.NoError(t, err)
+	assert.NoError(t, play(c, spec.Defaults()))
 	for _, want := range []string{"config logs=2\n", "# map table\n", "# put at table+0x40 from nic\n", "# answer to the flush at fence from nic on line "} {
 		if !strings.Contains(vector, want) {
 			t.Errorf("the vector lacks %q", want)
@@ -365,9 +351,7 @@ func TestBadDeclarations(t *testing.T) {
 
 func TestParametersTooSmallAreBadInput(t *testing.T) {
 	c, err := Parse("t.toml", []byte(withSteps("heal = true")))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	p := spec.Defaults()
 	p.Logs = 0
 	if err, want := play(c, p), "t.toml:2: enable log inbox: there is no log 0 in a unit with logs = 0"; fmt.Sprint(err) != want {
@@ -411,9 +395,7 @@ func TestAScenarioWritesItsWaitLimitWhateverTheUnitResetsItTo(t *testing.T) {
 	const step = "\n[[step]]\nheal = true"
 	for unit, want := range map[string]uint64{"": 0, "unit.wait_limit = 700": 700} {
 		c, err := Parse("t.toml", []byte(unit+step))
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		var written []uint64
 		err = c.Steps(spec.Defaults(), func(s vectors.Step) error {
 			if s.Op == vectors.RegWrite && s.Addr == spec.RegWaitLimit {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
@@ -16,18 +18,14 @@ import (
 func params(t *testing.T, config vectors.Config) spec.Params {
 	t.Helper()
 	p, err := (&vectors.Case{Config: config}).Params(spec.Defaults())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return p
 }
 
 func mustSelect(t *testing.T, p spec.Params, names ...string) ([]*vectors.Case, []Skip) {
 	t.Helper()
 	cases, skipped, err := Select(p, names...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return cases, skipped
 }
 
@@ -45,9 +43,7 @@ func TestEveryCasePassesOnTheModel(t *testing.T) {
 		for _, c := range cases {
 			t.Run(name+"/"+c.Name, func(t *testing.T) {
 				unit, err := model.New(p)
-				if err != nil {
-					t.Fatal(err)
-				}
+				require.NoError(t, err)
 				err = vectors.Play(c, unit)
 				if unmet, ok := errors.AsType[*vectors.Unmet](err); ok {
 					t.Fatalf("%s:%d: %s: %v", c.File, unmet.Want.Line, unmet.Want.Comment, err)
@@ -66,9 +62,7 @@ func TestEveryQueueWrapsOnTheModel(t *testing.T) {
 			r.lapsQueue(qs)
 		}
 	}}.build("laps")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	unit, err := model.New(spec.Defaults())
 	if err == nil {
 		err = vectors.Play(c, unit)
@@ -99,9 +93,7 @@ func TestStepsAreValidAndPointIntoTheirSource(t *testing.T) {
 	cases, _ := mustSelect(t, spec.Defaults())
 	for _, c := range cases {
 		source, err := os.ReadFile(filepath.Join("..", "..", c.File))
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		lines, placed := strings.Count(string(source), "\n"), 0
 		err = c.Steps(spec.Defaults(), func(s vectors.Step) error {
 			if s.Line > lines {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif/coverage/internal/code"
 )
@@ -27,9 +28,7 @@ func toyCollector(t *testing.T) *Collector {
 	c := &Collector{sources: map[string][]byte{"toy.v": []byte(toySource)}}
 	for _, text := range toyRuns {
 		var run code.Coverage
-		if err := run.Read(code.NewDesign("top", c.sources), text); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, run.Read(code.NewDesign("top", c.sources), text))
 		c.code.Add(&run)
 	}
 	return c
@@ -43,9 +42,7 @@ points = ["leaf: else: if (x)  y = 1;", "leaf: if: gone"]
 reason = "tied off"
 points = ["le*.x[1:2]"]
 `))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	r := toyCollector(t).Totals(waivers)
 	got := []any{r.Line.Count, r.Line.Holes, r.Toggle.Count, r.Toggle.Holes, r.StaleWaivers}
 	want := []any{

@@ -4,13 +4,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 )
 
 func TestACaseRunsOnEveryDesignAndAProbeOnTheLastThatItFits(t *testing.T) {
 	all, err := Stimulus{Targets: []string{"smoke/put-get", "probes/pauses", "probes/wait-limit"}}.trials(KitDesigns())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	got := map[string][]int{}
 	for design, trials := range all {
 		for _, trial := range trials {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif"
 )
@@ -65,9 +66,7 @@ func TestTheControlMustPass(t *testing.T) {
 
 func TestOnlyAFailedCheckKills(t *testing.T) {
 	j, ran, err := scripted(t, script{1: "slow", 3: "slow"}, script{1: "fail", 4: "break", 5: "spin"}, script{1: "fail"}, script{0: "skip", 2: "fail"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for i, c := range []struct {
 		want Result
 		err  error

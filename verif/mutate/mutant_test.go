@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
@@ -19,9 +20,7 @@ import (
 func must[T any](v T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
 		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		return v
 	}
 }
@@ -47,9 +46,7 @@ func everySite(t *testing.T, p *population) []Mutant { return must(p.draw(1, len
 func folder(t *testing.T, files map[string][]byte) func(tool string, args ...string) string {
 	dir := t.TempDir()
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o666))
 	}
 	return func(tool string, args ...string) string {
 		t.Helper()

@@ -4,13 +4,13 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestTheManualNamesEveryProof(t *testing.T) {
 	page, err := os.ReadFile("../../docs/develop/proofs.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	_, claims, _ := strings.Cut(string(page), "## The claims")
 	for _, p := range Proofs() {
 		if !strings.Contains(claims, "`"+p.Name+"`") {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/golang/mock/gomock"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/internal/tool/mock_tool"
@@ -21,9 +22,7 @@ import (
 func defaultDesign(t *testing.T) design {
 	t.Helper()
 	d, _, err := load("")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return d
 }
 
@@ -88,14 +87,10 @@ func TestNothingPassesWithoutATrace(t *testing.T) {
 	p.depth = 2
 	p.bugs = append(slices.Clone(p.bugs), bug{name: "stale", module: "aa_invalidate", old: "no such text"})
 	d, err := defaultDesign(t).plant(p.bugs[0])
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	checks := func(d design, b *bug) []Check {
 		done, err := prover{tool.System{}, d, DefaultTimeout, t.TempDir()}.perform(t.Context(), task{&Result{Proof: p}, b})
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		return done.checks
 	}
 	all := slices.Concat(checks(d, nil), checks(defaultDesign(t), &p.bugs[0]), checks(d, &p.bugs[1]))

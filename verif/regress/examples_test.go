@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif/plan"
 )
@@ -11,9 +13,7 @@ import (
 func example(t *testing.T, name string) *Regression {
 	t.Helper()
 	r, err := Open("../../examples/regress/"+name+".toml", t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return r
 }
 
@@ -40,9 +40,7 @@ func TestTheSignOffRunsEveryCaseOfThePlan(t *testing.T) {
 		fits[c.Case] = fits[c.Case] || c.job.Unfit == ""
 	}
 	rules, err := plan.Rules()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for _, rule := range rules {
 		for _, name := range rule.Cases {
 			if !fits[name] {
@@ -76,12 +74,8 @@ func TestTheSoakHasBothExtremesOfEveryParameter(t *testing.T) {
 func TestTheQuickMatrixPasses(t *testing.T) {
 	r := example(t, "quick")
 	batch, err := r.Select(Selection{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := batch.Run(t.Context(), Local{}); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
+	require.NoError(t, batch.Run(t.Context(), Local{}))
 	if s, err := r.Summarize(false); err != nil || !s.OK || s.RandomRequests != 2000 {
 		t.Errorf("got %+v, %v", s, err)
 	}

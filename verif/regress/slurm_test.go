@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestOptionsForSbatchAreHonouredOrRefused(t *testing.T) {
@@ -16,26 +18,18 @@ func TestOptionsForSbatchAreHonouredOrRefused(t *testing.T) {
 		filepath.Join(dir, "sbatch"): "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$PATH/heard\"\n",
 		matrix:                       "[[test]]\nname = 't'\nraces = 20",
 	} {
-		if err := os.WriteFile(file, []byte(text), 0o777); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile(file, []byte(text), 0o777))
 	}
 	r, err := Open(matrix, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	batch, err := r.Select(Selection{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for options, want := range map[string]string{
 		"--array=1-8%2": "--array=1-8%2", "--array=%3": "--array=1-8%3", "-a 1-12%2": "--array=1-12%2", "-a1-50%2": "--array=1-20%2",
 		"--time=5": "--array=1-8", "--output=mine.log": "--output=mine.log",
 	} {
 		s := Slurm{Tasks: 8, Cores: 1, Options: strings.Fields(options)}
-		if err := s.TakeOptions(false); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, s.TakeOptions(false))
 		submitted := batch.Submit(t.Context(), s) // which fails, as no task runs
 		text, _ := os.ReadFile(heard)
 		name, _, _ := strings.Cut(want, "=")

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/verif/prove"
 	"github.com/aakit/aakit/verif/regress"
 )
@@ -14,18 +16,14 @@ import (
 func save(t *testing.T, name string, text []byte) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(file, text, 0o666); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(file, text, 0o666))
 	return file
 }
 
 func TestReadRefusesResultsThatDoNotBelongTogether(t *testing.T) {
 	asFile := func(name string, part any) string {
 		text, err := json.Marshal(part)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		return save(t, name, text)
 	}
 	for want, spoil := range map[string]func(*SignOff){
@@ -65,9 +63,7 @@ func TestReadRefusesWhatHoldsNoResults(t *testing.T) {
 
 func TestReadRefusesARepeatedKey(t *testing.T) {
 	text, err := json.Marshal(perfect(t).Proofs)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	twice := strings.Replace(string(text), `"status":`, `"status":"failed","status":`, 1)
 	if _, err := Read(Files{Proofs: save(t, "p.json", []byte(twice))}); err == nil || !strings.Contains(err.Error(), "is given twice") {
 		t.Errorf("got %v", err)

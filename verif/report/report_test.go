@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage"
 	"github.com/aakit/aakit/verif/mutate"
@@ -21,9 +23,7 @@ import (
 func perfect(t *testing.T) *SignOff {
 	t.Helper()
 	rules, err := plan.Rules()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	full := coverage.Measure{Name: "any", Count: coverage.Count{Total: 1, Covered: 1}, Met: true}
 	r := &SignOff{
 		Regression: &regress.Summary{OK: true, Sets: []regress.Set{{Origin: "kit"}}},
@@ -71,16 +71,12 @@ func (r *SignOff) skip(name string) {
 func render(t *testing.T, r *SignOff) (page string, junit junitSuites) {
 	t.Helper()
 	text, err := r.html(time.Time{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	document, err := r.junitXML()
 	if err == nil {
 		err = xml.Unmarshal(document, &junit)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return string(text), junit
 }
 
@@ -119,9 +115,7 @@ func TestOnlyFourWholePassesSignOff(t *testing.T) {
 func TestThePlanFollowsTheResults(t *testing.T) {
 	statuses := func(r *SignOff) map[string]Status {
 		sections, err := r.plan()
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		byID := map[string]Status{}
 		for _, s := range sections {
 			for _, rule := range s.Rules {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
@@ -15,9 +17,7 @@ import (
 
 func check(t *testing.T, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 }
 
 // export writes a bench with the cases that targets name, and a race. It returns a function that runs its script.

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/model"
 )
@@ -22,18 +24,14 @@ import (
 func save(t *testing.T, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 	return path
 }
 
 func open(t *testing.T, path string, base uint64) *Image {
 	t.Helper()
 	m, err := Open(path, base)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	t.Cleanup(func() { m.Close() })
 	return m
 }
@@ -110,9 +108,7 @@ func packed(t *testing.T, format string) string {
 	if format == "zip" {
 		archive = zip.NewWriter(&out)
 	}
-	if err := errors.Join(archive.AddFS(fstest.MapFS{"dump": {}}), archive.Close()); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, errors.Join(archive.AddFS(fstest.MapFS{"dump": {}}), archive.Close()))
 	return out.String()
 }
 
@@ -136,9 +132,7 @@ func TestOutsideFilesThatAreNoImages(t *testing.T) {
 func TestWritesLeaveTheFileAlone(t *testing.T) {
 	path := save(t, "dump", "0123456789")
 	m := open(t, path, 0x5000)
-	if err := m.Write(0x5002, []byte("ab")); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, m.Write(0x5002, []byte("ab")))
 	wantBytes(t, m, 0x5000, "01ab456789\x00")
 	wantBytes(t, open(t, path, 0), 0, "0123456789")
 	if err := m.Write(0x6000, []byte("ab")); !errors.Is(err, model.ErrUnbacked) {
@@ -149,9 +143,7 @@ func TestWritesLeaveTheFileAlone(t *testing.T) {
 func TestA64GiBDumpNeedsLittleMemory(t *testing.T) {
 	const size = 64 << 30
 	file, err := os.Create(filepath.Join(t.TempDir(), "dump.raw"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	defer file.Close()
 	if _, err := file.WriteAt([]byte("last"), size-4); err != nil {
 		t.Skip("the file system has no room for a sparse file:", err)

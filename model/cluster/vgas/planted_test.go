@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 var plant = flag.Bool("plant", false, "build each planted bug, and see that the seeded tests fail")
@@ -67,9 +69,7 @@ func runSeededTests(t *testing.T, file, text string) string {
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	config, _ := json.Marshal(map[string]any{"Replace": map[string]string{file: changed}}) // strings always marshal
 	for name, content := range map[string][]byte{changed: []byte(text), overlay: config} {
-		if err := os.WriteFile(name, content, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile(name, content, 0o666))
 	}
 	out, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-timeout=1m", "-run=^TestRandom|^TestRevocation|^TestGetsThatFight", ".").CombinedOutput()
 	return string(out) // a failure is what is wanted

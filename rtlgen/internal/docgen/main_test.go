@@ -3,13 +3,13 @@ package main
 import (
 	"fmt"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestTheManualIsCurrent(t *testing.T) {
 	stale, err := stalePages("../../../docs")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for path := range stale {
 		t.Errorf("%s is stale: run go generate ./...", path)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/golang/mock/gomock"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/cache"
 	"github.com/aakit/aakit/internal/source"
@@ -57,9 +58,7 @@ func (f *fakeTools) run(_ context.Context, c tool.Command) ([]byte, error) {
 
 func job(t *testing.T, verilog string, optimize bool) Job {
 	sources, err := source.Read("", map[string][]byte{source.ListName: []byte("top.v"), "top.v": []byte(verilog)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return Job{Sources: sources, Top: "top", Params: spec.Defaults(), Optimize: optimize}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -193,9 +195,7 @@ func playText(t *testing.T, steps string, f faulty) (err error) {
 	if err == nil {
 		f.Unit, err = OnModel(spec.Defaults())
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	_, err = play(c, &f)
 	return err
 }
@@ -358,15 +358,11 @@ func TestTheModelPassesGeneratedRacesAtAnyParameters(t *testing.T) {
 		{"logs": 1024, "haw": 52, "iova_bits": 57, "max_payload": 4096, "flush_slots": 1},
 	} {
 		p, err := (&vectors.Case{Config: config}).Params(spec.Defaults())
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		var met Tally
 		for n := range 2 * stimulus.Themes {
 			unit, err := OnModel(p)
-			if err != nil {
-				t.Fatal(err)
-			}
+			require.NoError(t, err)
 			j, err := play(stimulus.Case(2, n), unit)
 			if err != nil {
 				t.Fatalf("%v, race %d: %v", config, n, err)

@@ -7,13 +7,13 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func run(t *testing.T, s *Sim) {
 	t.Helper()
-	if err := s.Run(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, s.Run(t.Context()))
 }
 
 // Events schedule more, some for now. With the widest spread, moments outnumber

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
@@ -17,9 +19,7 @@ func sweepOnModel(t *testing.T) *Hits {
 	hits, p := new(Hits), spec.Defaults()
 	for _, c := range Sweep() {
 		unit, err := model.New(p)
-		if err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
 		s := NewSampler(p)
 		if err := c.Steps(p, vectors.NewPlayer(s.Watch(&clocked{Unit: unit})).Apply); err != nil {
 			t.Fatal(c.Name, err)
