@@ -32,8 +32,9 @@ func (u *Unit) perform(result []byte) {
 	}
 }
 
+// put writes each run of enabled bytes, and reports whether memory took them all.
 func (u *Unit) put(request *pcie_tlp.TLP, addr uint64) bool {
-	if request.Length > 2 { // no holes
+	if request.Length > 2 { // PCIe allows holes only in one or two DWs
 		first, size := request.Span()
 		lead := first - request.Addr
 		return u.ports.Write(addr+lead, request.Payload[lead:][:size])
@@ -52,6 +53,7 @@ func (u *Unit) put(request *pcie_tlp.TLP, addr uint64) bool {
 	return true
 }
 
+// get sends one completion for each piece, up to the first that memory fails.
 func (u *Unit) get(request *pcie_tlp.TLP, addr uint64, data []byte) bool {
 	for piece := range request.Split(pcie_tlp.Largest, u.regs.mps(), u.regs.rcb()) {
 		payload := data[piece.Offset:][:piece.Size]

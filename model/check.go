@@ -53,7 +53,7 @@ func (u *Unit) check(t *pcie_tlp.TLP) Row {
 		return RowMalformed
 	case t.Type.IsMessage() || t.Type.IsCompletion():
 		return RowIgnored
-	case t.Type.Kind() == 0,
+	case t.Type.Kind() == 0, // neither a put, a get nor an atomic
 		t.AT == spec.ATReserved,
 		t.AT == spec.ATTranslationRequest && writes,
 		t.AT != spec.ATUntranslated && !translating:
@@ -73,7 +73,7 @@ func (u *Unit) check(t *pcie_tlp.TLP) Row {
 	return RowUntranslated
 }
 
-// malformed picks, from all that PCIe forbids, what row 1 checks.
+// malformed picks, from all that PCIe forbids, what the unit checks.
 func (u *Unit) malformed(t *pcie_tlp.TLP) bool {
 	checked := pcie_tlp.UndefinedType | pcie_tlp.WrongSize | pcie_tlp.OverMPS |
 		pcie_tlp.CrossesPage | pcie_tlp.BadOperand | pcie_tlp.Misaligned

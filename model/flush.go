@@ -20,7 +20,7 @@ func (u *Unit) flush() {
 	f := accesslog.Flush{Request: t.TLP, Index: u.link.Taken, Log: t.Leaf.Log()}
 	f.Request.Payload = nil
 	t.IsFlush = true
-	if t.FlushStatus, t.Parked = u.logs.Start(&f); !t.Parked {
+	if t.FlushStatus, t.Parked = u.logs.StartFlush(&f); !t.Parked {
 		u.answerFlush(&f, t.FlushStatus)
 	}
 }

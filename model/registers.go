@@ -108,7 +108,7 @@ func (u *Unit) writeHalf(offset, half uint32) {
 		u.regs.WaitLimit = half
 	case offset == spec.RegLinkCtl:
 		mps := min(spec.LinkCtlMPS.Get(value), uint64(u.params.MaxMPS()))
-		u.regs.LinkCtl = value&(spec.LinkCtlRCB.Mask()|spec.LinkCtlIDO.Mask()|spec.LinkCtlID.Mask()) | spec.LinkCtlMPS.Put(mps)
+		u.regs.LinkCtl = value&spec.Mask(spec.LinkCtlRCB, spec.LinkCtlIDO, spec.LinkCtlID) | spec.LinkCtlMPS.Put(mps)
 	default:
 		u.remap.WriteReg(offset, half)
 	}

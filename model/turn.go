@@ -40,7 +40,7 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 	return true
 }
 
-// interruptRangeTurn is row 6 of §4.
+// interruptRangeTurn takes a request to the interrupt range that is no interrupt (§4).
 func (u *Unit) interruptRangeTurn() {
 	t := &u.turn
 	request := requestOf(&t.TLP)
@@ -56,7 +56,7 @@ func (u *Unit) interruptRangeTurn() {
 	}
 }
 
-// translatedTurn is row 9 of §4.
+// translatedTurn takes a request that needs translation (§4). It reports as takeTurn does.
 func (u *Unit) translatedTurn() bool {
 	t := &u.turn
 	request := requestOf(&t.TLP)
@@ -138,17 +138,17 @@ func (u *Unit) scratch() []byte {
 // fault records the fault of this turn, and refuses its request.
 func (u *Unit) fault(request vtd.Request) {
 	t := &u.turn
-	t.FaultRecorded = u.remap.Record(request, &t.Translation)
+	t.FaultRecorded = u.remap.RecordFault(request, &t.Translation)
 	status := spec.StatusUR
-	if t.TLP.IsTranslationRequest() && !slices.Contains(notForDevice, t.Fault) {
+	if t.TLP.IsTranslationRequest() && !slices.Contains(meansNoTranslations, t.Fault) {
 		status = spec.StatusCA
 	}
 	u.refuse(status)
 }
 
-// notForDevice are the faults that tell a device that it has no translations,
-// where the others tell of a broken table.
-var notForDevice = []spec.Fault{spec.FaultRootAbsent, spec.FaultContextAbsent, spec.FaultAddressType}
+// meansNoTranslations are the faults for which a translation request gets UR.
+// The others mean a broken table, and give CA.
+var meansNoTranslations = []spec.Fault{spec.FaultRootAbsent, spec.FaultContextAbsent, spec.FaultAddressType}
 
 func (u *Unit) refuseUnsupported() {
 	u.regs.Unsupported++

@@ -5,6 +5,7 @@
 // A request takes its turn, and finishes, inside the Send that brings it. Only
 // a wait on a full log and a parked flush outlast a call. Instances share
 // nothing, and once its buffers have grown a request allocates nothing.
+// docs/develop/model.md follows a request through the source.
 package model
 
 import (
@@ -24,7 +25,7 @@ type Unit struct {
 	options options
 
 	ports   ports.Ports
-	remap   *vtd.Unit
+	remap   *vtd.Unit // VT-d's half, which VT-d calls remapping
 	logs    *accesslog.Controller
 	regs    registers
 	link    link
@@ -95,7 +96,7 @@ func (u *Unit) ReadMem(addr uint64, data []byte) error {
 // WriteMem is the host's write to memory.
 func (u *Unit) WriteMem(addr uint64, data []byte) error {
 	u.quiesce()
-	u.anticipate()
+	u.anticipateBacklog()
 	return u.ports.HostWrite(addr, data)
 }
 
@@ -105,7 +106,7 @@ func (u *Unit) FailMem(f dut.Failure) error {
 		return err
 	}
 	u.quiesce()
-	u.anticipate()
+	u.anticipateBacklog()
 	u.ports.Failures = append(u.ports.Failures, f)
 	return nil
 }

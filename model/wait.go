@@ -36,7 +36,7 @@ func (u *Unit) Backlog() int { return int(u.link.Sent - u.link.Taken) }
 // offer gives the next TLP its turn, and reports false if it is left waiting (§8).
 func (u *Unit) offer(tlp []byte) bool {
 	before := u.outputSoFar()
-	for ; !u.takeTurn(tlp); before = u.outputSoFar() {
+	for !u.takeTurn(tlp) {
 		u.link.Waiting, u.link.Waited = true, true
 		if hook := u.options.trace.Wait; hook != nil {
 			hook(u.link.Taken, u.link.Log)
@@ -46,6 +46,7 @@ func (u *Unit) offer(tlp []byte) bool {
 			return false
 		}
 		u.timeOutWait()
+		before = u.outputSoFar() // the flushes that timed out are no part of this turn
 	}
 	if u.options.trace.Turn != nil {
 		u.traceTurn(before)
@@ -103,9 +104,9 @@ func (u *Unit) resume() {
 	}
 }
 
-// anticipate comes before the tables may change. It tells the stale-entry check
+// anticipateBacklog comes before the tables may change. It tells the stale-entry check
 // that a unit may have looked up every request in the backlog by now.
-func (u *Unit) anticipate() {
+func (u *Unit) anticipateBacklog() {
 	if u.options.onStale == nil {
 		return
 	}

@@ -2,8 +2,8 @@ package vtd
 
 import "github.com/aakit/aakit/spec"
 
-// faultLog is the ring of fault records, with FSTS and the fault event.
-type faultLog struct {
+// faultState is the ring of fault records, with FSTS and the fault event.
+type faultState struct {
 	Records    [][2]uint64
 	Pending    uint64 // bit n is record n's F
 	Next       uint8  // the record that the next fault takes
@@ -13,9 +13,9 @@ type faultLog struct {
 	Event      event
 }
 
-// Record enters the fault of t in the fault records. It reports false if FPD
+// RecordFault enters the fault of t in the fault records. It reports false if FPD
 // hid the fault or the records had overflowed.
-func (u *Unit) Record(r Request, t *Translation) bool {
+func (u *Unit) RecordFault(r Request, t *Translation) bool {
 	f := &u.faults
 	if t.FPD || f.Overflow {
 		return false
@@ -57,30 +57,30 @@ func (u *Unit) raiseFaultEvent() {
 	}
 }
 
-func (f *faultLog) anyCause() bool { return f.Pending != 0 || f.Overflow || f.QueueError }
+func (f *faultState) anyCause() bool { return f.Pending != 0 || f.Overflow || f.QueueError }
 
 // causeCleared withdraws a held event once no cause is left.
-func (f *faultLog) causeCleared() { f.Event.Pending = f.Event.Pending && f.anyCause() }
+func (f *faultState) causeCleared() { f.Event.Pending = f.Event.Pending && f.anyCause() }
 
-func (f *faultLog) status() uint64 {
+func (f *faultState) status() uint64 {
 	return spec.FstsPFO.If(f.Overflow) | spec.FstsPPF.If(f.Pending != 0) |
 		spec.FstsIQE.If(f.QueueError) | spec.FstsFRI.Put(uint64(f.First))
 }
 
-func (f *faultLog) writeStatus(value uint64) {
+func (f *faultState) writeStatus(value uint64) {
 	f.Overflow = f.Overflow && !spec.FstsPFO.IsSet(value)
 	f.QueueError = f.QueueError && !spec.FstsIQE.IsSet(value)
 	f.causeCleared()
 }
 
 // locate finds the record, and the offset in it, of an 8-byte register.
-func (f *faultLog) locate(offset uint32) (n, reg uint32, ok bool) {
+func (f *faultState) locate(offset uint32) (n, reg uint32, ok bool) {
 	offset -= spec.FaultRecordBase
 	n = offset / spec.FaultRecordStride
 	return n, offset % spec.FaultRecordStride, n < uint32(len(f.Records))
 }
 
-func (f *faultLog) readRecord(offset uint32) uint64 {
+func (f *faultState) readRecord(offset uint32) uint64 {
 	switch n, reg, ok := f.locate(offset); {
 	case !ok:
 		return 0
@@ -91,7 +91,7 @@ func (f *faultLog) readRecord(offset uint32) uint64 {
 	}
 }
 
-func (f *faultLog) writeRecord(offset uint32, value uint64) {
+func (f *faultState) writeRecord(offset uint32, value uint64) {
 	if n, reg, ok := f.locate(offset); ok && reg == spec.FrcdHi && spec.FrcdF.IsSet(value) {
 		f.Pending &^= 1 << n
 		f.causeCleared()

@@ -3,6 +3,7 @@ package vtd
 import (
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vtd/internal/cache"
+	"github.com/aakit/aakit/vtd/tables"
 )
 
 // invalidateContexts reports whether the invalidation was valid, and so done.
@@ -32,8 +33,8 @@ func (u *Unit) invalidatePages(granularity uint64, domain uint16, pages uint64) 
 		return false
 	}
 	u.small.Invalidate(s, 1)
-	u.large.Invalidate(s, 2)
-	u.upper.Invalidate(s, upperLevel)
+	u.large.Invalidate(s, tables.HighestLeafLevel) // it has one set, so the level does not matter
+	u.walkCache.Invalidate(s, walkCacheLevel)
 	if u.shadow != nil {
 		u.shadow.InvalidatePages(s)
 	}

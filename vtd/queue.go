@@ -8,8 +8,8 @@ import (
 // queue is the invalidation queue's registers.
 type queue struct {
 	Head, Tail uint64 // in slots
-	Place      uint64 // IQA
-	WaitDone   bool   // ICS.IWC
+	IQA        uint64
+	WaitDone   bool // ICS.IWC
 	Event      event
 }
 
@@ -37,9 +37,13 @@ func (u *Unit) runQueue() {
 		return
 	}
 	q := &u.queue
-	slots := uint64(spec.QueueMinSlots) << spec.IqaQS.Get(q.Place)
-	for q.Tail >= slots || q.Head != q.Tail {
-		if q.Tail >= slots || !u.runDescriptor(q.Place&spec.IqaBase.Mask()+q.Head*spec.DescriptorBytes) {
+	slots := uint64(spec.QueueMinSlots) << spec.IqaQS.Get(q.IQA)
+	if q.Tail >= slots {
+		u.raiseQueueError()
+		return
+	}
+	for q.Head != q.Tail {
+		if !u.runDescriptor(q.IQA&spec.IqaBase.Mask() + q.Head*spec.DescriptorBytes) {
 			u.raiseQueueError()
 			return
 		}
@@ -49,7 +53,7 @@ func (u *Unit) runQueue() {
 
 // runDescriptor reports whether the descriptor at addr was readable and valid.
 func (u *Unit) runDescriptor(addr uint64) bool {
-	if spec.IqaDW.IsSet(u.queue.Place) || !u.root.Legacy() || !u.bus.Load(u.hostAddr(addr), u.descriptor[:]) {
+	if spec.IqaDW.IsSet(u.queue.IQA) || !u.root.Legacy() || !u.bus.Load(u.hostAddr(addr), u.descriptor[:]) {
 		return false
 	}
 	lo, hi := u.descriptor[0], u.descriptor[1]
@@ -67,7 +71,14 @@ func (u *Unit) runDescriptor(addr uint64) bool {
 		return u.invalidatePages(granularity, domain, hi)
 	case spec.DescIsIec:
 		return !spec.IecDescG.IsSet(lo) || spec.IecDescIM.Get(lo) <= spec.MaxIndexMask
+	case spec.DescIsWait:
+		u.runWait(lo, hi)
 	}
+	return true
+}
+
+// runWait signals at once, since all earlier work is over.
+func (u *Unit) runWait(lo, hi uint64) {
 	if spec.WaitDescSW.IsSet(lo) {
 		u.bus.Store(u.hostAddr(hi), uint32(spec.WaitDescData.Get(lo)))
 	}
@@ -75,5 +86,4 @@ func (u *Unit) runDescriptor(addr uint64) bool {
 		u.queue.WaitDone = true
 		u.queue.Event.raise(u.bus)
 	}
-	return true
 }

@@ -48,7 +48,7 @@ func (u *Unit) readWide(offset uint32) uint64 {
 	case spec.RegIQT:
 		return spec.QueueSlot.Put(u.queue.Tail)
 	case spec.RegIQA:
-		return u.queue.Place
+		return u.queue.IQA
 	case spec.RegIVA:
 		return u.regs.IVA
 	case spec.RegIOTLB:
@@ -84,7 +84,7 @@ func (u *Unit) WriteReg(offset, value uint32) {
 		u.queue.Tail = spec.QueueSlot.Get(uint64(value))
 		u.runQueue()
 	case spec.RegIQA, spec.RegIQA + halves.Upper:
-		u.queue.Place = u.hostAddr(halves.Set(u.queue.Place, offset, value)) & spec.Mask(spec.IqaBase, spec.IqaDW, spec.IqaQS)
+		u.queue.IQA = u.hostAddr(halves.Set(u.queue.IQA, offset, value)) & spec.Mask(spec.IqaBase, spec.IqaDW, spec.IqaQS)
 	case spec.RegIVA, spec.RegIVA + halves.Upper:
 		u.regs.IVA = halves.Set(u.regs.IVA, offset, value)
 	case spec.RegIOTLB + halves.Upper:

@@ -8,7 +8,7 @@ import (
 )
 
 func (r *rig) fault(addr uint64) bool {
-	return r.Record(Request{Addr: addr, Requester: device, Access: Atomic}, &Translation{Fault: spec.FaultReadDenied})
+	return r.RecordFault(Request{Addr: addr, Requester: device, Access: Atomic}, &Translation{Fault: spec.FaultReadDenied})
 }
 
 func (r *rig) expect(t *testing.T, offset, want uint32) {

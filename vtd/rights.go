@@ -19,7 +19,9 @@ const (
 )
 
 // String names the access.
-func (a Access) String() string { return name([]string{"put", "get", "atomic", "zero-length get"}, a) }
+func (a Access) String() string {
+	return nameOf([]string{"put", "get", "atomic", "zero-length get"}, a)
+}
 
 // Outcome is what §6 makes of an access. It is 0 if a fault came first.
 type Outcome uint8
@@ -37,7 +39,7 @@ const (
 var outcomeNames = []string{"undecided", "allowed", "logged", "redirected", "refused but logged", "flush", "denied"}
 
 // String names the outcome.
-func (o Outcome) String() string { return name(outcomeNames, o) }
+func (o Outcome) String() string { return nameOf(outcomeNames, o) }
 
 // ReachesMemory reports whether the access is allowed, with or without a record.
 func (o Outcome) ReachesMemory() bool { return o == Allowed || o == Logged }
@@ -58,13 +60,14 @@ var outcomes = func() (table [accessCount][1 << 2][1 << 7]Outcome) {
 	return table
 }()
 
+// outcomeOf is decide, by table. The remainders only spare the checks of bounds.
 func outcomeOf(access Access, leaf tables.Node) Outcome {
 	return outcomes[access%accessCount][leaf.Granted%(1<<2)][leaf.Rights%(1<<7)]
 }
 
 // decide is the table of §6.
 func decide(access Access, leaf tables.Node) Outcome {
-	aboveR, aboveW := leaf.Above(spec.PteR), leaf.Above(spec.PteW)
+	aboveR, aboveW := leaf.GrantedAbove(spec.PteR), leaf.GrantedAbove(spec.PteW)
 	r, w := leaf.Has(spec.PteR), leaf.Has(spec.PteW)
 	rl, wl := leaf.Has(spec.PteRL), leaf.Has(spec.PteWL)
 	switch {
@@ -82,6 +85,8 @@ func decide(access Access, leaf tables.Node) Outcome {
 	return Denied
 }
 
+// choose combines the two questions of §6. Being logged but not allowed has
+// another name for each kind of access, which is onlyLogged.
 func choose(allowed, logged bool, onlyLogged Outcome) Outcome {
 	switch {
 	case allowed && logged:
@@ -96,7 +101,7 @@ func choose(allowed, logged bool, onlyLogged Outcome) Outcome {
 
 // denial is the fault of a denied access (step 6).
 func denial(access Access, leaf tables.Node) spec.Fault {
-	if access == Put || access == Atomic && !(leaf.Above(spec.PteW) && leaf.Has(spec.PteW)) {
+	if access == Put || access == Atomic && !(leaf.GrantedAbove(spec.PteW) && leaf.Has(spec.PteW)) {
 		return spec.FaultWriteDenied
 	}
 	return spec.FaultReadDenied

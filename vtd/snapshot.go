@@ -18,8 +18,8 @@ func (u *Unit) Save() snapshot.Remap {
 			Records: f.Records, Pending: f.Pending, Next: f.Next, First: f.First,
 			Overflow: f.Overflow, QueueError: f.QueueError, Event: snapshot.Event(f.Event),
 		},
-		Queue:    snapshot.Queue{Head: q.Head, Tail: q.Tail, Place: q.Place, WaitDone: q.WaitDone, Event: snapshot.Event(q.Event)},
-		Contexts: u.contexts.Save(), Small: u.small.Save(), Large: u.large.Save(), Upper: u.upper.Save(),
+		Queue:    snapshot.Queue{Head: q.Head, Tail: q.Tail, Place: q.IQA, WaitDone: q.WaitDone, Event: snapshot.Event(q.Event)},
+		Contexts: u.contexts.Save(), Small: u.small.Save(), Large: u.large.Save(), Upper: u.walkCache.Save(),
 	}
 	if u.shadow != nil {
 		s.Shadow = u.shadow.Save()
@@ -36,9 +36,9 @@ func (u *Unit) Restore(s snapshot.Remap) error {
 	}
 	restored := New(u.params, u.bus, u.options)
 	restored.regs, restored.root, restored.counts = registers(s.Registers), tables.Root(s.Root), Counters(s.Counters)
-	restored.faults = faultLog{f.Records, f.Pending, f.Next, f.First, f.Overflow, f.QueueError, event(f.Event)}
+	restored.faults = faultState{f.Records, f.Pending, f.Next, f.First, f.Overflow, f.QueueError, event(f.Event)}
 	restored.queue = queue{q.Head, q.Tail, q.Place, q.WaitDone, event(q.Event)}
-	err := cmp.Or(restored.contexts.Restore(s.Contexts), restored.small.Restore(s.Small), restored.large.Restore(s.Large), restored.upper.Restore(s.Upper))
+	err := cmp.Or(restored.contexts.Restore(s.Contexts), restored.small.Restore(s.Small), restored.large.Restore(s.Large), restored.walkCache.Restore(s.Upper))
 	if err == nil && restored.shadow != nil {
 		err = restored.shadow.Restore(s.Shadow)
 	}

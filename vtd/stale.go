@@ -58,6 +58,6 @@ func (u *Unit) checkStale(r Request) {
 
 func (r Request) faultsOn(leaf tables.Node) bool {
 	var t Translation
-	t.judge(r, leaf)
+	t.checkLeaf(r, leaf)
 	return t.Fault != spec.FaultNone
 }

@@ -1,119 +1,108 @@
 package vtd
 
 import (
-	"fmt"
-
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vtd/internal/cache"
 	"github.com/aakit/aakit/vtd/tables"
 )
 
-// Request is what translation needs to know of an access.
-type Request struct {
-	Addr      uint64
-	Requester spec.SID
-	Access    Access
-	AT        uint8
-}
+// walkCacheLevel is the level whose entries are cached although they are no leaves.
+const walkCacheLevel = 2
 
-// Step is a step of §5.
-type Step uint8
-
-// The steps, with their numbers in §5.
-const (
-	StepContext Step = 1 + iota
-	StepAddressType
-	StepPassThrough
-	StepWidth
-	StepWalk
-	StepRights
-	StepInterruptRange
-	StepLog // left to the caller of Translate, which has the logs
-)
-
-var stepNames = []string{
-	"not translated", "root and context entries", "address type", "pass-through",
-	"address width", "walk", "rights", "interrupt range", "log check",
-}
-
-// String says what the step checks.
-func (s Step) String() string { return name(stepNames, s) }
-
-func name[T ~uint8](names []string, value T) string {
-	if int(value) < len(names) {
-		return names[value]
+// Translate takes r through steps 1 to 7 of §5, whether or not translation is
+// on. It uses and fills the caches, but leaves recording a fault to RecordFault.
+func (u *Unit) Translate(r Request, t *Translation) {
+	if u.shadow != nil {
+		u.checkStale(r)
 	}
-	return fmt.Sprintf("unknown (%d)", uint8(value))
-}
 
-// Translation is what the tables say of a request.
-type Translation struct {
-	Addr    uint64      // in host memory, if there is a leaf or the context passes through
-	Leaf    tables.Node // zero if there is none
-	Domain  uint16
-	Step    Step       // the step that decided
-	Outcome Outcome    // of §6; a fault from a later step overrules it
-	Fault   spec.Fault // whether or not it is recorded
-	FPD     bool       // the context hides its faults
-}
-
-// Walk takes r through steps 1 to 7 of §5 as a unit without caches would, and
-// leaves the entries that it read in path.
-func Walk(w *tables.Walker, root tables.Root, r Request, path *tables.Path) (t Translation) {
-	w.FindContext(root, r.Requester, path)
-	if t.admit(r, &path.Context, path.Fault, w.HAW()) {
-		w.FindPage(path.Context.Top(), r.Addr, path)
-		t.conclude(r, path)
+	ctx, fault := &u.path.Context, spec.FaultNone // where a miss leaves it
+	if hit := u.contexts.Find(r.Requester); hit != nil {
+		u.counts.ContextHits++
+		ctx = &hit.Context
+		if u.options.OnEntry != nil {
+			u.options.OnEntry(hit.Entry)
+		}
+	} else {
+		fault = u.fetchContext(r.Requester)
 	}
-	return t
+	if !t.checkContext(r, ctx, fault, u.params.HAW) {
+		return
+	}
+
+	hit := u.small.Find(cache.KeyOf(ctx.Domain, 1, r.Addr))
+	for level := uint8(2); hit == nil && level <= tables.HighestLeafLevel; level++ {
+		hit = u.large.Find(cache.KeyOf(ctx.Domain, level, r.Addr))
+	}
+	if hit == nil {
+		u.fetchPage(r, ctx, t)
+		return
+	}
+	u.counts.IOTLBHits++
+	u.traceHit(hit)
+	t.checkLeaf(r, hit.Node)
 }
 
-// walks reports whether r passes steps 2 to 4, and so needs the paging tables of ctx.
-func (r Request) walks(ctx *tables.Context) bool {
-	return r.AT == spec.ATUntranslated && !ctx.PassThrough && ctx.Holds(r.Addr)
+// fetchContext serves a miss of the context cache, and leaves the context in u.path.
+func (u *Unit) fetchContext(requester spec.SID) spec.Fault {
+	u.counts.ContextMisses++
+	u.walker.FindContext(u.root, requester, &u.path)
+	u.noteReads()
+	if u.path.Fault == spec.FaultNone {
+		u.contexts.Fill(requester, u.path.Context, u.path.Entries[tables.ContextIndex])
+	}
+	return u.path.Fault
 }
 
-// admit starts t from the result of step 1, and takes it through steps 2 to 4.
-// It reports true if they leave r undecided.
-func (t *Translation) admit(r Request, ctx *tables.Context, fault spec.Fault, haw int) bool {
-	*t = Translation{}
-	t.Domain, t.FPD = ctx.Domain, ctx.FPD
+// fetchPage serves a miss of the IOTLB.
+func (u *Unit) fetchPage(r Request, ctx *tables.Context, t *Translation) {
+	u.counts.IOTLBMisses++
+	from := ctx.Top()
+	if hit := u.walkCache.Find(cache.KeyOf(ctx.Domain, walkCacheLevel, r.Addr)); hit != nil {
+		u.traceHit(hit)
+		from = hit.Node
+	}
+	path := &u.path
+	path.Restart(*ctx)
+	u.walker.FindPage(from, r.Addr, path)
+	u.noteReads()
+	t.checkWalk(r, path)
+
+	for i, n := range path.Nodes {
+		if pages := u.cacheFor(n, t.Fault); pages != nil {
+			pages.Fill(cache.KeyOf(t.Domain, n.Level, r.Addr), n, &path.Entries[i])
+		}
+	}
+	if t.Fault == spec.FaultContextInvalid { // the top table is unreadable, so the context must not stay cached
+		u.invalidateContexts(cache.ContextScope{Granularity: spec.GranSelective, Requester: r.Requester})
+	}
+}
+
+// cacheFor returns the cache, if any, that keeps a node of a walk whose request ended in fault.
+func (u *Unit) cacheFor(n tables.Node, fault spec.Fault) *cache.Pages {
 	switch {
-	case fault != spec.FaultNone:
-		t.Step, t.Fault = StepContext, fault
-	case r.walks(ctx):
-		return true
-	case r.AT != spec.ATUntranslated:
-		t.Step, t.Fault = StepAddressType, spec.FaultAddressType
-	case !ctx.PassThrough:
-		t.Step, t.Fault = StepWidth, spec.FaultAddressWidth
-	case !ctx.Holds(r.Addr) || r.Addr>>haw != 0:
-		t.Step, t.Fault = StepPassThrough, spec.FaultAddressWidth
-	default:
-		t.Step, t.Outcome, t.Addr = StepPassThrough, Allowed, r.Addr
+	case n.IsTable() && n.Level == walkCacheLevel:
+		return &u.walkCache
+	case n.IsTable() || fault != spec.FaultNone:
+		return nil
+	case n.Level == 1:
+		return &u.small
 	}
-	return false
+	return &u.large
 }
 
-// conclude ends t from the result of step 5.
-func (t *Translation) conclude(r Request, path *tables.Path) {
-	switch leaf := path.Leaf(); {
-	case leaf.IsLeaf:
-		t.judge(r, leaf)
-	case path.Fault != spec.FaultNone:
-		t.Step, t.Fault = StepWalk, path.Fault
-	default: // an entry is absent
-		t.Step, t.Outcome, t.Fault = StepWalk, Denied, denial(r.Access, leaf)
+// noteReads counts and traces the entries of u.path.
+func (u *Unit) noteReads() {
+	u.counts.WalkReads += uint64(len(u.path.Entries))
+	if u.options.OnEntry != nil {
+		for _, e := range u.path.Entries {
+			u.options.OnEntry(e)
+		}
 	}
 }
 
-// judge takes r through steps 6 and 7.
-func (t *Translation) judge(r Request, leaf tables.Node) {
-	t.Leaf, t.Addr = leaf, leaf.Addr|r.Addr&(leaf.Size()-1)
-	t.Step, t.Outcome = StepRights, outcomeOf(r.Access, leaf)
-	switch {
-	case t.Outcome == Denied:
-		t.Fault = denial(r.Access, leaf)
-	case spec.InInterruptRange(t.Addr) && t.Outcome.ReachesMemory():
-		t.Step, t.Fault = StepInterruptRange, spec.FaultInterruptRange
+func (u *Unit) traceHit(hit *cache.Line) {
+	if u.options.OnEntry != nil {
+		u.options.OnEntry(hit.Entry())
 	}
 }

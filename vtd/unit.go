@@ -2,6 +2,7 @@
 // with Active Access's bits in its entries. It translates requests, records
 // faults, runs invalidations and holds VT-d's registers. It knows nothing of
 // TLPs or logs, and leaves the formats of the tables to package tables.
+// Unit.Translate is the place to start reading.
 //
 // Section and step numbers refer to docs/architecture.md.
 package vtd
@@ -33,7 +34,7 @@ const (
 )
 
 // String names the policy.
-func (p Policy) String() string { return name([]string{"round-robin", "lru", "random"}, p) }
+func (p Policy) String() string { return nameOf([]string{"round-robin", "lru", "random"}, p) }
 
 // Options are the choices that are not parameters of the hardware.
 type Options struct {
@@ -64,27 +65,27 @@ type Unit struct {
 
 	regs   registers
 	root   tables.Root
-	faults faultLog
+	faults faultState
 	queue  queue
 	counts Counters
 
-	contexts cache.Contexts
-	small    cache.Pages   // 4K leaves
-	large    cache.Pages   // 2M and 1G leaves
-	upper    cache.Pages   // level-2 entries that point to a table
-	shadow   *stale.Shadow // nil unless the stale-entry check is on
+	contexts  cache.Contexts
+	small     cache.Pages   // 4K leaves
+	large     cache.Pages   // 2M and 1G leaves
+	walkCache cache.Pages   // level-2 entries that point to a table
+	shadow    *stale.Shadow // all that any cache might hold; nil unless the stale-entry check is on
 }
 
 // New returns a unit as it is after reset. The parameters must be valid.
 func New(p spec.Params, bus Bus, options Options) *Unit {
 	u := &Unit{
 		params: p, options: options, bus: bus, walker: tables.NewWalker(p, bus),
-		faults:   faultLog{Records: make([][2]uint64, p.FaultRecords), Event: event{Masked: true}},
-		queue:    queue{Event: event{Masked: true}},
-		contexts: cache.NewContexts(p.ContextEntries),
-		small:    cache.NewPages(p.IOTLBSets, p.IOTLBWays, cache.Policy(options.Policy)),
-		large:    cache.NewPages(1, p.LargeEntries, cache.Policy(options.Policy)),
-		upper:    cache.NewPages(p.WalkEntries, 1, cache.RoundRobin),
+		faults:    faultState{Records: make([][2]uint64, p.FaultRecords), Event: event{Masked: true}},
+		queue:     queue{Event: event{Masked: true}},
+		contexts:  cache.NewContexts(p.ContextEntries),
+		small:     cache.NewPages(p.IOTLBSets, p.IOTLBWays, cache.Policy(options.Policy)),
+		large:     cache.NewPages(1, p.LargeEntries, cache.Policy(options.Policy)),
+		walkCache: cache.NewPages(p.WalkEntries, 1, cache.RoundRobin),
 	}
 	if options.OnStale != nil {
 		u.shadow = stale.New(u.walker)

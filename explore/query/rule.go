@@ -154,7 +154,7 @@ func whyRights(a *account) string {
 	need := needs[t.Access]
 	leaf := fmt.Sprintf("the %s page has %s", explain.Size(t.Leaf.Size()), rightsText(uint64(t.Leaf.Rights)))
 	for _, bit := range need.bits {
-		if !t.Leaf.Above(bit) {
+		if !t.Leaf.GrantedAbove(bit) {
 			return fmt.Sprintf("%s, but %s lacks %s", leaf, withholder(a.Walk, bit), rightsText(bit.Mask()))
 		}
 	}

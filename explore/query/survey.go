@@ -102,10 +102,10 @@ func (s *survey) slots(ctx tables.Context, table tables.Node, iova uint64, visit
 func usableRights(leaf tables.Node) uint64 {
 	forPuts := spec.Mask(spec.PteW, spec.PteWL, spec.PteWLD)
 	rights := uint64(leaf.Rights)
-	if !leaf.Above(spec.PteW) {
+	if !leaf.GrantedAbove(spec.PteW) {
 		rights &^= forPuts
 	}
-	if !leaf.Above(spec.PteR) {
+	if !leaf.GrantedAbove(spec.PteR) {
 		rights &= forPuts
 	}
 	return rights

@@ -2,7 +2,7 @@ package tables
 
 import "github.com/aakit/aakit/spec"
 
-// Context is what counts of a context entry.
+// Context is a context entry, decoded.
 type Context struct {
 	Table       uint64 // address of the top paging table; 0 in pass-through
 	Domain      uint16

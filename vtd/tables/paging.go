@@ -8,7 +8,8 @@ const (
 	MostLevels       = 5
 )
 
-// Shift is how many address bits one entry of the level spans.
+// Shift is how many address bits one entry of the level spans. The remainder
+// changes no result: it spares each shift by it a test for 64 or more.
 func Shift(level int) uint { return uint(spec.PageShift+spec.LevelBits*(level-1)) % 64 }
 
 // Index is the number of the entry for addr in a table of the level.
@@ -20,8 +21,8 @@ var (
 	allRights = readWrite | uint8(spec.Mask(spec.PteWL, spec.PteWLD, spec.PteRL, spec.PteRLD, spec.PteFL))
 )
 
-// Node is what counts of a good paging entry and of the entries above it. The
-// zero Node stands for an entry that is absent or faulty.
+// Node is a good paging entry, decoded, with the rights of the entries above it.
+// The zero Node stands for an entry that is absent or faulty.
 type Node struct {
 	Addr    uint64 // of the page, or of the next table
 	IUID    uint16 // the log of an active page
@@ -41,8 +42,8 @@ func (n Node) IsTable() bool { return n.Present() && !n.IsLeaf }
 // active context does a leaf have more than R and W.
 func (n Node) Has(right spec.Field) bool { return right.IsSet(uint64(n.Rights)) }
 
-// Above reports whether every level above a leaf grants spec.PteR or spec.PteW.
-func (n Node) Above(right spec.Field) bool { return right.IsSet(uint64(n.Granted)) }
+// GrantedAbove reports whether every level above a leaf grants spec.PteR or spec.PteW.
+func (n Node) GrantedAbove(right spec.Field) bool { return right.IsSet(uint64(n.Granted)) }
 
 // Log is the number of a leaf's log.
 func (n Node) Log() int { return int(n.IUID) }
@@ -71,7 +72,7 @@ func (w *Walker) decodePaging(e *Entry, ctx *Context, above Node) (Node, spec.Fa
 		n.Rights, n.IUID = uint8(word)&allRights, uint16(spec.PteIUID.Get(word))
 	}
 	switch {
-	case n.Rights == 0:
+	case n.Rights == 0: // absent
 		return Node{}, spec.FaultNone
 	case word&w.pagingReserved(n) != 0 || n.rightsConflict():
 		return Node{}, spec.FaultPagingReserved

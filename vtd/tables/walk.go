@@ -35,7 +35,7 @@ func (w *Walker) HAW() int { return bits.TrailingZeros64(w.beyondHAW) }
 // Path is what a walk has read and found. Reusing one saves allocations.
 type Path struct {
 	Entries []Entry    // in the order read
-	Context Context    // its FPD counts even where FindContext faults
+	Context Context    // where FindContext faults, only its FPD is set
 	Nodes   []Node     // one for each good paging entry, from the top down
 	Fault   spec.Fault // an absent paging entry is none, since the reason depends on the access
 }
@@ -78,11 +78,12 @@ func (w *Walker) FindContext(root Root, requester spec.SID, path *Path) {
 // FindPage is step 5. It takes path on towards the page of addr, starting below
 // the node from: the context's Top, or one that an earlier walk found.
 func (w *Walker) FindPage(from Node, addr uint64, path *Path) {
-	for above := from; above.IsTable(); {
-		level := above.Level - 1
-		entry := w.read(path, Table(level), above.Addr+spec.PagingBytes*Index(int(level), addr))
-		if above, path.Fault = w.decodePaging(entry, &path.Context, above); above.Present() {
-			path.Nodes = append(path.Nodes, above)
+	for node := from; node.IsTable(); {
+		level := node.Level - 1
+		entry := w.read(path, Table(level), node.Addr+spec.PagingBytes*Index(int(level), addr))
+		node, path.Fault = w.decodePaging(entry, &path.Context, node)
+		if node.Present() {
+			path.Nodes = append(path.Nodes, node)
 		}
 	}
 }

@@ -85,8 +85,8 @@ func (c *Controller) Refuses(n, size int) bool {
 // GiveUp ends a wait on log n that has reached WAIT_LIMIT.
 func (c *Controller) GiveUp(n int) { c.Logs[n].Status |= spec.LogStatusLost.Mask() }
 
-// poll sends the log's interrupt if it is armed and has a reason.
-func (c *Controller) poll(l *Log) {
+// interruptIfDue sends the log's interrupt if it is armed and has a reason.
+func (c *Controller) interruptIfDue(l *Log) {
 	if !l.Armed {
 		return
 	}

@@ -14,9 +14,9 @@ type Flush struct {
 	Dropped uint32 // DROPPED at its turn
 }
 
-// Start marks f's place in its log. It parks a copy of f, or returns the status
+// StartFlush marks f's place in its log. It parks a copy of f, or returns the status
 // with which f completes at once.
-func (c *Controller) Start(f *Flush) (status spec.FlushStatus, parked bool) {
+func (c *Controller) StartFlush(f *Flush) (status spec.FlushStatus, parked bool) {
 	l := &c.Logs[f.Log]
 	f.Mark, f.Dropped = l.Claimed, l.Dropped
 	switch {
@@ -29,7 +29,7 @@ func (c *Controller) Start(f *Flush) (status spec.FlushStatus, parked bool) {
 	}
 	c.Parked = append(c.Parked, *f)
 	l.Flushes++
-	c.poll(l)
+	c.interruptIfDue(l)
 	return 0, true
 }
 

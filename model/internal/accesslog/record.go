@@ -67,7 +67,7 @@ func (c *Controller) Append(n int, h *Header, data []byte, p *Placement) {
 		}
 	}
 	if l.Armed {
-		c.poll(l)
+		c.interruptIfDue(l)
 	}
 }
 

@@ -6,9 +6,8 @@ import (
 )
 
 var (
-	ctlSettings = spec.LogCtlDrop.Mask() | spec.LogCtlNotify.Mask() | spec.LogCtlOwned.Mask() |
-		spec.LogCtlSize.Mask() | spec.LogCtlOwner.Mask()
-	statusClearable = spec.LogStatusLost.Mask() | spec.LogStatusBadHead.Mask() | spec.LogStatusBadSetup.Mask()
+	ctlSettings     = spec.Mask(spec.LogCtlDrop, spec.LogCtlNotify, spec.LogCtlOwned, spec.LogCtlSize, spec.LogCtlOwner)
+	statusClearable = spec.Mask(spec.LogStatusLost, spec.LogStatusBadHead, spec.LogStatusBadSetup)
 )
 
 // locate finds the log, and the register of it, at an offset from LogSetupBase up.
@@ -50,7 +49,7 @@ func (c *Controller) WriteReg(offset, value uint32) {
 	case reg == spec.DoorbellArm && spec.ArmArmed.IsSet(uint64(value)):
 		l.Armed = l.enabled()
 	}
-	c.poll(l)
+	c.interruptIfDue(l)
 }
 
 func (l *Log) readDoorbell(reg uint32) uint32 {
