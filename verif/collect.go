@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aakit/aakit/spec"
@@ -52,6 +53,9 @@ func Collect(p spec.Params, targets []string, extra random.Run) ([]Job, error) {
 		default:
 			add(nil, err)
 		}
+	}
+	for i := range jobs {
+		jobs[i].named = slices.Contains(targets, jobs[i].Name)
 	}
 	jobs = append(jobs, RandomJobs(extra)...)
 	nameFiles(jobs)

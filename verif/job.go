@@ -21,8 +21,9 @@ type Job struct {
 	// Unfit says why a built-in job cannot run with the parameters that it was collected for. It is empty if it can.
 	Unfit string
 
-	test test
-	stem string // for files written about it; unique among the jobs collected with it
+	test  test
+	named bool   // it was asked for by its own name, and not as part of a suite
+	stem  string // for files written about it; unique among the jobs collected with it
 }
 
 // test is what each kind of job does in its own way.

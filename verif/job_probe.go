@@ -34,7 +34,7 @@ func (p probeTest) plan(_ context.Context, rtl *RTL, asked []Timing) (plan, erro
 	case p.Stock && !rtl.Stock:
 		how.skip = "applies only to the kit's own RTL, and " + rtl.notStock
 	case p.Steady && !slices.Contains(asked, Steady):
-		how.skip = "needs a steady bench"
+		how.skip = "needs the steady timing"
 	case p.Steady:
 		how.timings = []Timing{Steady}
 	}

@@ -26,17 +26,23 @@ func CheckLimits(ctx context.Context, c *vectors.Case, p spec.Params, onRTL bool
 	if raised := onRTL && p.WaitLimit > spec.Defaults().WaitLimit; !c.FromUser && !raised {
 		return nil
 	}
+	_, err := rehearse(ctx, c, p, onRTL)
+	return err
+}
+
+// rehearse returns the cycles that RTL would spend running WAIT_LIMIT out.
+func rehearse(ctx context.Context, c *vectors.Case, p spec.Params, onRTL bool) (idle uint64, _ error) {
 	r := &rehearsal{progress: progress{c: c, params: p}, onRTL: onRTL, pages: map[uint64]struct{}{}}
 	if err := r.reset(); err != nil {
-		return err
+		return 0, err
 	}
 	err := cancellable(ctx, c).Steps(p, r.apply)
 	if err == nil {
-		return r.player.Settle()
+		err = r.player.Settle()
 	} else if errors.As(err, new(*vectors.Unmet)) { // the run itself ends there, and reports it
-		return nil
+		err = nil
 	}
-	return err
+	return r.idle, err
 }
 
 // rehearsal plays a case on the model, and counts what is limited.

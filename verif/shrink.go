@@ -32,7 +32,12 @@ type shrinker struct {
 	original  *vectors.Case
 	brief     bool // as in caseTest
 	signature string
+	mostIdle  uint64 // cycles that a candidate may spend on time-outs
 }
+
+// spareIdle is how many more such cycles a candidate may take than the whole case.
+// It is well below the default of WAIT_LIMIT, so the step that lowers that is kept while it matters.
+const spareIdle = 100_000
 
 // shrink cuts a failed trial down, and saves what is left.
 func (r *Runner) shrink(ctx context.Context, t Trial, result *Result) (*Shrunk, error) {
@@ -51,6 +56,7 @@ func (r *Runner) shrink(ctx context.Context, t Trial, result *Result) (*Shrunk, 
 	if _, err := s.play(c, &whole); err != nil {
 		return nil, err
 	}
+	s.mostIdle = s.idleCycles(whole) + spareIdle
 	// Reading the registers of every log takes longer than a short case, so try without.
 	verdict, err := shrink.Passes, error(nil)
 	for _, brief := range []bool{true, false} {
@@ -113,7 +119,7 @@ func (s *shrinker) play(c *vectors.Case, into *shrink.Candidate) (*Failure, erro
 
 // test is a shrink.Test.
 func (s *shrinker) test(c *shrink.Candidate) (shrink.Verdict, error) {
-	if !s.makeSound(c) || len(c.Steps) == 0 { // a vector has a step
+	if !s.makeSound(c) || len(c.Steps) == 0 || s.idleCycles(*c) > s.mostIdle { // a vector has a step
 		return shrink.Unsound, s.ctx.Err()
 	}
 	tried := *c
@@ -126,6 +132,11 @@ func (s *shrinker) test(c *shrink.Candidate) (shrink.Verdict, error) {
 	}
 	*c = tried
 	return shrink.Fails, nil
+}
+
+func (s *shrinker) idleCycles(c shrink.Candidate) uint64 {
+	idle, _ := rehearse(s.ctx, s.asCase(c), s.trial.params, false) // makeSound judges a bad candidate
+	return idle
 }
 
 // makeSound reports whether the model passes a candidate, once its expectations

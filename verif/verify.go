@@ -22,7 +22,8 @@ type Verdict struct {
 }
 
 // Verify runs one or more jobs until maxFailures have failed, or to the end if that is 0.
-// It hands each result to progress as it comes. It is an error if every job is skipped.
+// It hands each result to progress as it comes. It is an error if every job is skipped,
+// or one that was asked for by name.
 func (r *Runner) Verify(ctx context.Context, jobs []Job, maxFailures int, command Command, progress func(Result)) (*Verdict, error) {
 	if err := r.checkFiles(ctx, jobs); err != nil {
 		return nil, err
@@ -31,6 +32,9 @@ func (r *Runner) Verify(ctx context.Context, jobs []Job, maxFailures int, comman
 	for result, err := range r.Run(ctx, slices.Values(jobs)) {
 		if err != nil {
 			return nil, err
+		}
+		if result.Status == Skip && result.Job.named && len(jobs) > 1 {
+			return nil, fmt.Errorf("%s was asked for and cannot run: it %s", result.Name, result.Reason)
 		}
 		if result.Status == Fail {
 			result.Reproduce = command.Reproduce(result.Job, r.Seed, result.Timing)

@@ -54,6 +54,12 @@ func regressCommand() *cobra.Command {
 	flags.BoolVar(&f.selection.Failed, "failed", false, "run only the cases that failed last, also after the RTL has changed")
 	flags.StringSliceVar(&f.selection.Signatures, "signature", nil, "like --failed, for the failures with this signature's `ID`")
 	flags.BoolVar(&f.shrink, "shrink", false, "afterwards, cut one failure of each signature down to a least vector")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if flags.Changed("output") { // otherwise it may lie beyond the bad flag
+			err = errors.Join(err, f.withdraw(cmd, nil))
+		}
+		return err
+	})
 	for _, idle := range []string{"merge", "status"} {
 		for _, running := range []string{"failed", "signature", "launcher", "shrink"} {
 			cmd.MarkFlagsMutuallyExclusive(idle, running)

@@ -141,7 +141,7 @@ func TestRegressCreditsASetOnlyWithWhatRanOnIt(t *testing.T) {
 func TestARegressionThatIsRefusedLeavesNoOldVerdict(t *testing.T) {
 	good := saved(t, "good.toml", "[[test]]\nname = 't'\nsuites = ['smoke/fault']")
 	dir := t.TempDir()
-	for _, args := range [][]string{{saved(t, "bad.toml", "[[test]]")}, {good, "--shard=0/2"}, {good, "--merge=nowhere"}, {""}, {}} {
+	for _, args := range [][]string{{saved(t, "bad.toml", "[[test]]")}, {good, "--shard=0/2"}, {good, "--merge=nowhere"}, {good, "--jobs=x"}, {""}, {}} {
 		regressed(t, exitOK, good, dir)
 		aakit(t, "", append([]string{"regress", "-o", dir}, args...)...).want(t, exitBadInput)
 		if _, err := os.Stat(filepath.Join(dir, "regress.json")); !errors.Is(err, os.ErrNotExist) {
@@ -157,4 +157,8 @@ func TestALongWaitIsRefusedBeforeTheRTLIsBuilt(t *testing.T) {
 		aakit(t, "", append(command, file)...).want(t, exitBadInput, "long.toml:5: WAIT_LIMIT is 4000000000")
 	}
 	aakit(t, "", "run", file).want(t, exitOK)
+}
+
+func TestACaseThatWasNamedIsNotSkipped(t *testing.T) {
+	aakit(t, "", "verify", "smoke/fault", "probes/full-rate", "--timing", "stalled").want(t, exitBadInput, "probes/full-rate was asked for and cannot run")
 }

@@ -62,7 +62,7 @@ func TestProbesRunOnlyWhereTheyApply(t *testing.T) {
 	aakit(t, "", "verify", "--rtl", generated(t), "probes/pauses").want(t, exitOK, "1 passed, 0 failed, 0 skipped")
 	aakit(t, "", "verify", "--use", "aa_iotlb=../../examples/iotlb/aa_iotlb.v", "--quick", "probes/pauses", "probes/one-bad-beat").
 		want(t, exitOK, "probes/pauses applies only to the kit's own RTL, and a block is replaced", "1 passed, 0 failed, 1 skipped")
-	aakit(t, "", "verify", "--timing", "stalled", "probes/pauses").want(t, exitBadInput, "needs a steady bench")
+	aakit(t, "", "verify", "--timing", "stalled", "probes/pauses").want(t, exitBadInput, "needs the steady timing")
 	aakit(t, "", "verify", "--set", "logs=0", "probes/wait-limit").want(t, exitBadInput, "needs logs >= 1")
 	aakit(t, "", "run", "probes/reset").want(t, exitBadInput, "has no vector")
 	aakit(t, "", "vectors", "-o", t.TempDir(), "probes").want(t, exitBadInput, "has no vector")
