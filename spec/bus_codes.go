@@ -82,5 +82,5 @@ var axiResponses = Enum{"RESP", 2, "AXI responses.", []Code{
 	{"DECERR", RespDecErr, "no target at this address"},
 }}
 
-// AXIBurstIncr is the AxBURST of every access (§2).
+// AXIBurstIncr is the AxBURST of every access (§ports).
 const AXIBurstIncr = 1

@@ -1,6 +1,6 @@
 package spec
 
-// Fault is the reason why translation refused a request (§5).
+// Fault is the reason why translation refused a request (§translation).
 type Fault uint8
 
 // The fault reasons.
@@ -53,7 +53,7 @@ var faults = Enum{"FAULT", 8, "Fault reasons.", []Code{
 // String describes the code, whether or not it is known.
 func (f Fault) String() string { return faults.describe(uint64(f)) }
 
-// Kind is what a request does to memory (§7).
+// Kind is what a request does to memory (§records).
 type Kind uint8
 
 // The kinds of request.
@@ -76,7 +76,7 @@ var kinds = Enum{"KIND", 8, "Kinds of request, as records give them.", []Code{
 // String describes the code, whether or not it is known.
 func (k Kind) String() string { return kinds.describe(uint64(k)) }
 
-// FlushStatus is the first DW of a flush's reply (§9).
+// FlushStatus is the first DW of a flush's reply (§flush).
 type FlushStatus uint8
 
 // The ways that a flush ends.

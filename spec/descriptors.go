@@ -1,6 +1,6 @@
 package spec
 
-// The geometry of the invalidation queue (§5).
+// The geometry of the invalidation queue (§invalidation).
 const (
 	DescriptorBytes = 16
 	QueueMinSlots   = 256 // the queue has QueueMinSlots << IQA.QS slots

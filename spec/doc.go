@@ -5,5 +5,5 @@
 // tables. Layouts fill as the package's variables are initialised, so no
 // variable here may be computed from a layout's list of fields.
 // The package holds no behaviour of the unit: the model and the RTL each
-// implement that on their own. Section numbers refer to docs/architecture.md.
+// implement that on their own. Citations name pages of docs/architecture.
 package spec

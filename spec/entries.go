@@ -1,6 +1,6 @@
 package spec
 
-// The geometry of the translation tables (§5).
+// The geometry of the translation tables (§translation).
 const (
 	PageShift     = 12
 	PageSize      = 1 << PageShift
@@ -11,7 +11,7 @@ const (
 	LevelsAboveAW = 2  // a context's table has AW + LevelsAboveAW levels
 )
 
-// The interrupt range, 0xFEEx_xxxx, which is never translated (§4).
+// The interrupt range, 0xFEEx_xxxx, which is never translated (§requests).
 const (
 	InterruptBase  = 0xFEE0_0000
 	InterruptShift = 20

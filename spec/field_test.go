@@ -24,7 +24,7 @@ func TestFieldArithmetic(t *testing.T) {
 }
 
 // A wrong declaration would be shared by the model and the RTL, so these
-// values are written out as VT-d and docs/architecture.md give them.
+// values are written out as VT-d and the architecture give them.
 func TestKnownValues(t *testing.T) {
 	narrow, widest := Defaults(), Defaults()
 	narrow.IOVABits, narrow.FaultRecords = 39, 1

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Params configures a unit (§1). Start from Defaults; ParamDecls documents each.
+// Params configures a unit (§parameters). Start from Defaults; ParamDecls documents each.
 type Params struct {
 	HAW          int
 	IOVABits     int

@@ -19,7 +19,7 @@ type PortGroup struct {
 	Ports []Port
 }
 
-// Ports returns the top-level ports (§2) of a unit with parameters p.
+// Ports returns the top-level ports (§ports) of a unit with parameters p.
 func (p Params) Ports() []PortGroup {
 	const in, out = false, true
 	type signal struct {

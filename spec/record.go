@@ -1,6 +1,6 @@
 package spec
 
-// The geometry of logs and records (§7, §8).
+// The geometry of logs and records (§records, §logs).
 const (
 	RecordHeaderBytes = 32
 	RecordAlign       = 32 // records, HEAD and TAIL are multiples of this
@@ -9,7 +9,7 @@ const (
 	FlushBytes        = 8  // length of a flush and of its reply
 )
 
-// AtomicTries is how often the unit tries an exclusive pair before it gives up (§4).
+// AtomicTries is how often the unit tries an exclusive pair before it gives up (§requests).
 const AtomicTries = 1024
 
 // A record's header, which is four little-endian 64-bit words.

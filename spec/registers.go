@@ -1,6 +1,6 @@
 package spec
 
-// The register map (§10).
+// The register map (§registers).
 const (
 	RegAddrBits = 23
 

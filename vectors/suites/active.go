@@ -8,7 +8,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// leaf is a page of one of §6's combinations of bits, and the 8 bytes that it starts with.
+// leaf is a page of one of §active-pages's combinations of bits, and the 8 bytes that it starts with.
 type leaf struct {
 	place
 	rights host.Rights
@@ -52,7 +52,7 @@ func (r *caseRig) ignoresActiveBits() {
 }
 
 var active = []testCase{
-	{"put-table", oneLog, "§6: a put is allowed by W and logged by WL; logged but not allowed, it is redirected", func(r *caseRig) {
+	{"put-table", oneLog, "§active-pages: a put is allowed by W and logged by WL; logged but not allowed, it is redirected", func(r *caseRig) {
 		r.eachLeaf(func(l *log, p leaf) {
 			put := r.Put(p.place, r.data(8))
 			if p.has(pteW) {
@@ -66,7 +66,7 @@ var active = []testCase{
 			}
 		})
 	}},
-	{"get-table", oneLog, "§6: a get is allowed by R and logged by RL; logged but not allowed, it gets UR and no fault", func(r *caseRig) {
+	{"get-table", oneLog, "§active-pages: a get is allowed by R and logged by RL; logged but not allowed, it gets UR and no fault", func(r *caseRig) {
 		r.eachLeaf(func(l *log, p leaf) {
 			switch get := r.Get(p.place, 8); {
 			case p.has(pteRL) && p.has(pteR):
@@ -82,7 +82,7 @@ var active = []testCase{
 			}
 		})
 	}},
-	{"atomic-table", oneLog, "§6, §7: an atomic is allowed by R and W, logged by WL or RL, and its record has its payload by WLD and the old value by RLD", func(r *caseRig) {
+	{"atomic-table", oneLog, "§active-pages, §records: an atomic is allowed by R and W, logged by WL or RL, and its record has its payload by WLD and the old value by RLD", func(r *caseRig) {
 		r.eachLeaf(func(l *log, p leaf) {
 			swap, logged, now := r.Atomic(pcie_tlp.Swap, p.place, r.data(8)), p.has(pteWL) || p.has(pteRL), p.old
 			switch {
@@ -102,7 +102,7 @@ var active = []testCase{
 			r.holds(p.place, now)
 		})
 	}},
-	{"zero-length-get", oneLog, "§6: a zero-length get is never logged, needs no log, and passes by R or RL, or by W or WL", func(r *caseRig) {
+	{"zero-length-get", oneLog, "§active-pages: a zero-length get is never logged, needs no log, and passes by R or RL, or by W or WL", func(r *caseRig) {
 		r.eachLeaf(func(_ *log, p leaf) {
 			if get := r.Get(p.place, 0); p.rights == 0 {
 				r.faults(get, spec.FaultReadDenied)
@@ -120,13 +120,13 @@ var active = []testCase{
 			r.faults(r.Get(c.fails, 0), spec.FaultReadDenied)
 		}
 	}},
-	{"zero-length-put", oneLog, "§6: a zero-length put is an ordinary put with no byte enabled", func(r *caseRig) {
+	{"zero-length-put", oneLog, "§active-pages: a zero-length put is an ordinary put with no byte enabled", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.logged(r.Send(withEnables(r.putTLP(l.mailbox, r.data(4)), 0, 0)), notAllowed, zeros(4))
 		l.logged(r.Put(l.page(pteW|pteWL), nil), allowed, nil)
 		l.published()
 	}},
-	{"reserved-combinations", oneLog, "§6: WLD without WL, RLD without RL, and FL with any of bits 5:0 are 0x0C", func(r *caseRig) {
+	{"reserved-combinations", oneLog, "§active-pages: WLD without WL, RLD without RL, and FL with any of bits 5:0 are 0x0C", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		for _, bits := range []host.Rights{pteWLD, pteRLD, pteR | pteW | pteWLD | pteRL, pteR | pteW | pteWL | pteRLD, pteFL | pteR, pteFL | pteW, pteFL | pteWL, pteFL | pteRL, pteFL | pteWLD, pteFL | pteRLD} {
 			r.blocked(l.page(bits), spec.FaultPagingReserved)
@@ -137,7 +137,7 @@ var active = []testCase{
 		r.blocked(l.mailbox, spec.FaultPagingReserved)
 		l.published()
 	}},
-	{"off-without-en", anyUnit, "§6: with AA_CTL.EN 0 the unit is plain VT-d", func(r *caseRig) {
+	{"off-without-en", anyUnit, "§active-pages: with AA_CTL.EN 0 the unit is plain VT-d", func(r *caseRig) {
 		r.start()
 		if r.Params.Logs > 0 { // otherwise EN has stayed 0
 			defer r.log(0, host.LogConfig{}).published()
@@ -145,14 +145,14 @@ var active = []testCase{
 		}
 		r.ignoresActiveBits()
 	}},
-	{"off-without-aae", oneLog, "§6: a context without AAE is plain VT-d, beside one that has it", func(r *caseRig) {
+	{"off-without-aae", oneLog, "§active-pages: a context without AAE is plain VT-d, beside one that has it", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.posts(1)
 		r.Enter(host.DomainConfig{ID: 1}, gpu)
 		r.ignoresActiveBits()
 		l.published()
 	}},
-	{"only-leaves", oneLog, "§6: the bits count in a leaf of any size, and in no other entry", func(r *caseRig) {
+	{"only-leaves", oneLog, "§active-pages: the bits count in a leaf of any size, and in no other entry", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		for _, size := range pageSizes[1:] {
 			at := r.Mapped(host.Mapping{Rights: pteWL | pteWLD, PageSize: size})
@@ -167,7 +167,7 @@ var active = []testCase{
 		r.denied(page)
 		l.published()
 	}},
-	{"levels-above", oneLog, "§6: unless the levels above the leaf grant the access, it is denied and nothing is logged", func(r *caseRig) {
+	{"levels-above", oneLog, "§active-pages: unless the levels above the leaf grant the access, it is denied and nothing is logged", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		page := l.page(pteWL | pteRL)
 		r.rewrite(r.Entry(page, 3), r.pointer(page, 3)&^uint64(pteW))
@@ -183,7 +183,7 @@ var active = []testCase{
 		l.logged(r.Put(page, r.data(4)), notAllowed, nil)
 		l.published()
 	}},
-	{"missing-log", oneLog, "§5 step 8: a request that needs a log that is disabled or does not exist is 0xE1, and has no effect", func(r *caseRig) {
+	{"missing-log", oneLog, "§translation step 8: a request that needs a log that is disabled or does not exist is 0xE1, and has no effect", func(r *caseRig) {
 		r.start()
 		refused := func(page place) {
 			r.blocked(page, spec.FaultLogDisabled)
@@ -197,7 +197,7 @@ var active = []testCase{
 		}
 		l.published()
 	}},
-	{"owned-log", oneLog, "§5 step 8: a log that is OWNED takes requests of its owner alone (0xE2); otherwise the owner counts for nothing", func(r *caseRig) {
+	{"owned-log", oneLog, "§translation step 8: a log that is OWNED takes requests of its owner alone (0xE2); otherwise the owner counts for nothing", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Owned: true, Owner: mainDomain})
 		l.posts(1)
 		var page place
@@ -212,7 +212,7 @@ var active = []testCase{
 		r.blocked(page, spec.FaultLogDisabled)
 		r.log(0, host.LogConfig{Owner: mainDomain}).posts(1)
 	}},
-	{"owned-and-full", oneLog, "§5 step 8: a request to another domain's log faults, and does not wait although that log is full", func(r *caseRig) {
+	{"owned-and-full", oneLog, "§translation step 8: a request to another domain's log faults, and does not wait although that log is full", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Owned: true, Owner: mainDomain})
 		l.fill()
 		r.Enter(host.DomainConfig{ID: mainDomain + 1, Active: true}, gpu)
@@ -220,7 +220,7 @@ var active = []testCase{
 		l.statusIs()
 		l.droppedIs(0)
 	}},
-	{"interrupt-range", oneLog, "§5 steps 7, 8: 0x0E needs an allowed access, and comes before the log's checks", func(r *caseRig) {
+	{"interrupt-range", oneLog, "§translation steps 7, 8: 0x0E needs an allowed access, and comes before the log's checks", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.redirected(r.Put(r.Mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteWL | pteWLD}), u32(1)))
 		for _, n := range []int{0, 1023} {
@@ -228,7 +228,7 @@ var active = []testCase{
 		}
 		l.published()
 	}},
-	{"zero-length-in-interrupt-range", oneLog, "§5 step 7, §6: a zero-length get that passes by RL or WL alone is 0x0E too, and a denied one stays 0x06", func(r *caseRig) {
+	{"zero-length-in-interrupt-range", oneLog, "§translation step 7, §active-pages: a zero-length get that passes by RL or WL alone is 0x0E too, and a denied one stays 0x06", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		fence := func(rights host.Rights) tlp {
 			return r.Get(r.Mapped(host.Mapping{Addr: spec.InterruptBase, Rights: rights}), 0)

@@ -29,7 +29,7 @@ func (r *caseRig) inEveryLane(op pcie_tlp.Type, sizes []int, operate func(old []
 }
 
 var atomics = []testCase{
-	{"fetch-add", anyUnit, "§4: FetchAdd carries within its operand and not beyond it", func(r *caseRig) {
+	{"fetch-add", anyUnit, "§requests: FetchAdd carries within its operand and not beyond it", func(r *caseRig) {
 		r.inEveryLane(pcie_tlp.FetchAdd, []int{4, 8}, func(old []byte) (addend, sum []byte) {
 			for _, c := range old {
 				addend = append(addend, ^c)
@@ -42,19 +42,19 @@ var atomics = []testCase{
 		r.returns(r.Atomic(pcie_tlp.FetchAdd, page, pcie_tlp.Operands(8, 0x10_0000_0005)), pcie_tlp.Operands(8, 0x1_FFFF_FFFE))
 		r.holds(page, pcie_tlp.Operands(8, 0x12_0000_0003))
 	}},
-	{"swap", anyUnit, "§4: Swap stores its operand and returns the old value", func(r *caseRig) {
+	{"swap", anyUnit, "§requests: Swap stores its operand and returns the old value", func(r *caseRig) {
 		r.inEveryLane(pcie_tlp.Swap, []int{4, 8}, func(old []byte) (_, _ []byte) {
 			value := r.data(len(old))
 			return value, value
 		})
 	}},
-	{"cas-match", anyUnit, "§4: a CAS of 4, 8 or 16 bytes that matches stores its second operand", func(r *caseRig) {
+	{"cas-match", anyUnit, "§requests: a CAS of 4, 8 or 16 bytes that matches stores its second operand", func(r *caseRig) {
 		r.inEveryLane(pcie_tlp.CAS, []int{4, 8, 16}, func(old []byte) (_, _ []byte) {
 			value := r.data(len(old))
 			return slices.Concat(old, value), value
 		})
 	}},
-	{"cas-mismatch", anyUnit, "§4: a CAS that differs in any one DW leaves the old value", func(r *caseRig) {
+	{"cas-mismatch", anyUnit, "§requests: a CAS that differs in any one DW leaves the old value", func(r *caseRig) {
 		n := 0
 		r.inEveryLane(pcie_tlp.CAS, []int{4, 8, 16}, func(old []byte) (_, _ []byte) {
 			operands := slices.Concat(old, r.data(len(old)))
@@ -63,7 +63,7 @@ var atomics = []testCase{
 			return operands, old
 		})
 	}},
-	{"cas-at-page-end", anyUnit, "§4: a CAS is measured by one operand, so it may end at a page's edge", func(r *caseRig) {
+	{"cas-at-page-end", anyUnit, "§requests: a CAS is measured by one operand, so it may end at a page's edge", func(r *caseRig) {
 		for _, size := range []int{4, 8, 16} {
 			at := lowMemory.Plus(4096 - size)
 			old, value := r.seed(at, size), r.data(size)
@@ -71,7 +71,7 @@ var atomics = []testCase{
 			r.holds(at, slices.Concat(value, zeros(16)))
 		}
 	}},
-	{"cas-before-a-backlog", oneLog, "§3, §4: a CAS keeps its operands, however much payload is queued behind it", func(r *caseRig) {
+	{"cas-before-a-backlog", oneLog, "§order, §requests: a CAS keeps its operands, however much payload is queued behind it", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		target, page := r.Page(pteR|pteW), r.Page(pteR|pteW)
 		old, swapped := r.seed(target, 16), r.data(16)
@@ -86,12 +86,12 @@ var atomics = []testCase{
 		r.holds(target, swapped)
 		l.redirected(waiting)
 	}},
-	{"enables-ignored", anyUnit, "§4: every byte of an atomic is enabled, whatever its header says", func(r *caseRig) {
+	{"enables-ignored", anyUnit, "§requests: every byte of an atomic is enabled, whatever its header says", func(r *caseRig) {
 		old, value := r.seed(lowMemory, 8), r.data(8)
 		r.returns(r.Send(withEnables(r.atomicTLP(pcie_tlp.Swap, lowMemory, value), 0b0100, 0b0010)), old)
 		r.holds(lowMemory, value)
 	}},
-	{"rights", anyUnit, "§5 step 6: a denied atomic is 0x05 unless W is set at every level, and then 0x06", func(r *caseRig) {
+	{"rights", anyUnit, "§translation step 6: a denied atomic is 0x05 unless W is set at every level, and then 0x06", func(r *caseRig) {
 		r.start()
 		r.faults(r.Add(r.Page(pteR)), spec.FaultWriteDenied)
 		r.faults(r.Add(r.Page(0)), spec.FaultWriteDenied)
@@ -108,7 +108,7 @@ var atomics = []testCase{
 }
 
 var memoryErrors = []testCase{
-	{"get", anyUnit, "§4: the piece of a get that memory fails becomes CA, and the request counts once", func(r *caseRig) {
+	{"get", anyUnit, "§requests: the piece of a get that memory fails becomes CA, and the request counts once", func(r *caseRig) {
 		r.setLink(narrowLink)
 		data := r.seed(lowMemory, 512)
 		r.FailReads(lowMemory.Addr + 0xC0)
@@ -121,13 +121,13 @@ var memoryErrors = []testCase{
 		r.completes(r.Get(lowMemory.Plus(0xC1), 2), spec.StatusCA, 2, 0x41, nil)
 		r.counted(spec.RegMemErrors, 1)
 	}},
-	{"get-in-one-piece", anyUnit, "§4: a get that fits one completion is all CA, even if memory fails only what lies past a multiple of MPS", func(r *caseRig) {
+	{"get-in-one-piece", anyUnit, "§requests: a get that fits one completion is all CA, even if memory fails only what lies past a multiple of MPS", func(r *caseRig) {
 		r.setLink(narrowLink)
 		r.FailReads(lowMemory.Addr + 0x80)
 		r.aborted(r.Get(lowMemory.Plus(0x20), narrowLink.MaxPayload))
 		r.counted(spec.RegMemErrors, 1)
 	}},
-	{"put", anyUnit, "§4: a put that memory fails is lost and counts once; its neighbours are not harmed", func(r *caseRig) {
+	{"put", anyUnit, "§requests: a put that memory fails is lost and counts once; its neighbours are not harmed", func(r *caseRig) {
 		r.start()
 		good, bad, data := r.Page(pteW), r.Page(pteW), r.data(16)
 		r.FailPage(bad.Addr)
@@ -139,7 +139,7 @@ var memoryErrors = []testCase{
 		r.counted(spec.RegMemErrors, 2)
 		r.noFault()
 	}},
-	{"atomic", anyUnit, "§4: an atomic that memory fails gets CA, and writes nothing after a failed read", func(r *caseRig) {
+	{"atomic", anyUnit, "§requests: an atomic that memory fails gets CA, and writes nothing after a failed read", func(r *caseRig) {
 		old := r.seed(lowMemory, 8)
 		r.FailReads(lowMemory.Addr)
 		r.completes(r.Atomic(pcie_tlp.Swap, lowMemory, r.data(8)), spec.StatusCA, 8, 0, nil)
@@ -149,12 +149,12 @@ var memoryErrors = []testCase{
 		r.Heal()
 		r.returns(r.Add(lowMemory), old)
 	}},
-	{"zero-length", anyUnit, "§4: a zero-length access touches no memory, so none can fail it", func(r *caseRig) {
+	{"zero-length", anyUnit, "§requests: a zero-length access touches no memory, so none can fail it", func(r *caseRig) {
 		r.FailPage(lowMemory.Addr)
 		r.Put(lowMemory, nil)
 		r.returns(r.Get(lowMemory, 0), nil)
 	}},
-	{"not-counted", oneLog, "§4: errors on tables, records, notify words and the queue are not in MEM_ERRORS", func(r *caseRig) {
+	{"not-counted", oneLog, "§requests: errors on tables, records, notify words and the queue are not in MEM_ERRORS", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Notify: true})
 		r.FailPage(l.Config().NotifyAddr)
 		l.posts(1)

@@ -10,7 +10,7 @@ import (
 // have had. A vector's host acts only at quiet points, so where the bug was a
 // race, the case checks the outcome and cannot force the race itself.
 var iommuBugs = []testCase{
-	{"fence-passes-dma", oneLog, "§5: an invalidation completes only after earlier requests have finished with memory", func(r *caseRig) {
+	{"fence-passes-dma", oneLog, "§invalidation: an invalidation completes only after earlier requests have finished with memory", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		r.Must(r.Host.EnableQueue(0))
 		page := r.Page(pteR | pteW)
@@ -26,7 +26,7 @@ var iommuBugs = []testCase{
 		r.denied(page)
 		r.holds(page, data)
 	}},
-	{"dependent-cache-missed", anyUnit, "§5: an invalidation also ends the cached upper levels that it covers", func(r *caseRig) {
+	{"dependent-cache-missed", anyUnit, "§invalidation: an invalidation also ends the cached upper levels that it covers", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for _, d := range []host.Descriptor{host.Pages(mainDomain, page.IOVA, 0), host.DomainPages(mainDomain), host.AllPages()} {
@@ -39,7 +39,7 @@ var iommuBugs = []testCase{
 		}
 		r.reaches(page)
 	}},
-	{"invalidation-lost-under-back-pressure", anyUnit, "§5: each of many invalidations queued at once takes effect", func(r *caseRig) {
+	{"invalidation-lost-under-back-pressure", anyUnit, "§invalidation: each of many invalidations queued at once takes effect", func(r *caseRig) {
 		r.start()
 		r.Must(r.Host.EnableQueue(0))
 		var pages []place
@@ -56,7 +56,7 @@ var iommuBugs = []testCase{
 		}
 		r.returnAll(want)
 	}},
-	{"error-during-flush-hangs", oneLog, "§5, §9: memory errors beside an invalidation or a flush hang nothing", func(r *caseRig) {
+	{"error-during-flush-hangs", oneLog, "§invalidation, §flush: memory errors beside an invalidation or a flush hang nothing", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		status, fence, page := r.startQueue(), l.page(pteFL), r.Page(pteR|pteW)
 		for _, addr := range []uint64{status.Addr, page.Addr, l.Addr(0)} {
@@ -72,7 +72,7 @@ var iommuBugs = []testCase{
 		r.Heal()
 		r.reaches(page)
 	}},
-	{"illegal-context-cached", anyUnit, "§5: an illegal context faults every time, and is not cached", func(r *caseRig) {
+	{"illegal-context-cached", anyUnit, "§invalidation: an illegal context faults every time, and is not cached", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		lo, hi := r.Domain.ContextEntry()
@@ -91,7 +91,7 @@ var iommuBugs = []testCase{
 			r.reaches(page)
 		}
 	}},
-	{"field-used-without-hit", anyUnit, "§5: a miss takes nothing from the entry that hit before it, nor from an empty one", func(r *caseRig) {
+	{"field-used-without-hit", anyUnit, "§translation: a miss takes nothing from the entry that hit before it, nor from an empty one", func(r *caseRig) {
 		r.start()
 		r.Device.ID = 0 // the requester, domain and page that an empty entry would match
 		r.blocked(rig.Direct(0), spec.FaultRootAbsent)
@@ -104,7 +104,7 @@ var iommuBugs = []testCase{
 		r.returns(hit, zeros(4))
 		r.holds(lowMemory, zeros(4))
 	}},
-	{"cached-read-only-write-unrecorded", anyUnit, "§5: a put to a read-only page that is cached leaves a fault record", func(r *caseRig) {
+	{"cached-read-only-write-unrecorded", anyUnit, "§faults: a put to a read-only page that is cached leaves a fault record", func(r *caseRig) {
 		r.start()
 		for _, size := range pageSizes {
 			page := r.Mapped(host.Mapping{Rights: pteR, PageSize: size})
@@ -114,7 +114,7 @@ var iommuBugs = []testCase{
 			r.returns(r.Get(page, 8), data)
 		}
 	}},
-	{"wrong-fault-cause", anyUnit, "§5: faults of requests in flight together each get their own cause", func(r *caseRig) {
+	{"wrong-fault-cause", anyUnit, "§translation: faults of requests in flight together each get their own cause", func(r *caseRig) {
 		r.start()
 		readOnly, writeOnly := r.Page(pteR), r.Page(pteW)
 		requests := []tlp{
@@ -131,7 +131,7 @@ var iommuBugs = []testCase{
 			r.recorded(request, reasons[i])
 		}
 	}},
-	{"wrong-fault-priority", anyUnit, "§5: the whole walk comes before rights, and the address's width before the walk", func(r *caseRig) {
+	{"wrong-fault-priority", anyUnit, "§translation: the whole walk comes before rights, and the address's width before the walk", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		r.Store(r.Entry(page, 3), r.pointer(page, 3)&^uint64(pteW))
@@ -143,7 +143,7 @@ var iommuBugs = []testCase{
 		r.Invalidate(host.AllPages())
 		r.blocked(rig.Direct(1<<r.Params.IOVABits), spec.FaultAddressWidth)
 	}},
-	{"walk-error-without-cause", anyUnit, "§5 step 5: an unreadable table is 0x03 at the top and 0x07 below, and all ones is no error but 0x0C", func(r *caseRig) {
+	{"walk-error-without-cause", anyUnit, "§translation step 5: an unreadable table is 0x03 at the top and 0x07 below, and all ones is no error but 0x0C", func(r *caseRig) {
 		r.start()
 		r.eachDepth(host.DomainConfig{}, func(int) {
 			page := r.Page(pteR | pteW)
@@ -160,7 +160,7 @@ var iommuBugs = []testCase{
 			r.faults(r.Get(page, 4), spec.FaultPagingReserved)
 		})
 	}},
-	{"non-leaf-reserved-unchecked", anyUnit, "§5 step 5: a reserved bit is 0x0C at every level above the leaf, as is bit 7 above level 3", func(r *caseRig) {
+	{"non-leaf-reserved-unchecked", anyUnit, "§translation step 5: a reserved bit is 0x0C at every level above the leaf, as is bit 7 above level 3", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for level := r.Levels(); level > 1; level-- {
@@ -176,7 +176,7 @@ var iommuBugs = []testCase{
 			r.reaches(page)
 		}
 	}},
-	{"full-fault-queue-hangs", anyUnit, "§5: with every fault record pending, one device's faults do not hold up another", func(r *caseRig) {
+	{"full-fault-queue-hangs", anyUnit, "§faults: with every fault record pending, one device's faults do not hold up another", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		r.fillFaultRecords()
@@ -188,7 +188,7 @@ var iommuBugs = []testCase{
 		r.returnAll(want)
 		r.statusIs(spec.FstsPPF, spec.FstsPFO)
 	}},
-	{"old-records-reach-new-queue", oneLog, "§5, §10: neither a fault dropped on overflow nor a record that waited appears after recovery", func(r *caseRig) {
+	{"old-records-reach-new-queue", oneLog, "§invalidation, §registers: neither a fault dropped on overflow nor a record that waited appears after recovery", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		r.fillFaultRecords()
 		l.post()
@@ -202,7 +202,7 @@ var iommuBugs = []testCase{
 		l.published()
 		l.posts(1)
 	}},
-	{"queue-index-wrap", anyUnit, "§5: the queue wraps at 256 << QS slots, and not before", func(r *caseRig) {
+	{"queue-index-wrap", anyUnit, "§invalidation: the queue wraps at 256 << QS slots, and not before", func(r *caseRig) {
 		status := r.Unmapped()
 		for qs, last := range []int{1, spec.QueueMinSlots + 1} {
 			r.Must(r.Host.EnableQueue(qs))
@@ -214,7 +214,7 @@ var iommuBugs = []testCase{
 		}
 		r.noFault()
 	}},
-	{"admitted-with-no-slot", oneLog, "§8, §9: more requests than any queue holds wait unharmed, and a flush takes no slot that is in use", func(r *caseRig) {
+	{"admitted-with-no-slot", oneLog, "§logs, §flush: more requests than any queue holds wait unharmed, and a flush takes no slot that is in use", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		fence, page := l.page(pteFL), r.Page(pteR|pteW)
 		parked := r.park(fence, r.Params.FlushSlots)
@@ -233,7 +233,7 @@ var iommuBugs = []testCase{
 		r.released(parked, spec.FlushDone)
 		l.redirected(waiting)
 	}},
-	{"masked-interrupt-lost", anyUnit, "§5: a masked fault event is kept in IP and sent, once, on unmasking", func(r *caseRig) {
+	{"masked-interrupt-lost", anyUnit, "§faults: a masked fault event is kept in IP and sent, once, on unmasking", func(r *caseRig) {
 		r.start()
 		event := r.setEvent(spec.RegFECTL, true)
 		r.strayRecorded()
@@ -246,7 +246,7 @@ var iommuBugs = []testCase{
 		r.Write32(spec.RegFECTL, spec.EventIM.Mask())
 		r.Write32(spec.RegFECTL, 0)
 	}},
-	{"interrupt-lost-to-late-data", anyUnit, "§4: interrupts among long puts each arrive with their own address and data", func(r *caseRig) {
+	{"interrupt-lost-to-late-data", anyUnit, "§requests: interrupts among long puts each arrive with their own address and data", func(r *caseRig) {
 		const n = 20
 		for i := range n {
 			r.Put(lowMemory, r.data(4*(1+i*i%32)))
@@ -256,7 +256,7 @@ var iommuBugs = []testCase{
 			r.sent(host.Message{Addr: spec.InterruptBase + 4*uint64(i), Data: uint32(i + 1)})
 		}
 	}},
-	{"large-page-over-interrupt-range", anyUnit, "§5 step 7: a large page that overlaps 0xFEEx_xxxx faults inside the range and nowhere else", func(r *caseRig) {
+	{"large-page-over-interrupt-range", anyUnit, "§translation step 7: a large page that overlaps 0xFEEx_xxxx faults inside the range and nowhere else", func(r *caseRig) {
 		const rangeBytes = 1 << spec.InterruptShift
 		r.start()
 		for _, size := range pageSizes[1:] {

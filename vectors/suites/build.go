@@ -19,10 +19,10 @@ const folder = "vectors/suites"
 var scenarios embed.FS
 
 var smoke = []testCase{
-	{"put-get", anyUnit, "§5: a put and a get reach memory through a table", nil},
-	{"fault", anyUnit, "§5: a denied request is refused and recorded", nil},
-	{"remap", anyUnit, "§5: an invalidation ends a cached translation", nil},
-	{"active-put", oneLog, "§6 to §9: a redirected put is logged, interrupts, and holds a flush until it is consumed", nil},
+	{"put-get", anyUnit, "§translation: a put and a get reach memory through a table", nil},
+	{"fault", anyUnit, "§translation: a denied request is refused and recorded", nil},
+	{"remap", anyUnit, "§invalidation: an invalidation ends a cached translation", nil},
+	{"active-put", oneLog, "§active-pages to §flush: a redirected put is logged, interrupts, and holds a flush until it is consumed", nil},
 }
 
 func (c testCase) build(name string) (*vectors.Case, error) {

@@ -27,7 +27,7 @@ func (r *caseRig) reads64(offset uint32, value uint64) {
 	r.Emit(vectors.Step{Op: vectors.ExpectReg, Addr: uint64(offset), Size: 8, Value: value})
 }
 
-// counted expects one of §4's counters to have advanced by n.
+// counted expects one of §requests's counters to have advanced by n.
 func (r *caseRig) counted(counter uint32, n int) {
 	r.counters[counter] += uint64(n)
 	r.reads32(counter, r.counters[counter])

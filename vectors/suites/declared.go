@@ -17,7 +17,7 @@ import (
 // A new field that keeps all that is written needs nothing here. Any other needs
 // a value in resetValues or in kept, a place in raiseStatus, or a reason in unseen.
 var declaredFields = []testCase{
-	{"every-declared-field", anyUnit, "§10: every field that is declared has its reset value and its access, and is seen to be non-zero", func(r *caseRig) {
+	{"every-declared-field", anyUnit, "§registers: every field that is declared has its reset value and its access, and is seen to be non-zero", func(r *caseRig) {
 		r.checkFields(spec.Blocks())
 	}},
 }

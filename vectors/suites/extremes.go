@@ -10,7 +10,7 @@ import (
 
 // These cases set the high bits of pointers and counts, which ordinary set-ups leave at 0.
 var extremes = []testCase{
-	{"high-structures", oneLog, "§5, §8: tables, the queue, a ring and a notify word may lie at the top of memory, and move down again", func(r *caseRig) {
+	{"high-structures", oneLog, "§translation, §logs: tables, the queue, a ring and a notify word may lie at the top of memory, and move down again", func(r *caseRig) {
 		const room = 1 << 20
 		for _, end := range []uint64{1 << r.Params.HAW, 2 * room} {
 			r.Host = host.New(r.Unit)
@@ -27,7 +27,7 @@ var extremes = []testCase{
 			r.Must(r.Host.DisableQueue())
 		}
 	}},
-	{"every-lane-and-size", oneLog, "§8: a notify word may be any DW of a line, and THRESHOLD is capped in a ring of any size", func(r *caseRig) {
+	{"every-lane-and-size", oneLog, "§logs: a notify word may be any DW of a line, and THRESHOLD is capped in a ring of any size", func(r *caseRig) {
 		r.start()
 		line := r.Unmapped()
 		for size := spec.MinLogSize; size <= spec.MaxLogSize; size++ {
@@ -39,7 +39,7 @@ var extremes = []testCase{
 			l.disable()
 		}
 	}},
-	{"many-drops", oneLog, "§7 to §9: SEQ and DROPPED count thousands of lost records, in the ring and in a flush's reply", func(r *caseRig) {
+	{"many-drops", oneLog, "§records to §flush: SEQ and DROPPED count thousands of lost records, in the ring and in a flush's reply", func(r *caseRig) {
 		const drops = 1<<14 - 128
 		l := r.startLog(host.LogConfig{Drop: true})
 		flushPage := l.page(pteFL)
@@ -61,14 +61,14 @@ var extremes = []testCase{
 			l.posts(1)
 		}
 	}},
-	{"many-errors", anyUnit, "§4: the counters count thousands of TLPs", func(r *caseRig) {
+	{"many-errors", anyUnit, "§requests: the counters count thousands of TLPs", func(r *caseRig) {
 		const n = 1 << 11
 		at := rig.Direct(host.Page4K)
 		r.drops(spec.RegMalformed, slices.Repeat([]tlp{withEnables(r.getTLP(at, 12), 0, 0)}, n)...)
 		r.drops(spec.RegPoisoned, slices.Repeat([]tlp{poisoned(r.putTLP(at, r.data(4)))}, n)...)
 		r.drops(spec.RegUnsupported, slices.Repeat([]tlp{withAT(r.putTLP(at, r.data(4)), spec.ATReserved)}, n)...)
 	}},
-	{"performance-counters", anyUnit, "§10: reading and writing the performance counters disturbs nothing", func(r *caseRig) {
+	{"performance-counters", anyUnit, "§registers: reading and writing the performance counters disturbs nothing", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for offset := uint32(spec.PerfBase); offset <= spec.RegPerfRecords; offset += 4 {

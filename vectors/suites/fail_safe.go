@@ -29,7 +29,7 @@ func (l *log) stoppedAt(tail uint32) {
 }
 
 var failSafe = []testCase{
-	{"refused", oneLog, "§8: without DROP, once LOST is set, any request whose record does not fit is 0xE3 and does not reach memory", func(r *caseRig) {
+	{"refused", oneLog, "§logs: without DROP, once LOST is set, any request whose record does not fit is 0xE3 and does not reach memory", func(r *caseRig) {
 		l := r.startLost(host.LogConfig{})
 		dropped := 1
 		for _, page := range []place{l.page(logAll), l.page(pteR | pteW | pteWL | pteRL), l.page(pteWL | pteRL), l.failingPage(logAll)} {
@@ -46,7 +46,7 @@ var failSafe = []testCase{
 		l.drain()
 		l.posts(1) // whose SEQ counts them all
 	}},
-	{"the-rest-goes-on", twoLogs, "§8: LOST refuses nothing else: not a record that just fits, a request without one, a flush or another log's", func(r *caseRig) {
+	{"the-rest-goes-on", twoLogs, "§logs: LOST refuses nothing else: not a record that just fits, a request without one, a flush or another log's", func(r *caseRig) {
 		l := r.startLost(host.LogConfig{})
 		other := r.log(1, host.LogConfig{})
 		other.fill()
@@ -69,7 +69,7 @@ var failSafe = []testCase{
 		other.redirected(waiting)
 		r.noFault()
 	}},
-	{"behind-the-first", oneLog, "§5, §8: behind a wait that times out, each request is refused or goes on by its own record; FPD hides 0xE3, but not the loss", func(r *caseRig) {
+	{"behind-the-first", oneLog, "§faults, §logs: behind a wait that times out, each request is refused or goes on by its own record; FPD hides 0xE3, but not the loss", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, Active: true, HideFaults: true}, gpu)
 		l := r.log(0, host.LogConfig{})
@@ -90,7 +90,7 @@ var failSafe = []testCase{
 		l.statusIs(spec.LogStatusLost)
 		r.noFault()
 	}},
-	{"earlier-faults-first", oneLog, "§5 step 8: a request that faults before 0xE3 drops no record", func(r *caseRig) {
+	{"earlier-faults-first", oneLog, "§translation step 8: a request that faults before 0xE3 drops no record", func(r *caseRig) {
 		l := r.startLost(host.LogConfig{Owned: true, Owner: mainDomain})
 		r.blocked(r.Mapped(host.Mapping{Addr: spec.InterruptBase, Rights: logAll}), spec.FaultInterruptRange)
 		r.faults(r.Get(l.mailbox, 4), spec.FaultReadDenied)
@@ -101,7 +101,7 @@ var failSafe = []testCase{
 		r.blocked(page, spec.FaultLogDisabled)
 		l.droppedIs(1)
 	}},
-	{"after-write-failed", oneLog, "§8: after WRITE_FAILED a request that fits goes on, unpublished; one that does not is 0xE3, or with DROP goes on too", func(r *caseRig) {
+	{"after-write-failed", oneLog, "§logs: after WRITE_FAILED a request that fits goes on, unpublished; one that does not is 0xE3, or with DROP goes on too", func(r *caseRig) {
 		r.start()
 		for _, drop := range []bool{false, true} {
 			l := r.log(0, host.LogConfig{Drop: drop})
@@ -124,7 +124,7 @@ var failSafe = []testCase{
 			l.disable()
 		}
 	}},
-	{"failed-put", oneLog, "§7, §8: a logged put that memory fails stops TAIL before its record, which is whole and has no FAILED", func(r *caseRig) {
+	{"failed-put", oneLog, "§records, §logs: a logged put that memory fails stops TAIL before its record, which is whole and has no FAILED", func(r *caseRig) {
 		r.start()
 		for _, c := range []struct {
 			rights host.Rights
@@ -148,7 +148,7 @@ var failSafe = []testCase{
 		}
 		r.noFault()
 	}},
-	{"failed-put-and-flushes", oneLog, "§8, §9: no flush is done over a failed put, though an earlier one is; the log interrupts", func(r *caseRig) {
+	{"failed-put-and-flushes", oneLog, "§logs, §flush: no flush is done over a failed put, though an earlier one is; the log interrupts", func(r *caseRig) {
 		l, fence := r.startUnconsumed()
 		page := l.failingPage(pteW | pteWL)
 		earlier := r.flush(fence)
@@ -164,7 +164,7 @@ var failSafe = []testCase{
 		l.fired()
 		l.stoppedAt(0)
 	}},
-	{"failed-put-ends-a-wait", oneLog, "§8: a failed put that fills the ring ends the wait behind it, with 0xE3", func(r *caseRig) {
+	{"failed-put-ends-a-wait", oneLog, "§logs: a failed put that fills the ring ends the wait behind it, with 0xE3", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.posts(ringBytes/postRecord - 1)
 		r.Put(l.failingPage(logAll), r.data(postBytes))
@@ -172,7 +172,7 @@ var failSafe = []testCase{
 		l.published()
 		r.counted(spec.RegMemErrors, 1)
 	}},
-	{"failed-put-stops-its-own-log", twoLogs, "§8: a failed put stops only the log that holds its record, and none if it has no record or writes nothing", func(r *caseRig) {
+	{"failed-put-stops-its-own-log", twoLogs, "§logs: a failed put stops only the log that holds its record, and none if it has no record or writes nothing", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Drop: true})
 		other := r.log(r.Params.Logs-1, host.LogConfig{})
 		unlogged, redirected, copied, others := l.failingPage(pteW), l.failingPage(pteWL|pteWLD), l.failingPage(pteW|pteWL), other.failingPage(pteW|pteWL)

@@ -25,7 +25,7 @@ func (r *caseRig) fillFaultRecords() {
 }
 
 var faults = []testCase{
-	{"record-fields", anyUnit, "§5: a record holds page, requester, reason and T, and all but F outlasts clearing and ignores writes", func(r *caseRig) {
+	{"record-fields", anyUnit, "§faults: a record holds page, requester, reason and T, and all but F outlasts clearing and ignores writes", func(r *caseRig) {
 		r.start()
 		r.Device.ID = gpu
 		get := r.Get(rig.Direct(0xFEDC_BA98_7654_3210), 4)
@@ -40,7 +40,7 @@ var faults = []testCase{
 		r.reads64(lo, 0xFEDC_BA98_7654_3000&(1<<r.Params.IOVABits-1))
 		r.noFault()
 	}},
-	{"record-of-each-kind", anyUnit, "§5: T2 marks an atomic, the page stops at iova_bits, and 0x29 leaves all but requester and reason 0, whatever the record held", func(r *caseRig) {
+	{"record-of-each-kind", anyUnit, "§faults: T2 marks an atomic, the page stops at iova_bits, and 0x29 leaves all but requester and reason 0, whatever the record held", func(r *caseRig) {
 		r.start()
 		top := rig.Direct(ones &^ 0xFF)
 		inEveryRecord := func(t tlp, lo, hi uint64) {
@@ -60,7 +60,7 @@ var faults = []testCase{
 		inEveryRecord(r.atomicTLP(pcie_tlp.Swap, doorbell, r.data(4)), 0, 0x8000_0029_0000_0308)
 		inEveryRecord(r.getTLP(top, 0), page, 0xC000_0004_0000_0308)
 	}},
-	{"not-interrupt-like-any", anyUnit, "§5: 0x29 raises the event and overflows as any fault does", func(r *caseRig) {
+	{"not-interrupt-like-any", anyUnit, "§faults: 0x29 raises the event and overflows as any fault does", func(r *caseRig) {
 		r.start()
 		event := r.setEvent(spec.RegFECTL, false)
 		for range r.Params.FaultRecords {
@@ -70,7 +70,7 @@ var faults = []testCase{
 		r.Put(doorbell, r.data(8))
 		r.statusIs(spec.FstsPPF, spec.FstsPFO)
 	}},
-	{"no-collapsing", anyUnit, "§5: faults of one source each take a record, in order, and PPF is the OR of their F bits", func(r *caseRig) {
+	{"no-collapsing", anyUnit, "§faults: faults of one source each take a record, in order, and PPF is the OR of their F bits", func(r *caseRig) {
 		r.start()
 		r.fillFaultRecords()
 		for n := range r.Params.FaultRecords {
@@ -79,7 +79,7 @@ var faults = []testCase{
 		}
 		r.reads32(spec.RegFSTS, 0)
 	}},
-	{"index", anyUnit, "§5: the index wraps, FRI keeps its value while PPF is 0, and the index returns to 0 with TE off", func(r *caseRig) {
+	{"index", anyUnit, "§faults: the index wraps, FRI keeps its value while PPF is 0, and the index returns to 0 with TE off", func(r *caseRig) {
 		r.start()
 		for i := range r.Params.FaultRecords + 2 {
 			r.faults(r.stray(), spec.FaultWriteDenied)
@@ -90,7 +90,7 @@ var faults = []testCase{
 		r.faultIndex = 0
 		r.faults(r.stray(), spec.FaultWriteDenied)
 	}},
-	{"overflow", anyUnit, "§5: a fault that finds its record pending sets PFO, and none is recorded until that is cleared", func(r *caseRig) {
+	{"overflow", anyUnit, "§faults: a fault that finds its record pending sets PFO, and none is recorded until that is cleared", func(r *caseRig) {
 		r.start()
 		r.fillFaultRecords()
 		r.refused(r.Get(r.Unmapped(), 4))
@@ -104,7 +104,7 @@ var faults = []testCase{
 		r.Write32(spec.RegFSTS, spec.FstsPFO.Mask())
 		r.faults(r.stray(), spec.FaultWriteDenied)
 	}},
-	{"event", anyUnit, "§5: a fault raises the event only if no cause was pending", func(r *caseRig) {
+	{"event", anyUnit, "§faults: a fault raises the event only if no cause was pending", func(r *caseRig) {
 		r.start()
 		event := r.setEvent(spec.RegFECTL, false)
 		r.fillFaultRecords()
@@ -119,7 +119,7 @@ var faults = []testCase{
 		r.strayRecorded()
 		r.interrupted(event)
 	}},
-	{"event-withdrawn", anyUnit, "§5: a masked event is withdrawn once software has cleared every cause", func(r *caseRig) {
+	{"event-withdrawn", anyUnit, "§faults: a masked event is withdrawn once software has cleared every cause", func(r *caseRig) {
 		r.start()
 		r.setEvent(spec.RegFECTL, true)
 		r.fillFaultRecords()
@@ -132,7 +132,7 @@ var faults = []testCase{
 		r.reads32(spec.RegFECTL, spec.Mask(spec.EventIM))
 		r.Write32(spec.RegFECTL, 0)
 	}},
-	{"fpd-hides", anyUnit, "§5: FPD hides 0x02, 0x0B, 0x03 and all below, and the request is refused all the same", func(r *caseRig) {
+	{"fpd-hides", anyUnit, "§faults: FPD hides 0x02, 0x0B, 0x03 and all below, and the request is refused all the same", func(r *caseRig) {
 		r.start()
 		r.setEvent(spec.RegFECTL, false)
 		r.Enter(host.DomainConfig{ID: 1, HideFaults: true}, gpu)
@@ -153,7 +153,7 @@ var faults = []testCase{
 		r.holds(page, zeros(8))
 		r.noFault()
 	}},
-	{"fpd-hides-log-faults", oneLog, "§5: FPD hides 0xE1 and 0xE2", func(r *caseRig) {
+	{"fpd-hides-log-faults", oneLog, "§faults: FPD hides 0xE1 and 0xE2", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, Active: true, HideFaults: true}, gpu)
 		page := r.Page(pteR | pteRL)
@@ -163,7 +163,7 @@ var faults = []testCase{
 		l.published()
 		r.noFault()
 	}},
-	{"fpd-cannot-hide", anyUnit, "§5: FPD does not hide a fault found before the context entry is read", func(r *caseRig) {
+	{"fpd-cannot-hide", anyUnit, "§faults: FPD does not hide a fault found before the context entry is read", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, HideFaults: true}, gpu)
 		page := r.Page(pteR | pteW)

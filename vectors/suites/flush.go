@@ -32,7 +32,7 @@ func (r *caseRig) released(flushes []tlp, status spec.FlushStatus) {
 }
 
 var flushes = []testCase{
-	{"done-at-once", oneLog, "§9: a flush completes at once if HEAD is at its mark, anywhere on a flush page of any size, and touches no memory", func(r *caseRig) {
+	{"done-at-once", oneLog, "§flush: a flush completes at once if HEAD is at its mark, anywhere on a flush page of any size, and touches no memory", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Start: 0x4000})
 		for _, size := range pageSizes {
 			fence := r.Mapped(host.Mapping{Rights: pteFL, PageSize: size}).Plus(int(size - 8))
@@ -42,7 +42,7 @@ var flushes = []testCase{
 		r.flushed(r.flush(r.Mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteFL})), spec.FlushDone, 0)
 		l.published()
 	}},
-	{"parks-until-consumed", oneLog, "§9: a flush parks until HEAD reaches its mark, and later requests go on", func(r *caseRig) {
+	{"parks-until-consumed", oneLog, "§flush: a flush parks until HEAD reaches its mark, and later requests go on", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Start: 1<<32 - postRecord})
 		fence, page := l.page(pteFL), r.Page(pteR|pteW)
 		earlier, flush, later := []tlp{l.post(), l.post()}, r.flush(fence), l.post()
@@ -54,7 +54,7 @@ var flushes = []testCase{
 		l.setHead(postRecord)
 		r.flushed(flush, spec.FlushDone, 0)
 	}},
-	{"own-marks", needs{"logs": 1, "flush_slots": 3}, "§9: each flush has its own mark, which HEAD may jump over", func(r *caseRig) {
+	{"own-marks", needs{"logs": 1, "flush_slots": 3}, "§flush: each flush has its own mark, which HEAD may jump over", func(r *caseRig) {
 		l, fence := r.startUnconsumed()
 		var parked []tlp
 		for range 3 {
@@ -66,7 +66,7 @@ var flushes = []testCase{
 		l.drain()
 		r.released(parked[1:], spec.FlushDone)
 	}},
-	{"busy", twoLogs, "§9: all logs share the slots; without a free one a flush is busy, unless it needs none", func(r *caseRig) {
+	{"busy", twoLogs, "§flush: all logs share the slots; without a free one a flush is busy, unless it needs none", func(r *caseRig) {
 		first, fence := r.startUnconsumed()
 		second := r.log(1, host.LogConfig{})
 		other := second.page(pteFL)
@@ -79,7 +79,7 @@ var flushes = []testCase{
 		first.drain()
 		r.released(parked, spec.FlushDone)
 	}},
-	{"timed-out", oneLog, "§8, §9: a flush times out after WAIT_LIMIT, also one parked before that was written, and frees its slot", func(r *caseRig) {
+	{"timed-out", oneLog, "§logs, §flush: a flush times out after WAIT_LIMIT, also one parked before that was written, and frees its slot", func(r *caseRig) {
 		l, fence := r.startUnconsumed()
 		parked := r.park(fence, r.Params.FlushSlots)
 		r.setWaitLimit(waitLimit)
@@ -88,7 +88,7 @@ var flushes = []testCase{
 		l.statusIs()
 		l.drain()
 	}},
-	{"timed-out-among-gets", oneLog, "§9: a flush that is released while completions are backed up behind long gets is answered too, and so are they", func(r *caseRig) {
+	{"timed-out-among-gets", oneLog, "§flush: a flush that is released while completions are backed up behind long gets is answered too, and so are they", func(r *caseRig) {
 		_, fence := r.startUnconsumed()
 		page := r.Page(pteR)
 		data := r.seed(page, host.Page4K)
@@ -109,7 +109,7 @@ var flushes = []testCase{
 		r.counted(spec.RegUnsupported, len(refusals))
 		r.flushed(flush, spec.FlushTimedOut, 0)
 	}},
-	{"disabled", twoLogs, "§9: disabling a log releases its flushes, and no other's", func(r *caseRig) {
+	{"disabled", twoLogs, "§flush: disabling a log releases its flushes, and no other's", func(r *caseRig) {
 		l, fence := r.startUnconsumed()
 		other := r.log(1, host.LogConfig{})
 		parked := r.park(fence, r.Params.FlushSlots)
@@ -119,7 +119,7 @@ var flushes = []testCase{
 		r.released(parked, spec.FlushDisabled)
 		r.faults(r.flush(fence), spec.FaultLogDisabled)
 	}},
-	{"failed", oneLog, "§9: a flush fails, needing no slot, if TAIL has stopped before its mark; an earlier one can still be done", func(r *caseRig) {
+	{"failed", oneLog, "§flush: a flush fails, needing no slot, if TAIL has stopped before its mark; an earlier one can still be done", func(r *caseRig) {
 		l, fence := r.startUnconsumed()
 		parked := r.park(fence, r.Params.FlushSlots)
 		r.FailPage(l.Addr(0))
@@ -133,7 +133,7 @@ var flushes = []testCase{
 		l.post()
 		r.flushed(r.flush(fence), spec.FlushFailed, 0)
 	}},
-	{"dropped-count", oneLog, "§9: a flush reports DROPPED as it was at its turn", func(r *caseRig) {
+	{"dropped-count", oneLog, "§flush: a flush reports DROPPED as it was at its turn", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{Drop: true})
 		fence := l.page(pteFL)
 		l.post()
@@ -144,7 +144,7 @@ var flushes = []testCase{
 		r.flushed(flush, spec.FlushDone, 2)
 		r.flushed(r.flush(fence), spec.FlushDone, 3)
 	}},
-	{"other-gets", oneLog, "§9: any other get on a flush page gets CA, with no fault and no log check", func(r *caseRig) {
+	{"other-gets", oneLog, "§flush: any other get on a flush page gets CA, with no fault and no log check", func(r *caseRig) {
 		r.start()
 		fence := r.Page(pteFL)
 		for _, get := range []tlp{
@@ -158,7 +158,7 @@ var flushes = []testCase{
 		r.Note("with TH, every byte is enabled")
 		r.flushed(r.Send(hinted(withEnables(r.getTLP(fence, 8), 1, 0))), spec.FlushDone, 0)
 	}},
-	{"denied", oneLog, "§5, §6: a flush page denies puts, atomics and zero-length gets, and a flush needs R above it and its log's consent", func(r *caseRig) {
+	{"denied", oneLog, "§translation, §active-pages: a flush page denies puts, atomics and zero-length gets, and a flush needs R above it and its log's consent", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Owned: true, Owner: 1})
 		fence := l.page(pteFL)
 		r.faults(r.Put(fence, r.data(8)), spec.FaultWriteDenied)
@@ -169,7 +169,7 @@ var flushes = []testCase{
 		r.faults(r.flush(fence), spec.FaultReadDenied)
 		r.faults(r.Get(fence, 4), spec.FaultReadDenied)
 	}},
-	{"released-before-wait-ends", oneLog, "§9: when one event releases flushes and ends a wait, the flushes go first and free their slots", func(r *caseRig) {
+	{"released-before-wait-ends", oneLog, "§flush: when one event releases flushes and ends a wait, the flushes go first and free their slots", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		fence := l.page(pteFL)
 		parked := r.park(fence, r.Params.FlushSlots)
@@ -180,7 +180,7 @@ var flushes = []testCase{
 		l.drain()
 		r.released(behind, spec.FlushDone)
 	}},
-	{"outlasts-settings", oneLog, "§5, §9: invalidating, or clearing TE or AA_CTL.EN, releases no flush, whose completion has LINK_CTL.ID as on release", func(r *caseRig) {
+	{"outlasts-settings", oneLog, "§invalidation, §flush: invalidating, or clearing TE or AA_CTL.EN, releases no flush, whose completion has LINK_CTL.ID as on release", func(r *caseRig) {
 		l, fence := r.startUnconsumed()
 		flush := r.Send(rig.With(r.getTLP(fence.Plus(0x48), 8), func(t *tlp) { t.TC, t.Attr = 6, 5 }))
 		r.Invalidate(host.AllContexts(), host.AllPages())
@@ -191,7 +191,7 @@ var flushes = []testCase{
 		l.drain()
 		r.flushed(flush, spec.FlushDone, 0)
 	}},
-	{"ido-at-release", oneLog, "§4, §9: a flush copies IDO by LINK_CTL as it is at the release, and a request that waited as it is at its turn", func(r *caseRig) {
+	{"ido-at-release", oneLog, "§requests, §flush: a flush copies IDO by LINK_CTL as it is at the release, and a request that waited as it is at its turn", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		fence, page := l.page(pteFL), r.Page(pteR)
 		for _, c := range []struct {

@@ -9,7 +9,7 @@ import (
 const never = 1<<32 - 1 // as a threshold: more than any ring holds
 
 var interrupts = []testCase{
-	{"threshold", oneLog, "§8: an armed log interrupts once, when TAIL - HEAD reaches THRESHOLD", func(r *caseRig) {
+	{"threshold", oneLog, "§logs: an armed log interrupts once, when TAIL - HEAD reaches THRESHOLD", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Threshold: 2*postRecord + 1, Start: 1<<32 - postRecord})
 		l.arm()
 		l.posts(2)
@@ -21,7 +21,7 @@ var interrupts = []testCase{
 		l.fired()
 		l.posts(1)
 	}},
-	{"threshold-at-least-one", oneLog, "§8: THRESHOLD 0 is taken as 1", func(r *caseRig) {
+	{"threshold-at-least-one", oneLog, "§logs: THRESHOLD 0 is taken as 1", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		for range 2 {
 			l.arm()
@@ -31,7 +31,7 @@ var interrupts = []testCase{
 			l.drain()
 		}
 	}},
-	{"threshold-at-most-half", oneLog, "§8: THRESHOLD is taken as at most half the ring", func(r *caseRig) {
+	{"threshold-at-most-half", oneLog, "§logs: THRESHOLD is taken as at most half the ring", func(r *caseRig) {
 		r.start()
 		for _, threshold := range []uint32{never, ringBytes/2 + 1, ringBytes - 1, ringBytes, 2 * ringBytes, 1 << 30} {
 			l := r.log(0, host.LogConfig{Threshold: threshold})
@@ -44,7 +44,7 @@ var interrupts = []testCase{
 			l.disable()
 		}
 	}},
-	{"arming-fires-at-once", oneLog, "§8: arming while a cause holds fires at once, each time", func(r *caseRig) {
+	{"arming-fires-at-once", oneLog, "§logs: arming while a cause holds fires at once, each time", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Threshold: postRecord})
 		l.posts(1)
 		for range 2 {
@@ -53,7 +53,7 @@ var interrupts = []testCase{
 			l.fired()
 		}
 	}},
-	{"changed-while-armed", oneLog, "§8, §10: lowering THRESHOLD fires an armed log, with the message as it is then", func(r *caseRig) {
+	{"changed-while-armed", oneLog, "§logs, §registers: lowering THRESHOLD fires an armed log, with the message as it is then", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Threshold: 1000})
 		l.arm()
 		l.posts(1)
@@ -64,7 +64,7 @@ var interrupts = []testCase{
 		r.Write32(l.Reg(spec.LogThreshold), postRecord)
 		r.interrupted(host.Message{Addr: ones, Data: 0x77})
 	}},
-	{"parked-flush", oneLog, "§8: a parked flush is a cause, whatever THRESHOLD says; one that completes at once is not", func(r *caseRig) {
+	{"parked-flush", oneLog, "§logs: a parked flush is a cause, whatever THRESHOLD says; one that completes at once is not", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Threshold: never})
 		fence := l.page(pteFL)
 		l.arm()
@@ -80,7 +80,7 @@ var interrupts = []testCase{
 		l.arm()
 		l.silent()
 	}},
-	{"write-failed", oneLog, "§8: WRITE_FAILED is a cause", func(r *caseRig) {
+	{"write-failed", oneLog, "§logs: WRITE_FAILED is a cause", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Threshold: never})
 		r.FailPage(l.Addr(0))
 		l.arm()
@@ -89,7 +89,7 @@ var interrupts = []testCase{
 		l.arm()
 		l.fired()
 	}},
-	{"disabled-log", oneLog, "§10: disabling disarms, and a disabled log cannot be armed", func(r *caseRig) {
+	{"disabled-log", oneLog, "§registers: disabling disarms, and a disabled log cannot be armed", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Threshold: 2 * postRecord})
 		l.posts(1)
 		l.arm()
@@ -100,7 +100,7 @@ var interrupts = []testCase{
 		l.restart()
 		l.posts(2)
 	}},
-	{"many-at-once", twoLogs, "§8: logs that fire and notify together, among a device's interrupts, lose no message and no notify word", func(r *caseRig) {
+	{"many-at-once", twoLogs, "§logs: logs that fire and notify together, among a device's interrupts, lose no message and no notify word", func(r *caseRig) {
 		r.start()
 		var busy []*log
 		for n := range min(r.Params.Logs/2, 8) {
@@ -127,7 +127,7 @@ var interrupts = []testCase{
 			r.quiet()
 		}
 	}},
-	{"separate-logs", twoLogs, "§8: a log is fired only by its own records and flushes, and sends its own message", func(r *caseRig) {
+	{"separate-logs", twoLogs, "§logs: a log is fired only by its own records and flushes, and sends its own message", func(r *caseRig) {
 		first := r.startLog(host.LogConfig{})
 		last := r.log(r.Params.Logs-1, host.LogConfig{})
 		first.arm()

@@ -48,7 +48,7 @@ func (r *caseRig) switchesContext(devices []spec.SID, descriptor func(old uint16
 }
 
 var invalidation = []testCase{
-	{"before-any-srtp", anyUnit, "§5 step 1: until the first SRTP there is no root table (0x08), at 0 or at RTADDR, whose mode does not count yet", func(r *caseRig) {
+	{"before-any-srtp", anyUnit, "§translation step 1: until the first SRTP there is no root table (0x08), at 0 or at RTADDR, whose mode does not count yet", func(r *caseRig) {
 		r.Enter(host.DomainConfig{ID: mainDomain, HideFaults: true}, nic)
 		page := r.Page(pteR | pteW)
 		r.Store(spec.RootBytes*uint64(nic.Bus()), r.rootPointer())
@@ -65,13 +65,13 @@ var invalidation = []testCase{
 		r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
 		r.reaches(page)
 	}},
-	{"iotlb-global", anyUnit, "§5: a global invalidation ends every cached page", func(r *caseRig) {
+	{"iotlb-global", anyUnit, "§invalidation: a global invalidation ends every cached page", func(r *caseRig) {
 		r.bothWays(func() { r.outlives(r.Page(pteR|pteW), func() { r.Invalidate(host.AllPages()) }) })
 	}},
-	{"iotlb-domain", anyUnit, "§5: a domain's invalidation ends its cached pages", func(r *caseRig) {
+	{"iotlb-domain", anyUnit, "§invalidation: a domain's invalidation ends its cached pages", func(r *caseRig) {
 		r.bothWays(func() { r.outlives(r.Page(pteR|pteW), func() { r.Invalidate(host.DomainPages(mainDomain)) }) })
 	}},
-	{"iotlb-pages", anyUnit, "§5: a page-selective invalidation covers the aligned block of 2^AM pages that holds its address", func(r *caseRig) {
+	{"iotlb-pages", anyUnit, "§invalidation: a page-selective invalidation covers the aligned block of 2^AM pages that holds its address", func(r *caseRig) {
 		r.bothWays(func() {
 			for _, am := range []int{0, 1, 4, 9, spec.MaxAddressMask} {
 				block := r.Fresh(host.Page4K<<am, host.Page4K<<am).IOVA
@@ -85,12 +85,12 @@ var invalidation = []testCase{
 			}
 		})
 	}},
-	{"iotlb-top-page", anyUnit, "§5: a page-selective invalidation compares every address bit of the widest table", func(r *caseRig) {
+	{"iotlb-top-page", anyUnit, "§invalidation: a page-selective invalidation compares every address bit of the widest table", func(r *caseRig) {
 		r.start()
 		page := r.Mapped(host.Mapping{IOVA: 1<<r.Params.IOVABits - host.Page4K, Rights: pteR | pteW})
 		r.outlives(page, func() { r.Invalidate(host.Pages(mainDomain, page.IOVA, 0)) })
 	}},
-	{"iotlb-high-bits", anyUnit, "§5: a page-selective invalidation ignores address bits from iova_bits up, for leaves of every size and for upper levels", func(r *caseRig) {
+	{"iotlb-high-bits", anyUnit, "§invalidation: a page-selective invalidation ignores address bits from iova_bits up, for leaves of every size and for upper levels", func(r *caseRig) {
 		r.bothWays(func() {
 			for _, high := range []uint64{1 << r.Params.IOVABits, 1 << 63, ones << r.Params.IOVABits} {
 				for i, size := range pageSizes {
@@ -110,7 +110,7 @@ var invalidation = []testCase{
 			}
 		})
 	}},
-	{"large-pages", anyUnit, "§5: an invalidation that covers a large page ends it", func(r *caseRig) {
+	{"large-pages", anyUnit, "§invalidation: an invalidation that covers a large page ends it", func(r *caseRig) {
 		r.bothWays(func() {
 			for _, size := range pageSizes[1:] {
 				at := r.Mapped(host.Mapping{PageSize: size, Rights: pteR | pteW})
@@ -121,7 +121,7 @@ var invalidation = []testCase{
 			}
 		})
 	}},
-	{"page-size-changes", anyUnit, "§5: after an invalidation, a large page may be split and joined again", func(r *caseRig) {
+	{"page-size-changes", anyUnit, "§invalidation: after an invalidation, a large page may be split and joined again", func(r *caseRig) {
 		r.start()
 		at := r.Mapped(host.Mapping{PageSize: host.Page2M, Rights: pteR | pteW})
 		for _, size := range []uint64{host.Page4K, host.Page2M} {
@@ -133,22 +133,22 @@ var invalidation = []testCase{
 		r.Must(r.Domain.Unmap(at.IOVA, host.Page2M))
 		r.denied(at.Plus(0x7000))
 	}},
-	{"context-global", anyUnit, "§5: a global invalidation ends every cached context", func(r *caseRig) {
+	{"context-global", anyUnit, "§invalidation: a global invalidation ends every cached context", func(r *caseRig) {
 		r.bothWays(func() {
 			r.switchesContext([]spec.SID{gpu, 0x0001}, func(uint16) host.Descriptor { return host.AllContexts() })
 		})
 	}},
-	{"context-domain", anyUnit, "§5: a domain's invalidation ends the cached contexts that name it", func(r *caseRig) {
+	{"context-domain", anyUnit, "§invalidation: a domain's invalidation ends the cached contexts that name it", func(r *caseRig) {
 		r.bothWays(func() { r.switchesContext([]spec.SID{gpu, 0x0001}, host.DomainContexts) })
 	}},
-	{"context-device", anyUnit, "§5: a device's invalidation ends its context, and FM widens it to its sibling functions", func(r *caseRig) {
+	{"context-device", anyUnit, "§invalidation: a device's invalidation ends its context, and FM widens it to its sibling functions", func(r *caseRig) {
 		r.bothWays(func() {
 			for fm, sibling := range []spec.SID{gpu, gpu ^ 4, gpu ^ 6, gpu ^ 7} {
 				r.switchesContext([]spec.SID{gpu, sibling}, func(old uint16) host.Descriptor { return host.DeviceContext(old, gpu, fm) })
 			}
 		})
 	}},
-	{"srtp", anyUnit, "§5: RTADDR acts at SRTP, which empties the caches", func(r *caseRig) {
+	{"srtp", anyUnit, "§invalidation: RTADDR acts at SRTP, which empties the caches", func(r *caseRig) {
 		r.start()
 		page, root := r.Page(pteR|pteW), r.Address(r.Host.RootTable())
 		r.Write64(spec.RegRTADDR, r.Unmapped().Addr)
@@ -160,7 +160,7 @@ var invalidation = []testCase{
 		r.Write32(spec.RegGCMD, spec.Mask(spec.GcmdTE, spec.GcmdSRTP))
 		r.reaches(page)
 	}},
-	{"srtp-after-one-page", anyUnit, "§5: SRTP empties the caches whatever the last invalidation covered", func(r *caseRig) {
+	{"srtp-after-one-page", anyUnit, "§invalidation: SRTP empties the caches whatever the last invalidation covered", func(r *caseRig) {
 		r.start()
 		page, other := r.Page(pteR|pteW), r.Page(pteR|pteW)
 		r.outlives(page, func() {
@@ -168,7 +168,7 @@ var invalidation = []testCase{
 			r.Write32(spec.RegGCMD, spec.Mask(spec.GcmdTE, spec.GcmdSRTP))
 		})
 	}},
-	{"srtp-every-requester", anyUnit, "§5: SRTP ends the cached context of any requester", func(r *caseRig) {
+	{"srtp-every-requester", anyUnit, "§invalidation: SRTP ends the cached context of any requester", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for _, device := range []spec.SID{nic, ^nic} {
@@ -180,7 +180,7 @@ var invalidation = []testCase{
 			r.blocked(page, spec.FaultContextAbsent)
 		}
 	}},
-	{"te-change", anyUnit, "§5: a change of TE empties the caches", func(r *caseRig) {
+	{"te-change", anyUnit, "§invalidation: a change of TE empties the caches", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		r.outlives(page, func() {
@@ -189,17 +189,17 @@ var invalidation = []testCase{
 			r.Must(r.Host.SetTranslation(true))
 		})
 	}},
-	{"en-change", oneLog, "§5: a change of AA_CTL.EN empties the caches", func(r *caseRig) {
+	{"en-change", oneLog, "§invalidation: a change of AA_CTL.EN empties the caches", func(r *caseRig) {
 		r.start()
 		page := r.outlives(r.Page(pteR|pteW), func() { r.Must(r.Host.SetActive(false)) })
 		r.outlives(page, func() { r.Must(r.Host.SetActive(true)) })
 	}},
-	{"registers-with-queue-on", anyUnit, "§5: CCMD and the IOTLB register also work while the queue is on", func(r *caseRig) {
+	{"registers-with-queue-on", anyUnit, "§invalidation: CCMD and the IOTLB register also work while the queue is on", func(r *caseRig) {
 		r.start()
 		r.Must(r.Host.EnableQueue(0))
 		r.outlives(r.Page(pteR|pteW), func() { r.Must(r.Host.InvalidateByRegister(host.AllContexts(), host.AllPages())) })
 	}},
-	{"ccmd-report", anyUnit, "§5: CCMD reports the granularity asked, or 0 without the start bit, and keeps its other fields", func(r *caseRig) {
+	{"ccmd-report", anyUnit, "§invalidation: CCMD reports the granularity asked, or 0 without the start bit, and keeps its other fields", func(r *caseRig) {
 		const fields = 0x3_1234_5678
 		for _, granularity := range []uint64{1, 0, 2, 3} {
 			asked := spec.CcmdCIRG.Put(granularity) | fields
@@ -212,7 +212,7 @@ var invalidation = []testCase{
 		r.Write64(spec.RegCCMD, ones>>1)
 		r.reads64(spec.RegCCMD, 0x6000_0003_FFFF_FFFF)
 	}},
-	{"iotlb-report", anyUnit, "§5: the IOTLB register reports the granularity asked, or 0 without the start bit or if a page's AM exceeds MAMV", func(r *caseRig) {
+	{"iotlb-report", anyUnit, "§invalidation: the IOTLB register reports the granularity asked, or 0 without the start bit or if a page's AM exceeds MAMV", func(r *caseRig) {
 		const fields = 0x3_1234 << 32
 		for _, c := range []struct{ am, asked, done uint64 }{{18, 3, 3}, {19, 3, 0}, {19, 2, 2}, {0, 0, 0}, {32, 3, 0}, {63, 1, 1}} {
 			asked := spec.IotlbIIRG.Put(c.asked) | fields

@@ -32,7 +32,7 @@ func logCtl(size uint64, flags ...spec.Field) uint64 {
 }
 
 var logs = []testCase{
-	{"data-wraps", oneLog, "§8: a record's data may wrap around the ring's end, and nothing is written past it", func(r *caseRig) {
+	{"data-wraps", oneLog, "§logs: a record's data may wrap around the ring's end, and nothing is written past it", func(r *caseRig) {
 		r.start()
 		for _, before := range []uint32{32, 64, 96} {
 			base := r.Fresh(ringBytes+host.Page4K, 0).Addr
@@ -48,7 +48,7 @@ var logs = []testCase{
 		r.returns(get, data)
 		l.logged(get, allowed, data)
 	}},
-	{"counters-wrap", oneLog, "§8: HEAD and TAIL count modulo 2^32, also across a full ring", func(r *caseRig) {
+	{"counters-wrap", oneLog, "§logs: HEAD and TAIL count modulo 2^32, also across a full ring", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Start: 1<<32 - 2*postRecord, Notify: true})
 		l.fill()
 		waiting := l.post()
@@ -58,7 +58,7 @@ var logs = []testCase{
 		l.notified(l.end)
 		l.statusIs()
 	}},
-	{"ring-sizes", oneLog, "§8: a ring of any size wraps at that size, at a base that is only 4K aligned, up to the top of memory", func(r *caseRig) {
+	{"ring-sizes", oneLog, "§logs: a ring of any size wraps at that size, at a base that is only 4K aligned, up to the top of memory", func(r *caseRig) {
 		r.start()
 		for _, size := range []uint64{1 << 14, 1 << 16, 1 << 21, 1 << spec.MaxLogSize} {
 			for _, base := range []uint64{1<<r.Params.HAW - size, 0x7FFF_F000} {
@@ -68,7 +68,7 @@ var logs = []testCase{
 			}
 		}
 	}},
-	{"separate-logs", twoLogs, "§8: each log has its own ring, counters and seq, up to the last", func(r *caseRig) {
+	{"separate-logs", twoLogs, "§logs: each log has its own ring, counters and seq, up to the last", func(r *caseRig) {
 		first := r.startLog(host.LogConfig{Notify: true})
 		last := r.log(r.Params.Logs-1, host.LogConfig{Notify: true, Start: 0x1000})
 		var toFirst, toLast []tlp
@@ -80,7 +80,7 @@ var logs = []testCase{
 		first.notified(first.end)
 		last.notified(last.end)
 	}},
-	{"notify", oneLog, "§8, §10: the notify word, and no byte beside it, follows TAIL from the first record on", func(r *caseRig) {
+	{"notify", oneLog, "§logs, §registers: the notify word, and no byte beside it, follows TAIL from the first record on", func(r *caseRig) {
 		word := r.Unmapped().Plus(0x24)
 		l := r.startLog(host.LogConfig{Notify: true, NotifyAddr: word.Addr, Start: 0x40})
 		l.disable()
@@ -92,7 +92,7 @@ var logs = []testCase{
 			r.holds(word.Plus(-4), slices.Concat(around[:4], u32(l.end), around[8:]))
 		}
 	}},
-	{"notify-off-or-failing", oneLog, "§8: without NOTIFY the word is not written, and an error on it is ignored", func(r *caseRig) {
+	{"notify-off-or-failing", oneLog, "§logs: without NOTIFY the word is not written, and an error on it is ignored", func(r *caseRig) {
 		word := r.Unmapped()
 		l := r.startLog(host.LogConfig{NotifyAddr: word.Addr})
 		l.posts(1)
@@ -106,7 +106,7 @@ var logs = []testCase{
 		l.posts(1)
 		l.notified(l.end)
 	}},
-	{"write-failed", oneLog, "§8: after a failed record TAIL stays before it, while later requests still claim and write", func(r *caseRig) {
+	{"write-failed", oneLog, "§logs: after a failed record TAIL stays before it, while later requests still claim and write", func(r *caseRig) {
 		l, stop := r.breakRing(host.LogConfig{Notify: true})
 		later := l.post()
 		l.logged(later, notAllowed, later.Payload)
@@ -121,7 +121,7 @@ var logs = []testCase{
 		l.statusIs()
 		l.posts(2)
 	}},
-	{"write-failed-in-part", oneLog, "§8: the rest of a record that memory fails in part is still written, be it a put's or a get's", func(r *caseRig) {
+	{"write-failed-in-part", oneLog, "§logs: the rest of a record that memory fails in part is still written, be it a put's or a get's", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Start: host.Page4K - 64})
 		page := l.page(logAll)
 		r.FailPage(l.Addr(0))
@@ -139,7 +139,7 @@ var logs = []testCase{
 		l.statusIs(spec.LogStatusWriteFailed)
 		l.tailIs(l.Config().Start)
 	}},
-	{"hostile-head", oneLog, "§10: while enabled, a HEAD that is misaligned or not from HEAD to TAIL is ignored and sets BAD_HEAD", func(r *caseRig) {
+	{"hostile-head", oneLog, "§registers: while enabled, a HEAD that is misaligned or not from HEAD to TAIL is ignored and sets BAD_HEAD", func(r *caseRig) {
 		const start = 1<<32 - postRecord
 		l := r.startLog(host.LogConfig{Start: start})
 		l.posts(2)
@@ -153,7 +153,7 @@ var logs = []testCase{
 		l.statusIs()
 		l.refusesHead(0, l.end)
 	}},
-	{"hostile-doorbell", oneLog, "§10: nothing else on a doorbell page takes a write", func(r *caseRig) {
+	{"hostile-doorbell", oneLog, "§registers: nothing else on a doorbell page takes a write", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.posts(1)
 		r.Write32(l.Doorbell(spec.DoorbellTail), 0x400)
@@ -167,7 +167,7 @@ var logs = []testCase{
 		l.statusIs()
 		l.posts(1)
 	}},
-	{"bad-setup", oneLog, "§10: enabling with a bad SIZE, or a ring that passes 2^haw, stores the other fields and sets BAD_SETUP", func(r *caseRig) {
+	{"bad-setup", oneLog, "§registers: enabling with a bad SIZE, or a ring that passes 2^haw, stores the other fields and sets BAD_SETUP", func(r *caseRig) {
 		ctl, status := spec.LogReg(0, spec.LogCtl), spec.LogReg(0, spec.LogStatus)
 		for _, c := range []struct{ size, base uint64 }{{0, host.Page1G}, {12, host.Page1G}, {31, host.Page1G}, {13, 1<<r.Params.HAW - host.Page4K}, {30, 1<<r.Params.HAW - 1<<30 + host.Page4K}} {
 			fields := logCtl(c.size, spec.LogCtlDrop, spec.LogCtlOwner)
@@ -182,7 +182,7 @@ var logs = []testCase{
 		r.Write32(ctl, logCtl(13, spec.LogCtlEN))
 		r.reads64(ctl, logCtl(13, spec.LogCtlEN))
 	}},
-	{"address-zero", oneLog, "§10: enabling with BASE 0, or with NOTIFY and NOTIFY_ADDR 0, sets BAD_SETUP; any bit that is stored makes an address good", func(r *caseRig) {
+	{"address-zero", oneLog, "§registers: enabling with BASE 0, or with NOTIFY and NOTIFY_ADDR 0, sets BAD_SETUP; any bit that is stored makes an address good", func(r *caseRig) {
 		try := func(n int, base, notify uint64, good bool, flags ...spec.Field) {
 			ctl, fields := spec.LogReg(n, spec.LogCtl), logCtl(spec.MinLogSize, flags...)
 			r.Write64(spec.LogReg(n, spec.LogBase), base)
@@ -201,7 +201,7 @@ var logs = []testCase{
 		r.Write32(spec.LogReg(0, spec.LogCtl), logCtl(spec.MinLogSize, spec.LogCtlNotify))
 		r.reads32(spec.LogReg(0, spec.LogStatus), 0)
 	}},
-	{"locked-while-enabled", oneLog, "§10: while EN is 1, writes to BASE, NOTIFY_ADDR and the rest of CTL are ignored, the one that clears EN included", func(r *caseRig) {
+	{"locked-while-enabled", oneLog, "§registers: while EN is 1, writes to BASE, NOTIFY_ADDR and the rest of CTL are ignored, the one that clears EN included", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Notify: true})
 		l.posts(1)
 		ctl := logCtl(spec.MinLogSize, spec.LogCtlNotify)
@@ -216,7 +216,7 @@ var logs = []testCase{
 		r.reads64(l.Reg(spec.LogBase), l.Config().Base)
 		r.reads64(l.Reg(spec.LogNotifyAddr), l.Config().NotifyAddr)
 	}},
-	{"enable-afresh", oneLog, "§10: a disabled log keeps its state and takes any HEAD; enabling sets TAIL to HEAD and clears seq, DROPPED and STATUS", func(r *caseRig) {
+	{"enable-afresh", oneLog, "§registers: a disabled log keeps its state and takes any HEAD; enabling sets TAIL to HEAD and clears seq, DROPPED and STATUS", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Drop: true})
 		l.fill()
 		l.post()

@@ -24,7 +24,7 @@ func (r *caseRig) mends(m host.Mapping, provoke func(place)) {
 
 // Software that mends a table after a fault need not invalidate it.
 var mending = []testCase{
-	{"denied", anyUnit, "§5: the leaf of a request that is denied is not cached", func(r *caseRig) {
+	{"denied", anyUnit, "§invalidation: the leaf of a request that is denied is not cached", func(r *caseRig) {
 		r.start()
 		r.mends(host.Mapping{Rights: pteR}, func(at place) { r.faults(r.Put(at, r.data(8)), spec.FaultWriteDenied) })
 		r.mends(host.Mapping{Rights: pteR}, func(at place) { r.faults(r.Put(at, nil), spec.FaultWriteDenied) })
@@ -32,7 +32,7 @@ var mending = []testCase{
 		r.mends(host.Mapping{Rights: pteR}, func(at place) { r.faults(r.Add(at), spec.FaultWriteDenied) })
 		r.mends(host.Mapping{Rights: pteW}, func(at place) { r.faults(r.Add(at), spec.FaultReadDenied) })
 	}},
-	{"denied-active", oneLog, "§5, §6: nor is an active leaf or a flush page that denies a request", func(r *caseRig) {
+	{"denied-active", oneLog, "§invalidation, §active-pages: nor is an active leaf or a flush page that denies a request", func(r *caseRig) {
 		r.startLog(host.LogConfig{})
 		r.mends(host.Mapping{Rights: pteRL}, func(at place) { r.faults(r.Put(at, r.data(8)), spec.FaultWriteDenied) })
 		r.mends(host.Mapping{Rights: pteWL}, func(at place) { r.faults(r.Get(at, 8), spec.FaultReadDenied) })
@@ -42,7 +42,7 @@ var mending = []testCase{
 			r.faults(r.Get(at, 0), spec.FaultReadDenied)
 		})
 	}},
-	{"denied-above", anyUnit, "§5: nor is a leaf that has the right, below a level that lacks it", func(r *caseRig) {
+	{"denied-above", anyUnit, "§invalidation: nor is a leaf that has the right, below a level that lacks it", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for level := 2; level <= r.Levels(); level++ {
@@ -58,14 +58,14 @@ var mending = []testCase{
 			r.Store(r.Entry(page, level), r.pointer(page, level))
 		}
 	}},
-	{"interrupt-range", anyUnit, "§5: nor is the leaf of a request that gets 0x0E", func(r *caseRig) {
+	{"interrupt-range", anyUnit, "§invalidation: nor is the leaf of a request that gets 0x0E", func(r *caseRig) {
 		r.start()
 		r.mends(host.Mapping{Addr: spec.InterruptBase, Rights: pteR | pteW}, func(at place) {
 			r.blocked(at, spec.FaultInterruptRange)
 			r.faults(r.Get(at, 0), spec.FaultInterruptRange)
 		})
 	}},
-	{"many-at-once", anyUnit, "§5: nor is a leaf that many requests fault on together, with FPD hiding it", func(r *caseRig) {
+	{"many-at-once", anyUnit, "§invalidation: nor is a leaf that many requests fault on together, with FPD hiding it", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, HideFaults: true}, gpu)
 		r.mends(host.Mapping{Rights: pteR}, func(at place) {
@@ -76,7 +76,7 @@ var mending = []testCase{
 		})
 		r.noFault()
 	}},
-	{"shared-walk", anyUnit, "§5, §12: of two requests that miss on a page together, each is judged by its own right", func(r *caseRig) {
+	{"shared-walk", anyUnit, "§invalidation, §readings: of two requests that miss on a page together, each is judged by its own right", func(r *caseRig) {
 		r.start()
 		for _, size := range pageSizes {
 			first, second := r.Mapped(host.Mapping{Rights: pteR, PageSize: size}), r.Mapped(host.Mapping{Rights: pteW, PageSize: size})
@@ -89,7 +89,7 @@ var mending = []testCase{
 			r.holds(second, put.Payload)
 		}
 	}},
-	{"top-table", anyUnit, "§5: a request that gets 0x03 for an unreadable top table leaves no context, not even one that was cached before", func(r *caseRig) {
+	{"top-table", anyUnit, "§invalidation: a request that gets 0x03 for an unreadable top table leaves no context, not even one that was cached before", func(r *caseRig) {
 		r.start()
 		for i, c := range []struct {
 			cached   bool

@@ -20,7 +20,7 @@ func (r *caseRig) takeMode(ttm uint64, levels ...spec.Field) {
 	r.Write32(spec.RegGCMD, spec.Mask(levels...)|spec.GcmdSRTP.Mask())
 }
 
-// translatesNothing checks that every request that reaches §5 faults for one reason, and that the rows before still hold.
+// translatesNothing checks that every request that reaches §translation faults for one reason, and that the rows before still hold.
 func (r *caseRig) translatesNothing(page place, reason spec.Fault) {
 	r.blocked(page, reason)
 	r.faults(r.Get(page, 0), reason)
@@ -35,7 +35,7 @@ func (r *caseRig) translatesNothing(page place, reason spec.Fault) {
 }
 
 var modes = []testCase{
-	{"requests", anyUnit, "§5 step 1: from the SRTP that takes a mode other than 0 until one that takes 0, translation gives 0x30, whatever is cached and despite FPD", func(r *caseRig) {
+	{"requests", anyUnit, "§translation step 1: from the SRTP that takes a mode other than 0 until one that takes 0, translation gives 0x30, whatever is cached and despite FPD", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, HideFaults: true, PassThrough: true}, gpu)
 		r.Enter(host.DomainConfig{ID: 2, HideFaults: true}, nic)
@@ -55,14 +55,14 @@ var modes = []testCase{
 		}
 		r.reaches(page)
 	}},
-	{"translation-off", anyUnit, "§4 row 8, §5: the mode means nothing to requests with translation off, and outlasts that", func(r *caseRig) {
+	{"translation-off", anyUnit, "§requests row 8, §translation: the mode means nothing to requests with translation off, and outlasts that", func(r *caseRig) {
 		r.takeMode(1)
 		r.reaches(lowMemory)
 		r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
 		r.FailPage(r.RootEntry())
 		r.blocked(lowMemory, spec.FaultTableMode)
 	}},
-	{"registers", anyUnit, "§5: in a mode other than 0, CCMD and the IOTLB register report granularity 0, translation on or off", func(r *caseRig) {
+	{"registers", anyUnit, "§invalidation: in a mode other than 0, CCMD and the IOTLB register report granularity 0, translation on or off", func(r *caseRig) {
 		reports := func(done bool) {
 			for granularity := uint64(spec.GranGlobal); granularity <= spec.GranSelective; granularity++ {
 				context, pages := spec.CcmdCIRG.Put(granularity)|mainDomain, spec.IotlbIIRG.Put(granularity)|spec.IotlbDID.Put(mainDomain)
@@ -84,7 +84,7 @@ var modes = []testCase{
 		}
 		r.noFault()
 	}},
-	{"queue", anyUnit, "§5: in a mode other than 0 every descriptor sets IQE, though an empty queue does not; it runs once the mode is 0 again", func(r *caseRig) {
+	{"queue", anyUnit, "§invalidation: in a mode other than 0 every descriptor sets IQE, though an empty queue does not; it runs once the mode is 0 again", func(r *caseRig) {
 		status, slot := r.startQueue(), 0
 		for _, ttm := range missingModes {
 			r.StoreBytes(status, zeros(4))

@@ -37,7 +37,7 @@ func (r *caseRig) interleave(write, read place, change func(*tlp)) {
 }
 
 var order = []testCase{
-	{"untranslated-behind-misses", anyUnit, "§3: TLPs that need no translation keep their places behind more misses than can be walked at once", func(r *caseRig) {
+	{"untranslated-behind-misses", anyUnit, "§order: TLPs that need no translation keep their places behind more misses than can be walked at once", func(r *caseRig) {
 		r.start()
 		var pages []place
 		for range r.Params.Walkers + 1 {
@@ -58,17 +58,17 @@ var order = []testCase{
 			r.sent(host.Message{Addr: t.Addr, Data: binary.LittleEndian.Uint32(t.Payload)})
 		}
 	}},
-	{"get-between-puts", anyUnit, "§3: a get sees every earlier put and no later one", func(r *caseRig) {
+	{"get-between-puts", anyUnit, "§order: a get sees every earlier put and no later one", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		r.interleave(page, page, func(*tlp) {})
 	}},
-	{"aliased-pages", anyUnit, "§3: order holds between I/O addresses of the same memory, in pages of different sizes", func(r *caseRig) {
+	{"aliased-pages", anyUnit, "§order: order holds between I/O addresses of the same memory, in pages of different sizes", func(r *caseRig) {
 		r.start()
 		large := r.Mapped(host.Mapping{Rights: pteW, PageSize: host.Page2M}).Plus(0x5000)
 		r.interleave(large, r.Mapped(host.Mapping{Addr: large.Addr, Rights: pteR}), func(*tlp) {})
 	}},
-	{"attributes-reorder-nothing", anyUnit, "§3: RO, IDO and TC reorder nothing", func(r *caseRig) {
+	{"attributes-reorder-nothing", anyUnit, "§order: RO, IDO and TC reorder nothing", func(r *caseRig) {
 		r.start()
 		r.Must(r.Domain.Attach(gpu))
 		page, n := r.Page(pteR|pteW), 0
@@ -78,7 +78,7 @@ var order = []testCase{
 			n++
 		})
 	}},
-	{"hit-behind-miss", anyUnit, "§3: a request that hits the caches does not pass one that walks", func(r *caseRig) {
+	{"hit-behind-miss", anyUnit, "§order: a request that hits the caches does not pass one that walks", func(r *caseRig) {
 		r.start()
 		cached := r.Page(pteR | pteW)
 		r.reaches(cached)
@@ -90,7 +90,7 @@ var order = []testCase{
 		r.returns(get, first)
 		r.holds(cached, second)
 	}},
-	{"long-get-before-put", anyUnit, "§3: a put does not reach bytes that an earlier get has yet to read", func(r *caseRig) {
+	{"long-get-before-put", anyUnit, "§order: a put does not reach bytes that an earlier get has yet to read", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		old, data := r.seed(page, 4096), r.data(4)
@@ -99,7 +99,7 @@ var order = []testCase{
 		r.returns(get, old)
 		r.holds(page.Plus(4092), data)
 	}},
-	{"atomic-between-puts", anyUnit, "§3: an atomic sees earlier puts, and later requests see it", func(r *caseRig) {
+	{"atomic-between-puts", anyUnit, "§order: an atomic sees earlier puts, and later requests see it", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		var want replies
@@ -112,7 +112,7 @@ var order = []testCase{
 		}
 		r.returnAll(want)
 	}},
-	{"interrupt-after-puts", anyUnit, "§3: a device interrupt and a zero-length get follow earlier writes", func(r *caseRig) {
+	{"interrupt-after-puts", anyUnit, "§order: a device interrupt and a zero-length get follow earlier writes", func(r *caseRig) {
 		r.start()
 		page, data := r.Page(pteR|pteW), r.data(128)
 		r.Put(page, data)
@@ -123,7 +123,7 @@ var order = []testCase{
 		r.interrupted(host.Message{Addr: spec.InterruptBase, Data: 7})
 		r.holds(page.Plus(128), data)
 	}},
-	{"fence-after-records", oneLog, "§3: a device interrupt and a zero-length get follow earlier records, or their failure", func(r *caseRig) {
+	{"fence-after-records", oneLog, "§order: a device interrupt and a zero-length get follow earlier records, or their failure", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Start: host.Page4K - postRecord})
 		r.FailPage(l.Addr(host.Page4K))
 		good := l.post()
@@ -134,7 +134,7 @@ var order = []testCase{
 		r.interrupted(host.Message{Addr: spec.InterruptBase, Data: 7})
 		l.redirected(good)
 	}},
-	{"records-in-arrival-order", oneLog, "§3, §9: records appear in arrival order, though a get's is ready later than a put's", func(r *caseRig) {
+	{"records-in-arrival-order", oneLog, "§order, §flush: records appear in arrival order, though a get's is ready later than a put's", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		page := l.page(pteR | pteW | pteRL | pteRLD | pteWL)
 		data := r.seed(page, 1024)

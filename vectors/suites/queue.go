@@ -66,7 +66,7 @@ func (r *caseRig) stopsOn(descriptors ...host.Descriptor) {
 }
 
 var queue = []testCase{
-	{"enable-and-disable", anyUnit, "§5: setting QIE runs what is queued, and clearing it zeroes IQH", func(r *caseRig) {
+	{"enable-and-disable", anyUnit, "§invalidation: setting QIE runs what is queued, and clearing it zeroes IQH", func(r *caseRig) {
 		ring, status := r.Unmapped(), r.Unmapped()
 		wait := host.Wait(status.Addr, 0x8765_4321)
 		r.Store(ring.Addr, wait[:]...)
@@ -80,18 +80,18 @@ var queue = []testCase{
 		r.headAt(0)
 		r.reads64(spec.RegIQT, spec.QueueSlot.Put(1))
 	}},
-	{"bad-type", anyUnit, "§5: a descriptor of an unknown type sets IQE and holds IQH; clearing IQE reads it again", func(r *caseRig) {
+	{"bad-type", anyUnit, "§invalidation: a descriptor of an unknown type sets IQE and holds IQH; clearing IQE reads it again", func(r *caseRig) {
 		r.stopsOn(host.Descriptor{}, host.Descriptor{0x13}, host.Descriptor{0x16}, host.Descriptor{0x17}, host.Descriptor{0x1C}, host.Descriptor{0x19},
 			flipped(host.AllPages(), 9), flipped(host.AllContexts(), 11), flipped(fences(1)[0], 10))
 	}},
-	{"bad-fields", anyUnit, "§5: granularity 0, an AM over MAMV, or a reserved bit sets IQE", func(r *caseRig) {
+	{"bad-fields", anyUnit, "§invalidation: granularity 0, an AM over MAMV, or a reserved bit sets IQE", func(r *caseRig) {
 		contexts, pages, wait := host.AllContexts(), host.AllPages(), fences(1)[0]
 		r.stopsOn(flipped(contexts, 4), flipped(pages, 4), host.Pages(1, 0, spec.MaxAddressMask+1),
 			flipped(contexts, 6), flipped(contexts, 15), flipped(contexts, 50), flipped(contexts, 64), flipped(contexts, 127),
 			flipped(pages, 8), flipped(pages, 12), flipped(pages, 32), flipped(pages, 63), flipped(pages, 71), flipped(pages, 75),
 			flipped(wait, 7), flipped(wait, 8), flipped(wait, 31), flipped(wait, 64), flipped(wait, 65))
 	}},
-	{"valid-fields", anyUnit, "§5: AM is checked at page granularity only, and DW, DR and IH are accepted", func(r *caseRig) {
+	{"valid-fields", anyUnit, "§invalidation: AM is checked at page granularity only, and DW, DR and IH are accepted", func(r *caseRig) {
 		r.startQueue()
 		global, domain := host.AllPages(), host.DomainPages(0xFFFF)
 		global[1], domain[1] = spec.IotlbDescAM.Mask(), spec.IotlbDescAM.Put(spec.MaxAddressMask+1)
@@ -99,13 +99,13 @@ var queue = []testCase{
 		r.headAt(4)
 		r.noFault()
 	}},
-	{"interrupt-entries", anyUnit, "§5: a descriptor of type 4 is valid with any index; IM is at most 15 by index, and otherwise free", func(r *caseRig) {
+	{"interrupt-entries", anyUnit, "§invalidation: a descriptor of type 4 is valid with any index; IM is at most 15 by index, and otherwise free", func(r *caseRig) {
 		r.startQueue()
 		r.submit(host.Descriptor{0x04}, host.Descriptor{0xFFFF_F800_0004}, host.Descriptor{0x8000_0004}, host.Descriptor{0x14}, host.Descriptor{0xFFFF_7800_0014})
 		r.headAt(5)
 		r.noFault()
 	}},
-	{"bad-interrupt-entries", anyUnit, "§5: in a descriptor of type 4, an IM over 15 by index, or any bit not listed, sets IQE", func(r *caseRig) {
+	{"bad-interrupt-entries", anyUnit, "§invalidation: in a descriptor of type 4, an IM over 15 by index, or any bit not listed, sets IQE", func(r *caseRig) {
 		bad := []host.Descriptor{{0x8000_0014}, {0xF800_0014}}
 		for bit := 5; bit < 128; bit++ {
 			if bit < 27 || bit > 47 {
@@ -114,7 +114,7 @@ var queue = []testCase{
 		}
 		r.stopsOn(bad...)
 	}},
-	{"wide-descriptors", anyUnit, "§5: with IQA.DW every descriptor sets IQE, though an empty queue does not, and the registers still invalidate", func(r *caseRig) {
+	{"wide-descriptors", anyUnit, "§invalidation: with IQA.DW every descriptor sets IQE, though an empty queue does not, and the registers still invalidate", func(r *caseRig) {
 		ring, status := r.Unmapped(), r.Unmapped()
 		for _, d := range eachType(status) {
 			r.Store(ring.Addr, d[:]...)
@@ -136,7 +136,7 @@ var queue = []testCase{
 		r.holds(status, u32(1))
 		r.noFault()
 	}},
-	{"unreadable", anyUnit, "§5: an unreadable descriptor sets IQE, after those before it have run", func(r *caseRig) {
+	{"unreadable", anyUnit, "§invalidation: an unreadable descriptor sets IQE, after those before it have run", func(r *caseRig) {
 		status := r.startQueue()
 		r.FailReads(r.Host.NextSlotAddr() + 4*spec.DescriptorBytes)
 		r.submit(append(fences(3), host.Wait(status.Addr, 1), host.Wait(status.Addr, 2))...)
@@ -148,7 +148,7 @@ var queue = []testCase{
 		r.holds(status, append(u32(2), u32(3)...))
 		r.reads64(iqercd, 0)
 	}},
-	{"tail-past-end", anyUnit, "§5: a tail past the end sets IQE before any descriptor runs", func(r *caseRig) {
+	{"tail-past-end", anyUnit, "§invalidation: a tail past the end sets IQE before any descriptor runs", func(r *caseRig) {
 		status := r.startQueue()
 		wait := host.Wait(status.Addr, 1)
 		r.Store(r.Host.NextSlotAddr(), wait[:]...)
@@ -160,7 +160,7 @@ var queue = []testCase{
 		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 		r.holds(status, u32(1))
 	}},
-	{"error-event", anyUnit, "§5: setting IQE raises the fault event if no cause was pending, and is itself such a cause", func(r *caseRig) {
+	{"error-event", anyUnit, "§faults: setting IQE raises the fault event if no cause was pending, and is itself such a cause", func(r *caseRig) {
 		r.start()
 		event := r.setEvent(spec.RegFECTL, false)
 		r.startQueue()
@@ -174,7 +174,7 @@ var queue = []testCase{
 		r.Write32(spec.RegFSTS, spec.FstsIQE.Mask())
 		r.interrupted(event)
 	}},
-	{"wait-flags", anyUnit, "§5: any mix of SW, IF and FN is valid in a wait descriptor", func(r *caseRig) {
+	{"wait-flags", anyUnit, "§invalidation: any mix of SW, IF and FN is valid in a wait descriptor", func(r *caseRig) {
 		status, event := r.startQueue(), r.setEvent(spec.RegIECTL, false)
 		for mix := range uint64(8) {
 			at, wait := status.Plus(4*int(mix)), waitWith(status.Plus(4*int(mix)), 0xD0E)
@@ -189,7 +189,7 @@ var queue = []testCase{
 		}
 		r.headAt(8)
 	}},
-	{"wait-event", anyUnit, "§5: IF raises an event only if IWC was 0; a masked one is held in IP, and clearing IWC drops it", func(r *caseRig) {
+	{"wait-event", anyUnit, "§faults: IF raises an event only if IWC was 0; a masked one is held in IP, and clearing IWC drops it", func(r *caseRig) {
 		r.startQueue()
 		event, wait := r.setEvent(spec.RegIECTL, true), waitWith(place{}, 0, spec.WaitDescIF)
 		r.submit(wait)
@@ -204,7 +204,7 @@ var queue = []testCase{
 		r.submit(wait)
 		r.reads32(spec.RegIECTL, 0)
 	}},
-	{"past-the-top", anyUnit, "§5: a descriptor's address is cut to haw bits, so a queue that passes the top of memory goes on at 0", func(r *caseRig) {
+	{"past-the-top", anyUnit, "§invalidation: a descriptor's address is cut to haw bits, so a queue that passes the top of memory goes on at 0", func(r *caseRig) {
 		status, base := r.Unmapped(), uint64(1)<<r.Params.HAW-host.Page4K
 		var words []uint64
 		for _, fence := range fences(spec.QueueMinSlots) {
@@ -220,7 +220,7 @@ var queue = []testCase{
 		r.headAt(spec.QueueMinSlots + 1)
 		r.noFault()
 	}},
-	{"wait-status-address", anyUnit, "§5: the status address is cut to haw bits, and an error on its write is ignored", func(r *caseRig) {
+	{"wait-status-address", anyUnit, "§invalidation: the status address is cut to haw bits, and an error on its write is ignored", func(r *caseRig) {
 		status, broken := r.startQueue(), r.Unmapped()
 		r.FailPage(broken.Addr)
 		r.submit(host.Wait(broken.Addr, 1), host.Wait(status.Addr+0x3C|ones<<r.Params.HAW, 2))

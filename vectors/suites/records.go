@@ -15,7 +15,7 @@ const logAll = pteR | pteW | pteWL | pteWLD | pteRL | pteRLD
 func (l *log) dirty() { l.r.seed(rig.Direct(l.Config().Base), ringBytes) }
 
 var records = []testCase{
-	{"header-bytes", oneLog, "§7: a record's fields lie at these bytes", func(r *caseRig) {
+	{"header-bytes", oneLog, "§records: a record's fields lie at these bytes", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.dirty()
 		page := r.Mapped(host.Mapping{IOVA: 0x76_5432_1000, Rights: pteW | pteWL | pteWLD})
@@ -29,7 +29,7 @@ var records = []testCase{
 		}, zeros(24)), "the record")
 		l.tailIs(64)
 	}},
-	{"put-sizes", oneLog, "§7: a put's data follows its header, with zeros up to a multiple of 32 bytes and no further", func(r *caseRig) {
+	{"put-sizes", oneLog, "§records: a put's data follows its header, with zeros up to a multiple of 32 bytes and no further", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Size: 2 * ringBytes})
 		ring := r.seed(rig.Direct(l.Config().Base), 2*ringBytes)
 		var puts []tlp
@@ -40,7 +40,7 @@ var records = []testCase{
 		r.memoryIs(l.Addr(l.end), ring[l.end:][:64], "the ring beyond TAIL")
 		r.holds(l.mailbox, zeros(128))
 	}},
-	{"copied-puts", oneLog, "§7: a put with W and WLD reaches both memory and the ring, at any alignment, one record to a TLP", func(r *caseRig) {
+	{"copied-puts", oneLog, "§records: a put with W and WLD reaches both memory and the ring, at any alignment, one record to a TLP", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Size: 2 * ringBytes})
 		at := r.Mapped(host.Mapping{Rights: pteW | pteWL | pteWLD, Size: 16 << 10})
 		want, puts := zeros(16<<10), []tlp{}
@@ -55,7 +55,7 @@ var records = []testCase{
 		l.published()
 		r.holds(at, want)
 	}},
-	{"bytes-not-enabled", oneLog, "§7: bytes that were not enabled are zero in a record", func(r *caseRig) {
+	{"bytes-not-enabled", oneLog, "§records: bytes that were not enabled are zero in a record", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		page := l.page(logAll)
 		old := r.seed(page, 8)
@@ -67,7 +67,7 @@ var records = []testCase{
 		long := r.Send(withEnables(r.putTLP(l.mailbox.Plus(4), r.data(68)), 0b1000, 0b0001))
 		l.logged(long, notAllowed, slices.Concat(zeros(3), long.Payload[3:65], zeros(3)))
 	}},
-	{"enables-in-force", oneLog, "§7: be holds the enables in force, and tag the header's bits, when TH gives those fields another use", func(r *caseRig) {
+	{"enables-in-force", oneLog, "§records: be holds the enables in force, and tag the header's bits, when TH gives those fields another use", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		page := l.page(pteR | pteW | pteWL | pteRL)
 		hint := func(t *tlp) { t.TH, t.PH, t.FirstBE, t.LastBE = true, 2, 0b0010, 0b0100 }
@@ -84,7 +84,7 @@ var records = []testCase{
 			l.logged(sent, allowed, nil)
 		}
 	}},
-	{"gets", oneLog, "§7: a get makes one record of what was returned, however many completions answer it", func(r *caseRig) {
+	{"gets", oneLog, "§records: a get makes one record of what was returned, however many completions answer it", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.dirty()
 		r.setLink(narrowLink)
@@ -102,7 +102,7 @@ var records = []testCase{
 		}
 		l.published()
 	}},
-	{"atomics", oneLog, "§7: an atomic's record has its kind, its payload and then the old value, matched or not", func(r *caseRig) {
+	{"atomics", oneLog, "§records: an atomic's record has its kind, its payload and then the old value, matched or not", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.dirty()
 		at := l.page(logAll).Plus(0x30)
@@ -120,7 +120,7 @@ var records = []testCase{
 		}
 		l.published()
 	}},
-	{"failed-get", oneLog, "§7: a get that memory fails has FAILED, and zeros for what was not returned", func(r *caseRig) {
+	{"failed-get", oneLog, "§records: a get that memory fails has FAILED, and zeros for what was not returned", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.dirty()
 		r.setLink(narrowLink)
@@ -137,7 +137,7 @@ var records = []testCase{
 		l.published()
 		r.counted(spec.RegMemErrors, 2)
 	}},
-	{"failed-get-pieces", oneLog, "§7: the record of a failed get keeps just the pieces that were returned, wherever MPS and RCB cut them", func(r *caseRig) {
+	{"failed-get-pieces", oneLog, "§records: the record of a failed get keeps just the pieces that were returned, wherever MPS and RCB cut them", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Size: 1 << 20})
 		page := l.page(logAll)
 		data := r.seed(page, host.Page4K)
@@ -159,7 +159,7 @@ var records = []testCase{
 			}
 		}
 	}},
-	{"failed-atomic-and-put", oneLog, "§7: an atomic that memory fails has FAILED and no old value, and the log goes on with the next put", func(r *caseRig) {
+	{"failed-atomic-and-put", oneLog, "§records: an atomic that memory fails has FAILED and no old value, and the log goes on with the next put", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		page := l.page(logAll)
 		r.seed(page, 8)
@@ -171,7 +171,7 @@ var records = []testCase{
 		l.statusIs()
 		r.counted(spec.RegMemErrors, 1)
 	}},
-	{"requesters", oneLog, "§7: records of several devices and domains share a log, each with its own names and its whole address", func(r *caseRig) {
+	{"requesters", oneLog, "§records: records of several devices and domains share a log, each with its own names and its whole address", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.posts(1)
 		r.Enter(host.DomainConfig{ID: 0xEDF8, Active: true}, ^nic)

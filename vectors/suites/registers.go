@@ -55,7 +55,7 @@ func (r *caseRig) keeps(offset uint32, bits uint64) {
 }
 
 var registers = []testCase{
-	{"reads-clear-nothing", twoLogs, "§10: a bit that writing 1 clears outlasts reads, and ones written elsewhere", func(r *caseRig) {
+	{"reads-clear-nothing", twoLogs, "§registers: a bit that writing 1 clears outlasts reads, and ones written elsewhere", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{Drop: true})
 		l.fill()
 		l.post()
@@ -73,10 +73,10 @@ var registers = []testCase{
 			r.reads32(spec.RegICS, spec.IcsIWC.Mask())
 		}
 	}},
-	{"reset", anyUnit, "§5, §10: capabilities report the parameters, and the rest resets to 0 but for the event masks, WAIT_LIMIT and MPS", func(r *caseRig) {
+	{"reset", anyUnit, "§faults, §registers: capabilities report the parameters, and the rest resets to 0 but for the event masks, WAIT_LIMIT and MPS", func(r *caseRig) {
 		r.asAfterReset()
 	}},
-	{"read-only-and-unlisted", anyUnit, "§10: read-only registers ignore writes, and unlisted offsets also read 0", func(r *caseRig) {
+	{"read-only-and-unlisted", anyUnit, "§registers: read-only registers ignore writes, and unlisted offsets also read 0", func(r *caseRig) {
 		for _, offset := range []uint32{0x00, 0x08, 0x10, 0x80, 0x220, 0x228, 0x1020, 0x1028, 0x1030} {
 			r.Write64(offset, ones)
 		}
@@ -93,7 +93,7 @@ var registers = []testCase{
 		}
 		r.asAfterReset()
 	}},
-	{"vtd-fields", anyUnit, "§5, §10: VT-d's registers keep their listed bits, and pointers only those below haw", func(r *caseRig) {
+	{"vtd-fields", anyUnit, "§translation, §registers: VT-d's registers keep their listed bits, and pointers only those below haw", func(r *caseRig) {
 		pages := (uint64(1)<<r.Params.HAW - 1) &^ 0xFFF
 		r.keeps(spec.RegRTADDR, pages|0xC00)
 		r.keeps(spec.RegIQA, pages|0x807)
@@ -104,7 +104,7 @@ var registers = []testCase{
 			r.keeps(control+8, ones&^3)
 		}
 	}},
-	{"global-command", anyUnit, "§5: TE and QIE are levels, RTPS stays 1, and GCMD reads 0", func(r *caseRig) {
+	{"global-command", anyUnit, "§translation: TE and QIE are levels, RTPS stays 1, and GCMD reads 0", func(r *caseRig) {
 		for _, c := range [][2]uint64{
 			{0x0400_0000, 0x0400_0000}, {0x8000_0000, 0x8000_0000}, {0x4000_0000, 0x4000_0000},
 			{0x8400_0000, 0xC400_0000}, {0x3BFF_FFFF, 0x4000_0000},
@@ -113,7 +113,7 @@ var registers = []testCase{
 			r.reads64(spec.RegGCMD, c[1]<<32)
 		}
 	}},
-	{"extension-fields", anyUnit, "§10: AA_CTL.EN needs a log, WAIT_LIMIT keeps 32 bits, and MPS is capped at max_payload", func(r *caseRig) {
+	{"extension-fields", anyUnit, "§registers: AA_CTL.EN needs a log, WAIT_LIMIT keeps 32 bits, and MPS is capped at max_payload", func(r *caseRig) {
 		r.Write32(spec.RegAACtl, ones)
 		r.reads32(spec.RegAACtl, uint64(min(r.Params.Logs, 1)))
 		r.Write32(spec.RegAACtl, ones-1)
@@ -125,7 +125,7 @@ var registers = []testCase{
 		r.Write64(spec.RegWaitLimit, 0)
 		r.reads64(spec.RegWaitLimit, 0)
 	}},
-	{"log-fields", oneLog, "§10: a log's registers keep their listed bits, and pointers only those below haw", func(r *caseRig) {
+	{"log-fields", oneLog, "§registers: a log's registers keep their listed bits, and pointers only those below haw", func(r *caseRig) {
 		below := uint64(1)<<r.Params.HAW - 1
 		for _, n := range []int{0, r.Params.Logs - 1} {
 			r.Write64(spec.LogReg(n, spec.LogCtl), ones-1)
@@ -137,7 +137,7 @@ var registers = []testCase{
 			r.keeps(spec.DoorbellReg(n, spec.DoorbellHead), 0xFFFF_FFE0)
 		}
 	}},
-	{"logs-do-not-alias", twoLogs, "§10: each bit of a log's number selects registers of its own", func(r *caseRig) {
+	{"logs-do-not-alias", twoLogs, "§registers: each bit of a log's number selects registers of its own", func(r *caseRig) {
 		for n := 0; n < r.Params.Logs; n = max(1, 2*n) {
 			r.Write32(spec.LogReg(n, spec.LogIrqData), uint64(n+1))
 			r.Write32(spec.DoorbellReg(n, spec.DoorbellHead), uint64(n+1)<<5)
@@ -147,7 +147,7 @@ var registers = []testCase{
 			r.reads32(spec.DoorbellReg(n, spec.DoorbellHead), uint64(n+1)<<5)
 		}
 	}},
-	{"low-half-first", oneLog, "§10: an 8-byte access is its low half, then its high half", func(r *caseRig) {
+	{"low-half-first", oneLog, "§registers: an 8-byte access is its low half, then its high half", func(r *caseRig) {
 		r.Note("a refused EN sets BAD_SETUP, which the high half then clears")
 		r.Write64(spec.LogReg(0, spec.LogCtl), spec.LogStatusBadSetup.Mask()<<32|spec.LogCtlEN.Mask())
 		r.reads64(spec.LogReg(0, spec.LogCtl), 0)

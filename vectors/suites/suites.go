@@ -1,5 +1,5 @@
 // Package suites holds the built-in directed cases, which between them cover
-// the rules of docs/architecture.md §3 to §10.
+// the rules of §order to §registers.
 //
 // Each case states what the architecture requires; none takes its expected
 // results from the model. A case is built for the parameters that it is given,

@@ -47,7 +47,7 @@ func eachShape(visit func(offset, size int)) {
 }
 
 var transfers = []testCase{
-	{"put-alignments", anyUnit, "§4: a put writes its bytes and no others, at any alignment", func(r *caseRig) {
+	{"put-alignments", anyUnit, "§requests: a put writes its bytes and no others, at any alignment", func(r *caseRig) {
 		r.start()
 		at := r.Mapped(host.Mapping{Rights: pteW, Size: 16 << 10})
 		want := r.seed(at, 16<<10)
@@ -58,7 +58,7 @@ var transfers = []testCase{
 		})
 		r.holds(at, want)
 	}},
-	{"get-alignments", anyUnit, "§4: a get returns its bytes, and zeros for those not enabled, at any alignment", func(r *caseRig) {
+	{"get-alignments", anyUnit, "§requests: a get returns its bytes, and zeros for those not enabled, at any alignment", func(r *caseRig) {
 		r.start()
 		at := r.Mapped(host.Mapping{Rights: pteR, Size: 16 << 10})
 		data := r.seed(at, 16<<10)
@@ -66,7 +66,7 @@ var transfers = []testCase{
 		eachShape(func(offset, size int) { want.add(r.Get(at.Plus(offset), size), data[offset:][:size]) })
 		r.returnAll(want)
 	}},
-	{"enables-with-holes", anyUnit, "§4: one DW, or two aligned ones, may have holes in their byte enables", func(r *caseRig) {
+	{"enables-with-holes", anyUnit, "§requests: one DW, or two aligned ones, may have holes in their byte enables", func(r *caseRig) {
 		old := r.seed(lowMemory, 256)
 		want, gets := slices.Clone(old), []tlp{}
 		for i := range 32 {
@@ -85,7 +85,7 @@ var transfers = []testCase{
 		}
 		r.holds(lowMemory, want)
 	}},
-	{"largest-put", anyUnit, "§4: puts of max_payload bytes arrive whole, back to back", func(r *caseRig) {
+	{"largest-put", anyUnit, "§requests: puts of max_payload bytes arrive whole, back to back", func(r *caseRig) {
 		const total = 16 << 10
 		data := r.data(total)
 		for offset := 0; offset < total; offset += r.Params.MaxPayload {
@@ -93,7 +93,7 @@ var transfers = []testCase{
 		}
 		r.holds(lowMemory, data)
 	}},
-	{"split-largest", anyUnit, "§4: a get is answered whole if it fits MPS, and else cut at the last RCB boundary that fits", func(r *caseRig) {
+	{"split-largest", anyUnit, "§requests: a get is answered whole if it fits MPS, and else cut at the last RCB boundary that fits", func(r *caseRig) {
 		data := r.seed(lowMemory, 512)
 		r.setLink(narrowLink)
 		r.returnsIn(r.Get(lowMemory.Plus(0x24), 128), data[0x24:], piece{128, 128, 0x24})
@@ -102,7 +102,7 @@ var transfers = []testCase{
 		r.setLink(host.Link{MaxPayload: 128, RCB: 128})
 		r.returnsIn(r.Get(lowMemory.Plus(0x44), 252), data[0x44:], piece{60, 252, 0x44}, piece{128, 192, 0}, piece{64, 64, 0})
 	}},
-	{"split-every-mps", anyUnit, "§4: splitting follows the current MPS and RCB", func(r *caseRig) {
+	{"split-every-mps", anyUnit, "§requests: splitting follows the current MPS and RCB", func(r *caseRig) {
 		data := r.seed(lowMemory, 4096)
 		for mps := spec.MinPayload; mps <= r.Params.MaxPayload; mps *= 2 {
 			for _, rcb := range []int{64, 128} {
@@ -116,7 +116,7 @@ var transfers = []testCase{
 			}
 		}
 	}},
-	{"long-gets-in-a-row", anyUnit, "§3, §4: gets that memory answers faster than the link takes their completions each return their own data", func(r *caseRig) {
+	{"long-gets-in-a-row", anyUnit, "§order, §requests: gets that memory answers faster than the link takes their completions each return their own data", func(r *caseRig) {
 		data := r.seed(lowMemory, host.Page4K)
 		var want replies
 		for i := range 36 {
@@ -124,7 +124,7 @@ var transfers = []testCase{
 		}
 		r.returnAll(want)
 	}},
-	{"completion-header", anyUnit, "§4: completions echo requester, tag, TC, RO and NS, and IDO only with LINK_CTL.IDO; they carry LINK_CTL.ID, and have TD, EP, TH and AT 0", func(r *caseRig) {
+	{"completion-header", anyUnit, "§requests: completions echo requester, tag, TC, RO and NS, and IDO only with LINK_CTL.IDO; they carry LINK_CTL.ID, and have TD, EP, TH and AT 0", func(r *caseRig) {
 		data := r.seed(lowMemory, 256)
 		r.FailPage(0)
 		for _, ido := range []bool{false, true} {
@@ -144,7 +144,7 @@ var transfers = []testCase{
 			}
 		}
 	}},
-	{"processing-hints", anyUnit, "§4: a get with TH has every byte enabled; a put with TH keeps its enables; PH is no part of the address", func(r *caseRig) {
+	{"processing-hints", anyUnit, "§requests: a get with TH has every byte enabled; a put with TH keeps its enables; PH is no part of the address", func(r *caseRig) {
 		data := r.seed(lowMemory, 16)
 		steered := func(t tlp, first, last uint8) tlp {
 			return r.Send(rig.With(withEnables(t, first, last), func(t *tlp) { t.TH, t.PH = true, 3 }))
@@ -155,13 +155,13 @@ var transfers = []testCase{
 		put := steered(r.putTLP(lowMemory, r.data(4)), 0b0110, 0)
 		r.holds(lowMemory, sieve(put.Payload, data, 0b0110))
 	}},
-	{"digest-bit", anyUnit, "§2: TD is ignored, as the link has removed the digest", func(r *caseRig) {
+	{"digest-bit", anyUnit, "§ports: TD is ignored, as the link has removed the digest", func(r *caseRig) {
 		put := rig.With(r.putTLP(lowMemory, r.data(8)), func(t *tlp) { t.TD = true })
 		r.Send(put)
 		r.dropsMalformed(r.withPayload(put, 12))
 		r.holds(lowMemory, put.Payload)
 	}},
-	{"zero-length", anyUnit, "§4, §6: a zero-length get returns a zero DW, and a zero-length put changes nothing", func(r *caseRig) {
+	{"zero-length", anyUnit, "§requests, §active-pages: a zero-length get returns a zero DW, and a zero-length put changes nothing", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		data := r.seed(page, 8)

@@ -20,7 +20,7 @@ func (r *caseRig) asksInVain(reason spec.Fault, answered func(tlp)) {
 }
 
 var translationRequests = []testCase{
-	{"length", anyUnit, "§4 row 1: a translation request is malformed if its Length is odd or over RCB, translation on or off", func(r *caseRig) {
+	{"length", anyUnit, "§requests row 1: a translation request is malformed if its Length is odd or over RCB, translation on or off", func(r *caseRig) {
 		tryLengths := func(wellFormed func(tlp)) {
 			for _, rcb := range []int{64, 128} {
 				r.setLink(host.Link{MaxPayload: r.Params.MaxPayload, RCB: rcb})
@@ -36,7 +36,7 @@ var translationRequests = []testCase{
 		r.start()
 		tryLengths(func(t tlp) { r.faults(r.Send(t), spec.FaultAddressType) })
 	}},
-	{"byte-enables", anyUnit, "§4 row 1: a translation request is malformed unless every byte is enabled, as it is with TH", func(r *caseRig) {
+	{"byte-enables", anyUnit, "§requests row 1: a translation request is malformed unless every byte is enabled, as it is with TH", func(r *caseRig) {
 		r.start()
 		for _, size := range []int{8, 16} {
 			for bit := range 8 {
@@ -48,7 +48,7 @@ var translationRequests = []testCase{
 		}
 		r.dropsMalformed(hinted(r.translationTLP(lowMemory, 4)), r.withPayload(r.translationTLP(lowMemory, 8), 8))
 	}},
-	{"page-edge", anyUnit, "§4 row 1: a translation request may pass the end of a page, and no other TLP may, whatever its AT", func(r *caseRig) {
+	{"page-edge", anyUnit, "§requests row 1: a translation request may pass the end of a page, and no other TLP may, whatever its AT", func(r *caseRig) {
 		edge := lowMemory.Plus(host.Page4K - 4)
 		r.refuses(spec.RegUnsupported, r.translationTLP(edge, 8))
 		r.start()
@@ -58,7 +58,7 @@ var translationRequests = []testCase{
 			r.dropsMalformed(withAT(r.otherTLP(kind, edge, 8), atRequest))
 		}
 	}},
-	{"only-gets", anyUnit, "§4: only a get with AT 1 is a translation request, so no other TLP is held to its form", func(r *caseRig) {
+	{"only-gets", anyUnit, "§requests: only a get with AT 1 is a translation request, so no other TLP is held to its form", func(r *caseRig) {
 		r.start()
 		for _, size := range []int{3, 12, 72} {
 			for _, kind := range []pcie_tlp.Type{pcie_tlp.MWr, pcie_tlp.MRdLk, pcie_tlp.DMWr} {
@@ -68,7 +68,7 @@ var translationRequests = []testCase{
 			r.faults(r.Send(withAT(r.getTLP(lowMemory, size), atTranslated)), spec.FaultAddressType)
 		}
 	}},
-	{"status", anyUnit, "§5: a translation request gets UR with 0x01, 0x02 and 0x0D, and CA with any other fault", func(r *caseRig) {
+	{"status", anyUnit, "§translation: a translation request gets UR with 0x01, 0x02 and 0x0D, and CA with any other fault", func(r *caseRig) {
 		r.Write32(spec.RegGCMD, spec.GcmdTE.Mask())
 		r.asksInVain(spec.FaultRootAccess, r.aborted)
 		r.start()
@@ -94,7 +94,7 @@ var translationRequests = []testCase{
 		r.takeMode(1, spec.GcmdTE)
 		r.asksInVain(spec.FaultTableMode, r.aborted)
 	}},
-	{"status-unrecorded", anyUnit, "§5: the status is the same if FPD or an overflow keeps the fault from its record", func(r *caseRig) {
+	{"status-unrecorded", anyUnit, "§faults: the status is the same if FPD or an overflow keeps the fault from its record", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1}, gpu)
 		answers := func(fpd uint64) {
@@ -110,7 +110,7 @@ var translationRequests = []testCase{
 		answers(0)
 		r.statusIs(spec.FstsPPF, spec.FstsPFO)
 	}},
-	{"rcb-at-its-turn", oneLog, "§4, §8: a translation request behind a wait meets the RCB of its turn", func(r *caseRig) {
+	{"rcb-at-its-turn", oneLog, "§requests, §logs: a translation request behind a wait meets the RCB of its turn", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		behindWait := func(rcb int) tlp {
 			waiting, request := l.post(), r.Send(r.translationTLP(lowMemory, 128))

@@ -28,7 +28,7 @@ func (l *log) turnedAway(req tlp, n int, also ...spec.Field) {
 }
 
 var waits = []testCase{
-	{"until-it-fits", oneLog, "§8: a request waits until its whole record fits, and overwrites nothing meanwhile", func(r *caseRig) {
+	{"until-it-fits", oneLog, "§logs: a request waits until its whole record fits, and overwrites nothing meanwhile", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		first := l.post()
 		record := l.record(first, notAllowed, first.Payload)
@@ -45,7 +45,7 @@ var waits = []testCase{
 		l.published()
 		l.statusIs()
 	}},
-	{"nothing-passes", oneLog, "§4, §8: nothing behind a waiting request has its turn: no access, fault, interrupt or count", func(r *caseRig) {
+	{"nothing-passes", oneLog, "§requests, §logs: nothing behind a waiting request has its turn: no access, fault, interrupt or count", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		page, data := r.Page(pteR|pteW), r.data(8)
 		unmapped := r.Unmapped()
@@ -68,7 +68,7 @@ var waits = []testCase{
 		r.counted(spec.RegIgnored, 1)
 		r.counted(spec.RegMalformed, 1)
 	}},
-	{"gets-and-atomics", oneLog, "§8: a get or atomic waits too, and sees memory as it is when the wait ends", func(r *caseRig) {
+	{"gets-and-atomics", oneLog, "§logs: a get or atomic waits too, and sees memory as it is when the wait ends", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		page, refusing := l.page(pteR|pteW|pteRL), l.page(pteRL)
 		get, add, refused := r.Get(page, 8), r.Add(page), r.Get(refusing, 4)
@@ -84,7 +84,7 @@ var waits = []testCase{
 		r.refused(refused)
 		l.logged(refused, notAllowed, nil)
 	}},
-	{"drop", oneLog, "§8: with DROP, a request whose record does not fit goes ahead without it; seq and DROPPED advance and LOST is set", func(r *caseRig) {
+	{"drop", oneLog, "§logs: with DROP, a request whose record does not fit goes ahead without it; seq and DROPPED advance and LOST is set", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{Drop: true})
 		l.statusIs()
 		page := l.page(logAll)
@@ -103,7 +103,7 @@ var waits = []testCase{
 		r.holds(l.mailbox, zeros(postBytes))
 		r.noFault()
 	}},
-	{"limit", oneLog, "§8: a wait of WAIT_LIMIT cycles sets LOST and ends in 0xE3, and requests do not wait again until LOST is cleared", func(r *caseRig) {
+	{"limit", oneLog, "§logs: a wait of WAIT_LIMIT cycles sets LOST and ends in 0xE3, and requests do not wait again until LOST is cleared", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		r.setWaitLimit(waitLimit)
 		page := l.page(pteW | pteWL)
@@ -118,7 +118,7 @@ var waits = []testCase{
 		l.redirected(waiting)
 		l.statusIs()
 	}},
-	{"limit-set-later", oneLog, "§8: a new WAIT_LIMIT applies to a wait under way", func(r *caseRig) {
+	{"limit-set-later", oneLog, "§logs: a new WAIT_LIMIT applies to a wait under way", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		waiting := l.post()
 		l.statusIs()
@@ -126,7 +126,7 @@ var waits = []testCase{
 		l.turnedAway(waiting, 1)
 		l.published()
 	}},
-	{"limit-from-reset", oneLog, "§8, §10: WAIT_LIMIT resets to wait_limit, so a dead handler holds up the link for good only if that is 0", func(r *caseRig) {
+	{"limit-from-reset", oneLog, "§logs, §registers: WAIT_LIMIT resets to wait_limit, so a dead handler holds up the link for good only if that is 0", func(r *caseRig) {
 		r.startAsReset()
 		r.reads32(spec.RegWaitLimit, uint64(r.Params.WaitLimit))
 		if r.Params.WaitLimit > 10*waitLimit || r.Params.WaitLimit > 0 && r.Params.WaitLimit < waitLimit {
@@ -145,7 +145,7 @@ var waits = []testCase{
 		l.turnedAway(waiting, 1)
 		r.returns(behind, zeros(4))
 	}},
-	{"limit-and-link-at-once", oneLog, "§8, §9, §10: one 8-byte write sets WAIT_LIMIT and the ID that the flush and the get which it releases carry", func(r *caseRig) {
+	{"limit-and-link-at-once", oneLog, "§logs, §flush, §registers: one 8-byte write sets WAIT_LIMIT and the ID that the flush and the get which it releases carry", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		flushPage, page := l.page(pteFL), l.page(pteR|pteRL)
 		flush, get := r.flush(flushPage), r.Get(page, 4)
@@ -156,7 +156,7 @@ var waits = []testCase{
 		r.flushed(flush, spec.FlushTimedOut, 0)
 		l.turnedAway(get, 1)
 	}},
-	{"request-after-release", oneLog, "§3, §8: what a write to HEAD released has ended by the next request, which may use its tag again", func(r *caseRig) {
+	{"request-after-release", oneLog, "§order, §logs: what a write to HEAD released has ended by the next request, which may use its tag again", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		flush := r.flush(l.page(pteFL))
 		waiting := l.post()
@@ -168,7 +168,7 @@ var waits = []testCase{
 		l.drain()
 		r.flushed(flush, spec.FlushDone, 0)
 	}},
-	{"longest-behind-it", oneLog, "§4, §8: a TLP far longer than any buffer, behind a waiting request, is only counted and harms no payload", func(r *caseRig) {
+	{"longest-behind-it", oneLog, "§requests, §logs: a TLP far longer than any buffer, behind a waiting request, is only counted and harms no payload", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		page := r.Page(pteR | pteW)
 		waiting, before := l.post(), r.Put(page, r.data(64))
@@ -181,7 +181,7 @@ var waits = []testCase{
 		r.holds(page.Plus(64), after.Payload)
 		r.counted(spec.RegMalformed, 1)
 	}},
-	{"write-failed", oneLog, "§8: with WRITE_FAILED set, a request whose record does not fit is 0xE3, also one that has begun to wait", func(r *caseRig) {
+	{"write-failed", oneLog, "§logs: with WRITE_FAILED set, a request whose record does not fit is 0xE3, also one that has begun to wait", func(r *caseRig) {
 		l := r.startLog(host.LogConfig{})
 		l.posts(ringBytes/postRecord - 1)
 		r.FailPage(l.Addr(l.end))
@@ -191,7 +191,7 @@ var waits = []testCase{
 		l.turnedAway(l.post(), 2, spec.LogStatusWriteFailed)
 		l.published()
 	}},
-	{"disable-ends-it", oneLog, "§8, §10: disabling the log ends a wait, and the request then faults", func(r *caseRig) {
+	{"disable-ends-it", oneLog, "§logs, §registers: disabling the log ends a wait, and the request then faults", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		page := r.Page(pteR)
 		waiting, behind := l.post(), r.Get(page, 4)
@@ -202,7 +202,7 @@ var waits = []testCase{
 		l.published()
 		l.droppedIs(0)
 	}},
-	{"translated-afresh", oneLog, "§5, §8: invalidations do not wait for a waiting request, which is translated afresh, as are those behind it", func(r *caseRig) {
+	{"translated-afresh", oneLog, "§invalidation, §logs: invalidations do not wait for a waiting request, which is translated afresh, as are those behind it", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		r.Must(r.Host.EnableQueue(0))
 		page, gone := r.Page(pteR|pteW), r.Page(pteR|pteW)
@@ -223,7 +223,7 @@ var waits = []testCase{
 		r.faults(last, spec.FaultReadDenied)
 		l.published()
 	}},
-	{"checked-afresh", needs{"logs": 1, "max_payload": 256}, "§8: when a wait ends, requests meet the MPS and TE of that moment", func(r *caseRig) {
+	{"checked-afresh", needs{"logs": 1, "max_payload": 256}, "§logs: when a wait ends, requests meet the MPS and TE of that moment", func(r *caseRig) {
 		l := r.startFull(host.LogConfig{})
 		r.Put(l.mailbox, r.data(132))
 		behind := r.Put(l.mailbox.Plus(256), r.data(8))
@@ -235,7 +235,7 @@ var waits = []testCase{
 		r.holds(rig.Direct(behind.Addr), behind.Payload)
 		l.published()
 	}},
-	{"one-log-then-another", twoLogs, "§8: only room in its own log ends a request's wait, and the next may then wait on another", func(r *caseRig) {
+	{"one-log-then-another", twoLogs, "§logs: only room in its own log ends a request's wait, and the next may then wait on another", func(r *caseRig) {
 		first := r.startFull(host.LogConfig{})
 		second := r.log(1, host.LogConfig{})
 		second.fill()

@@ -46,7 +46,7 @@ func (r *caseRig) reservedPagingBits() []int {
 }
 
 var walks = []testCase{
-	{"depths-and-page-sizes", anyUnit, "§5: tables of every supported depth map 4K, 2M and 1G pages, up to the top of both address spaces", func(r *caseRig) {
+	{"depths-and-page-sizes", anyUnit, "§translation: tables of every supported depth map 4K, 2M and 1G pages, up to the top of both address spaces", func(r *caseRig) {
 		r.start()
 		r.eachDepth(host.DomainConfig{}, func(width int) {
 			for i, size := range pageSizes {
@@ -62,7 +62,7 @@ var walks = []testCase{
 			}
 		})
 	}},
-	{"address-width", anyUnit, "§5 step 4: an address beyond the context's width is 0x04, though its low bits are mapped and cached", func(r *caseRig) {
+	{"address-width", anyUnit, "§translation step 4: an address beyond the context's width is 0x04, though its low bits are mapped and cached", func(r *caseRig) {
 		r.start()
 		r.eachDepth(host.DomainConfig{}, func(width int) {
 			page := r.Page(pteR | pteW)
@@ -71,7 +71,7 @@ var walks = []testCase{
 			r.blocked(rig.Direct(page.IOVA|1<<63), spec.FaultAddressWidth)
 		})
 	}},
-	{"pass-through", anyUnit, "§5 step 3: pass-through reaches everything that both AW and haw allow, and the rest is 0x04", func(r *caseRig) {
+	{"pass-through", anyUnit, "§translation step 3: pass-through reaches everything that both AW and haw allow, and the rest is 0x04", func(r *caseRig) {
 		r.start()
 		r.eachDepth(host.DomainConfig{PassThrough: true, Active: true}, func(width int) {
 			width = min(width, r.Params.HAW)
@@ -85,7 +85,7 @@ var walks = []testCase{
 			r.faults(r.Add(rig.Direct(1<<width)), spec.FaultAddressWidth)
 		})
 	}},
-	{"pass-through-pointer", anyUnit, "§5 step 1: pass-through, and no other TT, ignores the whole table pointer; the entry's other checks stay", func(r *caseRig) {
+	{"pass-through-pointer", anyUnit, "§translation step 1: pass-through, and no other TT, ignores the whole table pointer; the entry's other checks stay", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1, PassThrough: true}, gpu)
 		r.FailPage(0x5000)
@@ -104,7 +104,7 @@ var walks = []testCase{
 		r.flipContext(1<<63, spec.CtxAW.Put(uint64(r.Params.MaxAW())))
 		r.faults(r.Get(lowMemory, 4), spec.FaultContextInvalid)
 	}},
-	{"devices-and-domains", anyUnit, "§5: each requester has its own context, and each domain its own pages", func(r *caseRig) {
+	{"devices-and-domains", anyUnit, "§translation: each requester has its own context, and each domain its own pages", func(r *caseRig) {
 		r.start()
 		devices, pages := []spec.SID{0x0000, 0x0001, 0x0080, 0x0100, 0x8000, 0xFFFF}, []place{}
 		for i, device := range devices {
@@ -118,7 +118,7 @@ var walks = []testCase{
 			}
 		}
 	}},
-	{"more-than-the-caches-hold", anyUnit, "§3, §5: translations stay right while contexts and pages are evicted and walks overlap", func(r *caseRig) {
+	{"more-than-the-caches-hold", anyUnit, "§order, §invalidation: translations stay right while contexts and pages are evicted and walks overlap", func(r *caseRig) {
 		const devices, pages = 24, 48
 		r.start()
 		for i := range devices {
@@ -142,7 +142,7 @@ var walks = []testCase{
 			r.holds(at, u32(uint32(i+1)))
 		}
 	}},
-	{"root-entry", anyUnit, "§5 step 1: a root entry is unreadable (0x08), then absent (0x01), then has a reserved bit (0x0A)", func(r *caseRig) {
+	{"root-entry", anyUnit, "§translation step 1: a root entry is unreadable (0x08), then absent (0x01), then has a reserved bit (0x0A)", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for _, bit := range []int{1, 11, r.Params.HAW, 63, 64, 127} {
@@ -158,7 +158,7 @@ var walks = []testCase{
 		r.Store(r.RootEntry(), r.rootPointer(), 0)
 		r.reaches(page)
 	}},
-	{"context-entry", anyUnit, "§5 step 1: a context entry is unreadable (0x09), then absent (0x02), then has a reserved bit (0x0B); bits 70:68 are free", func(r *caseRig) {
+	{"context-entry", anyUnit, "§translation step 1: a context entry is unreadable (0x09), then absent (0x02), then has a reserved bit (0x0B); bits 70:68 are free", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for _, bit := range []int{4, 11, r.Params.HAW, 63, 71, 88, 127} {
@@ -173,7 +173,7 @@ var walks = []testCase{
 		r.flipContext(0, spec.CtxIgnored.Mask())
 		r.reaches(page)
 	}},
-	{"context-invalid", anyUnit, "§5 step 1: TT 1 or 3, or an unsupported AW, is 0x03, after reserved bits", func(r *caseRig) {
+	{"context-invalid", anyUnit, "§translation step 1: TT 1 or 3, or an unsupported AW, is 0x03, after reserved bits", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for _, tt := range []uint64{1, 3} {
@@ -189,7 +189,7 @@ var walks = []testCase{
 		r.flipContext(spec.CtxTT.Put(3)|1<<4, 0)
 		r.blocked(page, spec.FaultContextReserved)
 	}},
-	{"address-type", anyUnit, "§5 step 2: AT 1 or 2 is 0x0D, after the context's own faults, cached page or not, and in pass-through", func(r *caseRig) {
+	{"address-type", anyUnit, "§translation step 2: AT 1 or 2 is 0x0D, after the context's own faults, cached page or not, and in pass-through", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		r.reaches(page)
@@ -201,7 +201,7 @@ var walks = []testCase{
 		r.Enter(host.DomainConfig{PassThrough: true}, gpu)
 		r.faults(r.Send(withAT(r.getTLP(lowMemory, 8), atTranslated)), spec.FaultAddressType)
 	}},
-	{"absent-entry", anyUnit, "§5 step 5: an absent entry at any level denies, whatever else it holds, and is not cached", func(r *caseRig) {
+	{"absent-entry", anyUnit, "§translation step 5: an absent entry at any level denies, whatever else it holds, and is not cached", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
 		for level := r.Levels(); level > 1; level-- {
@@ -215,7 +215,7 @@ var walks = []testCase{
 		r.Store(r.Entry(page, 1), page.Addr|uint64(pteR|pteW))
 		r.reaches(page)
 	}},
-	{"reserved-in-leaf", anyUnit, "§5 step 5: a reserved bit in a leaf of any size is 0x0C, and is not cached", func(r *caseRig) {
+	{"reserved-in-leaf", anyUnit, "§translation step 5: a reserved bit in a leaf of any size is 0x0C, and is not cached", func(r *caseRig) {
 		r.start()
 		for i, size := range pageSizes {
 			m := host.Mapping{Rights: pteR | pteW, PageSize: size}
@@ -229,7 +229,7 @@ var walks = []testCase{
 			r.reaches(at)
 		}
 	}},
-	{"ignored-bits", anyUnit, "§5: a plain context ignores bits 63, 61:52, 10:8 and 6:2 at every level, and bit 7 of a 4K leaf", func(r *caseRig) {
+	{"ignored-bits", anyUnit, "§translation: a plain context ignores bits 63, 61:52, 10:8 and 6:2 at every level, and bit 7 of a 4K leaf", func(r *caseRig) {
 		const ignored = 1<<63 | 0x3FF<<52 | 7<<8 | 0x1F<<2
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1}, gpu)
@@ -240,7 +240,7 @@ var walks = []testCase{
 		r.rewrite(r.Entry(page, 1), page.Addr|uint64(pteR|pteW)|ignored|1<<7)
 		r.reaches(page.Plus(0xFF0))
 	}},
-	{"rights-at-every-level", anyUnit, "§5 step 6: an access needs its right at every level, also from the caches", func(r *caseRig) {
+	{"rights-at-every-level", anyUnit, "§translation step 6: an access needs its right at every level, also from the caches", func(r *caseRig) {
 		r.start()
 		page, next := r.Page(pteR|pteW), r.Page(pteR|pteW)
 		for level := 1; level <= r.Levels(); level++ {
@@ -259,7 +259,7 @@ var walks = []testCase{
 		}
 		r.holds(next, zeros(8))
 	}},
-	{"zero-length-get", anyUnit, "§6: a zero-length get needs R at every level, or W at every level", func(r *caseRig) {
+	{"zero-length-get", anyUnit, "§active-pages: a zero-length get needs R at every level, or W at every level", func(r *caseRig) {
 		r.start()
 		r.Enter(host.DomainConfig{ID: 1}, gpu)
 		readOnly, writeOnly := r.Page(pteR), r.Page(pteW)
@@ -270,7 +270,7 @@ var walks = []testCase{
 		r.faults(r.Get(readOnly, 0), spec.FaultReadDenied)
 		r.returns(r.Get(writeOnly, 0), nil)
 	}},
-	{"interrupt-range", anyUnit, "§5 step 7: an allowed access whose host address is in 0xFEEx_xxxx is 0x0E, a zero-length get with either right too", func(r *caseRig) {
+	{"interrupt-range", anyUnit, "§translation step 7: an allowed access whose host address is in 0xFEEx_xxxx is 0x0E, a zero-length get with either right too", func(r *caseRig) {
 		r.start()
 		page := r.Mapped(host.Mapping{Addr: spec.InterruptBase, Rights: pteR | pteW})
 		r.blocked(page, spec.FaultInterruptRange)

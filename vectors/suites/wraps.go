@@ -43,7 +43,7 @@ func (r *caseRig) lapsQueue(qs int) {
 
 // The cases take every count that software can bring near its end past it.
 var wraps = []testCase{
-	{"flush-parked", oneLog, "§9: a parked flush is done when HEAD reaches or jumps over its mark, and not before, wherever the positions wrap", func(r *caseRig) {
+	{"flush-parked", oneLog, "§flush: a parked flush is done when HEAD reaches or jumps over its mark, and not before, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
 			fence := l.page(pteFL)
 			for _, over := range []uint32{0, postRecord} {
@@ -60,7 +60,7 @@ var wraps = []testCase{
 			}
 		})
 	}},
-	{"flush-at-once", oneLog, "§9: a flush is done at once only if HEAD is at its mark, wherever the positions wrap", func(r *caseRig) {
+	{"flush-at-once", oneLog, "§flush: a flush is done at once only if HEAD is at its mark, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, _ uint32) {
 			fence := l.page(pteFL)
 			for range 3 {
@@ -72,7 +72,7 @@ var wraps = []testCase{
 			}
 		})
 	}},
-	{"flush-failed", oneLog, "§9: a flush fails only if TAIL has stopped short of its mark, wherever the positions wrap", func(r *caseRig) {
+	{"flush-failed", oneLog, "§flush: a flush fails only if TAIL has stopped short of its mark, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
 			fence, page := l.page(pteFL), l.failingPage(logAll)
 			l.posts(1)
@@ -87,7 +87,7 @@ var wraps = []testCase{
 			r.flushed(r.flush(fence), spec.FlushFailed, 0)
 		})
 	}},
-	{"threshold", oneLog, "§8: an armed log interrupts just when TAIL - HEAD reaches THRESHOLD, wherever the positions wrap", func(r *caseRig) {
+	{"threshold", oneLog, "§logs: an armed log interrupts just when TAIL - HEAD reaches THRESHOLD, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{Threshold: 2 * postRecord}, amongPosts, func(l *log, start uint32) {
 			l.arm()
 			l.posts(1)
@@ -101,7 +101,7 @@ var wraps = []testCase{
 			l.fired()
 		})
 	}},
-	{"waits", oneLog, "§8: a record fits, or its request waits, by the distance from HEAD to the end of claims, wherever the positions wrap", func(r *caseRig) {
+	{"waits", oneLog, "§logs: a record fits, or its request waits, by the distance from HEAD to the end of claims, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{}, aroundRing, func(l *log, start uint32) {
 			l.fill()
 			waiting := l.post()
@@ -112,7 +112,7 @@ var wraps = []testCase{
 			l.statusIs()
 		})
 	}},
-	{"drops", oneLog, "§8: with DROP, just the records that do not fit are dropped, wherever the positions wrap", func(r *caseRig) {
+	{"drops", oneLog, "§logs: with DROP, just the records that do not fit are dropped, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{Drop: true}, []uint32{64, ringBytes + 32}, func(l *log, start uint32) {
 			l.fill()
 			l.setHead(start + postRecord - 32)
@@ -122,7 +122,7 @@ var wraps = []testCase{
 			l.posts(1)
 		})
 	}},
-	{"head", oneLog, "§10: HEAD takes just the values from HEAD to TAIL, wherever the positions wrap", func(r *caseRig) {
+	{"head", oneLog, "§registers: HEAD takes just the values from HEAD to TAIL, wherever the positions wrap", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{}, amongPosts, func(l *log, start uint32) {
 			l.posts(2)
 			for _, head := range []uint32{start, start + postRecord, l.end} {
@@ -134,7 +134,7 @@ var wraps = []testCase{
 			}
 		})
 	}},
-	{"notify", oneLog, "§8: the notify word follows TAIL through 2^31 and 0, by single records and in a burst", func(r *caseRig) {
+	{"notify", oneLog, "§logs: the notify word follows TAIL through 2^31 and 0, by single records and in a burst", func(r *caseRig) {
 		r.acrossEdges(host.LogConfig{Notify: true}, []uint32{32, postRecord, 5 * postRecord}, func(l *log, _ uint32) {
 			for _, burst := range []int{1, 1, 8} {
 				l.posts(burst)
@@ -142,7 +142,7 @@ var wraps = []testCase{
 			}
 		})
 	}},
-	{"every-carry", oneLog, "§8, §9: a position carries into each of its bits, in TAIL, in a mark and in a record's place", func(r *caseRig) {
+	{"every-carry", oneLog, "§logs, §flush: a position carries into each of its bits, in TAIL, in a mark and in a record's place", func(r *caseRig) {
 		r.start()
 		for bit := 7; bit < 32; bit++ {
 			l := r.log(0, host.LogConfig{Start: 1<<bit - 64, Size: 1 << min(max(bit+1, spec.MinLogSize), spec.MaxLogSize)})
@@ -155,7 +155,7 @@ var wraps = []testCase{
 			l.disable()
 		}
 	}},
-	{"queue-stops-and-goes-on", anyUnit, "§5: the queue stops on a bad descriptor in its last slot or its first, and goes on around the end", func(r *caseRig) {
+	{"queue-stops-and-goes-on", anyUnit, "§invalidation: the queue stops on a bad descriptor in its last slot or its first, and goes on around the end", func(r *caseRig) {
 		const last = spec.QueueMinSlots - 1
 		status := r.startQueue()
 		r.submit(fences(last)...)
@@ -176,12 +176,12 @@ var wraps = []testCase{
 		r.headAt(1)
 		r.noFault()
 	}},
-	{"queue-laps", anyUnit, "§5: IQH goes from the last slot to the first, in queues of 256 to 1,024 slots", func(r *caseRig) {
+	{"queue-laps", anyUnit, "§invalidation: IQH goes from the last slot to the first, in queues of 256 to 1,024 slots", func(r *caseRig) {
 		for qs := range 3 {
 			r.lapsQueue(qs)
 		}
 	}},
-	{"queue-ends", anyUnit, "§5: a queue of each size takes a tail in its last slot, and none beyond", func(r *caseRig) {
+	{"queue-ends", anyUnit, "§invalidation: a queue of each size takes a tail in its last slot, and none beyond", func(r *caseRig) {
 		ring := r.Unmapped() // one good descriptor, and then a bad one
 		r.Store(ring.Addr, fences(1)[0][:]...)
 		for qs := range uint64(8) {
@@ -195,7 +195,7 @@ var wraps = []testCase{
 			}
 		}
 	}},
-	{"fault-index", anyUnit, "§5: from the last fault record the index goes on to the first, which FRI, PPF and PFO follow", func(r *caseRig) {
+	{"fault-index", anyUnit, "§faults: from the last fault record the index goes on to the first, which FRI, PPF and PFO follow", func(r *caseRig) {
 		r.start()
 		last := r.Params.FaultRecords - 1
 		for range last {
@@ -211,7 +211,7 @@ var wraps = []testCase{
 			r.Write32(spec.RegFSTS, spec.FstsPFO.Mask())
 		}
 	}},
-	{"laps", oneLog, "§3: results hold while every queue, buffer and tag goes round many times, filled behind a wait at ever other places", func(r *caseRig) {
+	{"laps", oneLog, "§order: results hold while every queue, buffer and tag goes round many times, filled behind a wait at ever other places", func(r *caseRig) {
 		const laps, perLap = 9, 67 // which is odd, so that each lap starts elsewhere
 		l := r.startFull(host.LogConfig{Notify: true})
 		page, copied := r.Page(pteR|pteW), l.page(logAll)

@@ -14,17 +14,17 @@ import (
 var operand = rig.Direct(0x1000)
 
 var atomicProbes = []Probe{
-	{Name: "exclusive-accesses", Doc: "§4: an atomic reads and writes just its operand, exclusively, and nothing else is exclusive", Steady: true, run: exclusiveAccesses},
-	{Name: "atomic-unreserved", Doc: "§4: an atomic whose read is not answered EXOKAY fails, and writes nothing", harness: sim_wrap.Options{NoExclusives: true}, run: func(r *timedRig) {
+	{Name: "exclusive-accesses", Doc: "§requests: an atomic reads and writes just its operand, exclusively, and nothing else is exclusive", Steady: true, run: exclusiveAccesses},
+	{Name: "atomic-unreserved", Doc: "§requests: an atomic whose read is not answered EXOKAY fails, and writes nothing", harness: sim_wrap.Options{NoExclusives: true}, run: func(r *timedRig) {
 		r.givesUp(r.Add(operand), 1, 0)
 	}},
-	{Name: "atomic-write-fails", Doc: "§4: an atomic whose write gets an error fails, and is not repeated", Steady: true, harness: slowMemory, run: func(r *timedRig) {
+	{Name: "atomic-write-fails", Doc: "§requests: an atomic whose write gets an error fails, and is not repeated", Steady: true, harness: slowMemory, run: func(r *timedRig) {
 		add := r.Add(operand)
 		r.until("its read", func() bool { return r.count("ar") > 0 })
 		r.FailPage(operand.Addr)
 		r.givesUp(add, 1, 1)
 	}},
-	{Name: "atomic-starved", Doc: "§4: an atomic that loses its reservation 1,024 times fails", Steady: true, run: func(r *timedRig) {
+	{Name: "atomic-starved", Doc: "§requests: an atomic that loses its reservation 1,024 times fails", Steady: true, run: func(r *timedRig) {
 		const batch, cyclesPerTry = 256, 2000
 		add := r.Add(operand)
 		for !r.answered(add) && r.now < cyclesPerTry*spec.AtomicTries {

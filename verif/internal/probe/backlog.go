@@ -13,8 +13,8 @@ import (
 
 // Random stalls are too short to fill the unit's deepest queues.
 var backlogProbes = []Probe{
-	{Name: "backlog", Doc: "§3: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, harness: slowMemory, run: backlog},
-	{Name: "arming-while-stalled", Doc: "§8: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
+	{Name: "backlog", Doc: "§order: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, harness: slowMemory, run: backlog},
+	{Name: "arming-while-stalled", Doc: "§logs: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
 }
 
 func backlog(r *timedRig) {

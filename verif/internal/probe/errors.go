@@ -13,10 +13,10 @@ import (
 )
 
 var errorProbes = []Probe{
-	{Name: "get-errors", Doc: "§4: the first failed beat of a get gives UR if it is DECERR and CA if it is SLVERR, in place of its piece", run: getErrors},
-	{Name: "atomic-errors", Doc: "§4: DECERR to an atomic's read gives UR, and any other error CA", run: atomicErrors},
-	{Name: "decerr-elsewhere", Doc: "§4, §5, §8: DECERR fails a put, a record or an entry as SLVERR does", run: decerrElsewhere},
-	{Name: "one-bad-beat", Doc: "§2: an error on any one beat fails a get, an atomic, an entry or a descriptor", Steady: true, harness: sim_wrap.Options{OneBadBeat: true}, run: oneBadBeat},
+	{Name: "get-errors", Doc: "§requests: the first failed beat of a get gives UR if it is DECERR and CA if it is SLVERR, in place of its piece", run: getErrors},
+	{Name: "atomic-errors", Doc: "§requests: DECERR to an atomic's read gives UR, and any other error CA", run: atomicErrors},
+	{Name: "decerr-elsewhere", Doc: "§requests, §translation, §logs: DECERR fails a put, a record or an entry as SLVERR does", run: decerrElsewhere},
+	{Name: "one-bad-beat", Doc: "§ports: an error on any one beat fails a get, an atomic, an entry or a descriptor", Steady: true, harness: sim_wrap.Options{OneBadBeat: true}, run: oneBadBeat},
 }
 
 // memoryError is a way for memory to fail, and the status of a request whose read meets it.

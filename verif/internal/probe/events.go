@@ -9,10 +9,10 @@ import (
 )
 
 var eventProbes = []Probe{
-	{Name: "events-while-stalled", Doc: "§5: an event that is raised while irq is stalled is sent later, once", Steady: true, run: eventsWhileStalled},
-	{Name: "event-in-flight", Doc: "§3, §5: nothing recalls an event's message, and a read of its status or control waits until it has left", Steady: true, run: eventInFlight},
-	{Name: "status-word-first", Doc: "§3, §5: IWC, its event and a read of ICS or IECTL wait until memory has answered the status word", Steady: true, run: statusWordFirst},
-	{Name: "mask-meets-event", Doc: "§5: an event that meets its mask is left pending, or sent before the mask reads back", run: maskMeetsEvent},
+	{Name: "events-while-stalled", Doc: "§faults: an event that is raised while irq is stalled is sent later, once", Steady: true, run: eventsWhileStalled},
+	{Name: "event-in-flight", Doc: "§order, §faults: nothing recalls an event's message, and a read of its status or control waits until it has left", Steady: true, run: eventInFlight},
+	{Name: "status-word-first", Doc: "§order, §invalidation: IWC, its event and a read of ICS or IECTL wait until memory has answered the status word", Steady: true, run: statusWordFirst},
+	{Name: "mask-meets-event", Doc: "§faults: an event that meets its mask is left pending, or sent before the mask reads back", run: maskMeetsEvent},
 }
 
 // event is one of the unit's own two, with the ways to raise and clear it.

@@ -9,8 +9,8 @@ import (
 )
 
 var faultProbes = []Probe{
-	{Name: "mended-leaf", Doc: "§5: a leaf that has only given faults is neither cached nor handed to a later request that shares its walk", Steady: true, harness: slowMemory, run: mendedLeaf},
-	{Name: "mended-context", Doc: "§5: a context whose top table is unreadable is gone after the turn of the request that finds that", Steady: true, harness: slowMemory, run: mendedContext},
+	{Name: "mended-leaf", Doc: "§invalidation: a leaf that has only given faults is neither cached nor handed to a later request that shares its walk", Steady: true, harness: slowMemory, run: mendedLeaf},
+	{Name: "mended-context", Doc: "§invalidation: a context whose top table is unreadable is gone after the turn of the request that finds that", Steady: true, harness: slowMemory, run: mendedContext},
 }
 
 // mendedLeaf lets requests fault on a leaf, beside the walk for another page, and mends it a little later each time.

@@ -8,9 +8,9 @@ import (
 )
 
 var flushProbes = []Probe{
-	{Name: "flush-held-back", Doc: "§9: busy and timed out are held back until memory has answered all earlier records", Logs: 1, Steady: true, run: flushHeldBack},
-	{Name: "flush-behind-records", Doc: "§9: timed out is held back by the last earlier record, although the others are answered", Logs: 1, Steady: true, run: flushBehindRecords},
-	{Name: "flush-meets-event", Doc: "§9: a flush is released by a failed record or put, HEAD or disabling, in whichever cycle they meet", Logs: 1, Steady: true, run: flushMeetsEvent},
+	{Name: "flush-held-back", Doc: "§flush: busy and timed out are held back until memory has answered all earlier records", Logs: 1, Steady: true, run: flushHeldBack},
+	{Name: "flush-behind-records", Doc: "§flush: timed out is held back by the last earlier record, although the others are answered", Logs: 1, Steady: true, run: flushBehindRecords},
+	{Name: "flush-meets-event", Doc: "§flush: a flush is released by a failed record or put, HEAD or disabling, in whichever cycle they meet", Logs: 1, Steady: true, run: flushMeetsEvent},
 }
 
 func (r *timedRig) flushStatus(flush pcie_tlp.TLP) spec.FlushStatus {

@@ -6,7 +6,7 @@ import (
 )
 
 var limitProbes = []Probe{
-	{Name: "wait-limit", Doc: "§8, §9: a wait and a parked flush last from WAIT_LIMIT to twice that, counted from its last write", Logs: 1, Steady: true, run: waitLimit},
+	{Name: "wait-limit", Doc: "§logs, §flush: a wait and a parked flush last from WAIT_LIMIT to twice that, counted from its last write", Logs: 1, Steady: true, run: waitLimit},
 	{Name: "wait-cycles", Doc: "a wait lasts 1 to about 1.5 times WAIT_LIMIT in any phase of the timer, and PERF_WAIT_CYCLES counts it", Logs: 1, Stock: true, Steady: true, run: waitCycles},
 }
 

@@ -11,9 +11,9 @@ import (
 )
 
 var orderProbes = []Probe{
-	{Name: "behind-interrupt", Doc: "§3: no request but a put with RO has its turn until a device's interrupt has left, while registers and invalidations go on", Steady: true, run: behindInterrupt},
-	{Name: "put-behind-get", Doc: "§3: a get returns nothing of a later put, however long its read is held up", run: putBehindGet},
-	{Name: "fence-behind-record", Doc: "§3: a fence or a device's interrupt comes only once earlier records are published", Logs: 1, run: fenceBehindRecord},
+	{Name: "behind-interrupt", Doc: "§order: no request but a put with RO has its turn until a device's interrupt has left, while registers and invalidations go on", Steady: true, run: behindInterrupt},
+	{Name: "put-behind-get", Doc: "§order: a get returns nothing of a later put, however long its read is held up", run: putBehindGet},
+	{Name: "fence-behind-record", Doc: "§order: a fence or a device's interrupt comes only once earlier records are published", Logs: 1, run: fenceBehindRecord},
 }
 
 func relaxed(t *pcie_tlp.TLP) { t.Attr |= pcie_tlp.AttrRO }

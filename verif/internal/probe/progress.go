@@ -13,9 +13,9 @@ import (
 var slowMemory = sim_wrap.Options{Latency: 30}
 
 var progressProbes = []Probe{
-	{Name: "stalled-output", Doc: "§3: invalidations finish while requests are backed up behind tx_cpl or irq", Steady: true, run: stalledOutput},
-	{Name: "requests-among-invalidations", Doc: "§5: a stream of invalidations does not shut out requests", Steady: true, harness: slowMemory, run: requestsAmongInvalidations},
-	{Name: "invalidations-among-requests", Doc: "§5: a stream of requests does not shut out invalidations", Steady: true, run: invalidationsAmongRequests},
+	{Name: "stalled-output", Doc: "§order: invalidations finish while requests are backed up behind tx_cpl or irq", Steady: true, run: stalledOutput},
+	{Name: "requests-among-invalidations", Doc: "§invalidation: a stream of invalidations does not shut out requests", Steady: true, harness: slowMemory, run: requestsAmongInvalidations},
+	{Name: "invalidations-among-requests", Doc: "§invalidation: a stream of requests does not shut out invalidations", Steady: true, run: invalidationsAmongRequests},
 }
 
 func stalledOutput(r *timedRig) {

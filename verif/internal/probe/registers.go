@@ -9,10 +9,10 @@ import (
 )
 
 var registerProbes = []Probe{
-	{Name: "overlapping-accesses", Doc: "§2: register reads and writes may overlap, and each may be offered before the last is answered", run: func(r *timedRig) {
+	{Name: "overlapping-accesses", Doc: "§ports: register reads and writes may overlap, and each may be offered before the last is answered", run: func(r *timedRig) {
 		r.overlapAccesses()
 	}},
-	{Name: "partial-writes", Doc: "§2: a register write of part of a DW is answered SLVERR, and changes nothing", run: partialWrites},
+	{Name: "partial-writes", Doc: "§ports: a register write of part of a DW is answered SLVERR, and changes nothing", run: partialWrites},
 	{Name: "accesses-take-turns", Doc: "register reads and writes take turns", Stock: true, Steady: true, run: func(r *timedRig) {
 		r.overlapAccesses()
 		for i, write := range r.transfers["reg_b"] {

@@ -14,11 +14,11 @@ import (
 )
 
 var resetProbes = []Probe{
-	{Name: "reset", Doc: "§2: reset leaves no trace, whatever was in flight or stalled", run: resetAnywhere},
-	{Name: "access-after-reset", Doc: "§2: a register access may come while the unit is still clearing its RAMs", Logs: 1, run: accessAfterReset},
-	{Name: "short-reset", Doc: "§2: one cycle of reset is enough", harness: sim_wrap.Options{ResetCycles: 1}, run: resetAnywhere},
-	{Name: "reset-each-cycle", Doc: "§2: one cycle of reset is enough, in any cycle of a request or of a register write", Steady: true, harness: sim_wrap.Options{Latency: 1, ResetCycles: 1}, run: resetEachCycle},
-	{Name: "power-on", Doc: "§2: one cycle of reset is enough, whatever the registers held", Steady: true, harness: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: powerOn},
+	{Name: "reset", Doc: "§ports: reset leaves no trace, whatever was in flight or stalled", run: resetAnywhere},
+	{Name: "access-after-reset", Doc: "§ports: a register access may come while the unit is still clearing its RAMs", Logs: 1, run: accessAfterReset},
+	{Name: "short-reset", Doc: "§ports: one cycle of reset is enough", harness: sim_wrap.Options{ResetCycles: 1}, run: resetAnywhere},
+	{Name: "reset-each-cycle", Doc: "§ports: one cycle of reset is enough, in any cycle of a request or of a register write", Steady: true, harness: sim_wrap.Options{Latency: 1, ResetCycles: 1}, run: resetEachCycle},
+	{Name: "power-on", Doc: "§ports: one cycle of reset is enough, whatever the registers held", Steady: true, harness: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: powerOn},
 	{Name: "power-on-counters", Doc: "the performance counters start at 0, and count nothing with translation off", Stock: true, Steady: true, harness: sim_wrap.Options{ResetCycles: 1}, starts: 48, run: func(r *timedRig) {
 		powerOn(r)
 		r.zero(spec.PerfBase, spec.RegPerfRecords)

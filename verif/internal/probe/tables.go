@@ -10,11 +10,11 @@ import (
 )
 
 var tableProbes = []Probe{
-	{Name: "mended-entry", Doc: "§5: an entry that is mended while a walk reads it works for the next request", Steady: true, harness: slowMemory, run: mendedEntry},
-	{Name: "invalidation-among-walks", Doc: "§5: an invalidation, SRTP or a change of TE covers the entries that walks have read and not yet cached", Steady: true, run: invalidationAmongWalks},
-	{Name: "invalidation-passes-walk", Doc: "§5: a queued invalidation covers a leaf that memory returns only after the descriptor", harness: slowMemory, run: invalidationPassesWalk},
-	{Name: "invalidation-drains", Doc: "§5: an invalidation, SRTP or a change of TE is complete only when earlier requests have finished with memory", Steady: true, run: invalidationDrains},
-	{Name: "queue-beside-registers", Doc: "§5: an invalidation by register and one by queue both act, however they meet", run: queueBesideRegisters},
+	{Name: "mended-entry", Doc: "§invalidation: an entry that is mended while a walk reads it works for the next request", Steady: true, harness: slowMemory, run: mendedEntry},
+	{Name: "invalidation-among-walks", Doc: "§invalidation: an invalidation, SRTP or a change of TE covers the entries that walks have read and not yet cached", Steady: true, run: invalidationAmongWalks},
+	{Name: "invalidation-passes-walk", Doc: "§invalidation: a queued invalidation covers a leaf that memory returns only after the descriptor", harness: slowMemory, run: invalidationPassesWalk},
+	{Name: "invalidation-drains", Doc: "§invalidation: an invalidation, SRTP or a change of TE is complete only when earlier requests have finished with memory", Steady: true, run: invalidationDrains},
+	{Name: "queue-beside-registers", Doc: "§invalidation: an invalidation by register and one by queue both act, however they meet", run: queueBesideRegisters},
 }
 
 func mendedEntry(r *timedRig) {

@@ -26,7 +26,7 @@ func (j *Judge) wakeUps(m observer.Message) *wakeUps {
 	return j.messages[m]
 }
 
-// isInterrupt reports whether r is a device's interrupt (§4).
+// isInterrupt reports whether r is a device's interrupt (§requests).
 func (r *request) isInterrupt() bool {
 	return r.Type == pcie_tlp.MWr && spec.InInterruptRange(r.Addr) && r.Length == 1 && r.FirstBE == pcie_tlp.AllBytes
 }

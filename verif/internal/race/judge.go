@@ -1,7 +1,7 @@
 // Package race plays races, in which the host acts at any cycle, and judges
 // them at the unit's ports. A race has many right outcomes, so none is
 // predicted: the judge notes when each thing happened, and then looks for an
-// explanation that docs/architecture.md allows. All that it knows of the
+// explanation that the architecture allows. All that it knows of the
 // host's intent comes from the steps, so any of them may be left out.
 package race
 

@@ -107,7 +107,7 @@ func (j *Judge) send(tlp []byte, line int) {
 	j.stop(j.unit.Send(tlp))
 }
 
-// admit refuses a request that §4 refuses or drops, or whose effects could not be told from another's.
+// admit refuses a request that §requests refuses or drops, or whose effects could not be told from another's.
 func (j *Judge) admit(r *request) {
 	stray := spec.InInterruptRange(r.Addr) && !r.isInterrupt() && r.access() != vtd.Fence
 	switch {

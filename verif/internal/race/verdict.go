@@ -44,7 +44,7 @@ func (j *Judge) judgeRound() {
 	j.round, j.ports.bursts = newRound(), nil
 }
 
-// noteCacheable finds the leaves that the unit may have kept. One that has only given faults is not among them (§5).
+// noteCacheable finds the leaves that the unit may have kept. One that has only given faults is not among them (§invalidation).
 func (j *Judge) noteCacheable() {
 	for _, r := range j.requests {
 		for _, via := range j.routes(r) {
@@ -316,7 +316,7 @@ func (j *Judge) tryRecord(r *request, a *account, s *session) *Violation {
 	return nil
 }
 
-// wantedRecord returns the record that r leaves on a route (§7), but for its seq.
+// wantedRecord returns the record that r leaves on a route (§records), but for its seq.
 func (r *request) wantedRecord(via *route, returned []byte) host.Record {
 	rec := host.Record{
 		Addr: r.Addr, Length: r.Size(), Requester: r.Requester, Tag: r.Tag, Domain: via.Domain,

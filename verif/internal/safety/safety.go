@@ -8,7 +8,7 @@
 //   - nothing happens unrecorded unless software chose DROP.
 //
 // It reads the tables with the independent walker, from what the host wrote.
-// So it needs steps that keep clear of the exceptions in docs/architecture.md §3,
+// So it needs steps that keep clear of the exceptions in §order,
 // as random cases do.
 package safety
 

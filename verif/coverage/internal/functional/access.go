@@ -48,7 +48,7 @@ var (
 	pageSizes = []string{"4K", "2M", "1G"} // by level, from 1
 )
 
-// pageBits is every leaf that is present and has no clash of bits (§6), by name.
+// pageBits is every leaf that is present and has no clash of bits (§active-pages), by name.
 var pageBits = func() map[string]host.Rights {
 	named := map[string]host.Rights{rightsName(host.FL): host.FL}
 	for _, plain := range []host.Rights{0, host.R, host.W, host.R | host.W} {
@@ -120,20 +120,20 @@ var accesses = &Group{
 		{"iotlb", []string{"miss", "hit"}},
 	},
 	rules: []rule{
-		accessRule("Only a put or get can enable part of a DW (§4, §9)", func(a access) bool {
+		accessRule("Only a put or get can enable part of a DW (§requests, §flush)", func(a access) bool {
 			return a.alignment == alignByte && a.kind != put && a.kind != get
 		}),
-		accessRule("A flush is a get on a flush page (§9)", func(a access) bool { return a.kind == flush && !a.has(host.FL) }),
-		accessRule("A request meets its log if and only if it is logged or is a flush (§6, §9)", func(a access) bool {
+		accessRule("A flush is a get on a flush page (§flush)", func(a access) bool { return a.kind == flush && !a.has(host.FL) }),
+		accessRule("A request meets its log if and only if it is logged or is a flush (§active-pages, §flush)", func(a access) bool {
 			return a.usesLog() == (a.log == logUnused)
 		}),
-		accessRule("A flush has no record that could wrap, wait or be dropped (§9)", func(a access) bool {
+		accessRule("A flush has no record that could wrap, wait or be dropped (§flush)", func(a access) bool {
 			return a.kind == flush && (a.log == logWrap || a.log == logWait || a.log == logDrop || a.log == logRefused)
 		}),
-		accessRule("Of a request's own accesses, only a put's write can stop its log (§8)", func(a access) bool {
+		accessRule("Of a request's own accesses, only a put's write can stop its log (§logs)", func(a access) bool {
 			return a.log == logStopped && (a.kind != put || !a.has(host.W))
 		}),
-		accessRule("Only a record with data can wrap (§8)", func(a access) bool { return a.log == logWrap && !a.recordHasData() }),
+		accessRule("Only a record with data can wrap (§logs)", func(a access) bool { return a.log == logWrap && !a.recordHasData() }),
 	},
 }
 
@@ -144,10 +144,10 @@ var records = &Group{
 		{"allowed", bit}, {"failed", bit}, {"data", []string{"none", "some"}},
 	},
 	rules: []rule{
-		{"Only an allowed get or atomic can have FAILED (§7)", func(b bin) bool {
+		{"Only an allowed get or atomic can have FAILED (§records)", func(b bin) bool {
 			return b[2] == "1" && (b[1] == "0" || b[0] == spec.KindPut.String())
 		}},
-		{"A get that is not allowed returns no data (§7)", func(b bin) bool {
+		{"A get that is not allowed returns no data (§records)", func(b bin) bool {
 			return b[0] == spec.KindGet.String() && b[1] == "0" && b[3] == "some"
 		}},
 	},
@@ -165,9 +165,9 @@ var flushes = &Group{
 		{"reply", []string{"before-quiet", "after-quiet"}},
 	},
 	rules: []rule{
-		{"A busy flush does not park, and a failed one is answered before the unit is quiet (§3, §9)", func(b bin) bool {
+		{"A busy flush does not park, and a failed one is answered before the unit is quiet (§order, §flush)", func(b bin) bool {
 			return b[1] == "after-quiet" && (b[0] == flushName(spec.FlushBusy) || b[0] == flushName(spec.FlushFailed))
 		}},
-		{"Only a parked flush meets a disabling (§9)", func(b bin) bool { return b == bin{flushName(spec.FlushDisabled), "before-quiet"} }},
+		{"Only a parked flush meets a disabling (§flush)", func(b bin) bool { return b == bin{flushName(spec.FlushDisabled), "before-quiet"} }},
 	},
 }

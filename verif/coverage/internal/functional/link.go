@@ -26,7 +26,7 @@ func typeNamed(name string) pcie_tlp.Type {
 var tlpTypes = &Group{
 	Name: "tlp-type", Doc: "TLPs that the unit took",
 	axes: []axis{{"type", names(everyType()...)}, {"header", []string{"3DW", "4DW"}}},
-	rules: []rule{{"A message has 4 DWs; a completion, I/O or configuration request has 3 (§4)", func(b bin) bool {
+	rules: []rule{{"A message has 4 DWs; a completion, I/O or configuration request has 3 (§requests)", func(b bin) bool {
 		t := typeNamed(b[0])
 		return t != pcie_tlp.Undefined && !t.IsMemory() && t.IsMessage() != (b[1] == "4DW")
 	}}},
@@ -73,10 +73,10 @@ var completions = &Group{
 	axes: []axis{{"request", []string{"get", "atomic", "locked", "other"}}, statuses, {"piece", []string{"only", "first", "middle", "last"}}},
 	rules: []rule{
 		{"Only a get is answered in pieces (§requests)", func(b bin) bool { return b[2] != "only" && b[0] != "get" }},
-		{"No piece follows an error (§4)", func(b bin) bool {
+		{"No piece follows an error (§requests)", func(b bin) bool {
 			return b[1] != spec.StatusSC.String() && (b[2] == "first" || b[2] == "middle")
 		}},
-		{"Requests other than gets and atomics are refused (§4)", func(b bin) bool {
+		{"Requests other than gets and atomics are refused (§requests)", func(b bin) bool {
 			return b[0] != "get" && b[0] != "atomic" && b[1] != spec.StatusUR.String()
 		}},
 	},
@@ -87,19 +87,19 @@ var bit = []string{"0", "1"}
 var attributes = &Group{
 	Name: "ido", Doc: "IDO in a request and in its completion, by the completion's status",
 	axes:  []axis{{"request", bit}, {"completion", bit}, statuses},
-	rules: []rule{{"A completion has IDO only as a copy (§4)", func(b bin) bool { return b[0] == "0" && b[1] == "1" }}},
+	rules: []rule{{"A completion has IDO only as a copy (§requests)", func(b bin) bool { return b[0] == "0" && b[1] == "1" }}},
 }
 
 var translations = &Group{
 	Name: "translation-request", Doc: "Translation requests that the unit answered",
 	axes:  []axis{{"page", []string{"within", "past-end"}}, statuses},
-	rules: []rule{{"A translation request always fails (§5)", func(b bin) bool { return b[1] == spec.StatusSC.String() }}},
+	rules: []rule{{"A translation request always fails (§translation)", func(b bin) bool { return b[1] == spec.StatusSC.String() }}},
 }
 
 var interruptRange = &Group{
 	Name: "interrupt-range", Doc: "Gets and atomics in the interrupt range, with AT 0, that the unit answered",
 	axes: []axis{{"request", []string{emptyGet, get, atomic}}, statuses},
-	rules: []rule{{"A zero-length get succeeds there, and the rest get UR (§4)", func(b bin) bool {
+	rules: []rule{{"A zero-length get succeeds there, and the rest get UR (§requests)", func(b bin) bool {
 		return b[1] != either(b[0] == emptyGet, spec.StatusSC.String(), spec.StatusUR.String())
 	}}},
 }
@@ -109,7 +109,7 @@ var atomicTypes = []pcie_tlp.Type{pcie_tlp.FetchAdd, pcie_tlp.Swap, pcie_tlp.CAS
 var atomics = &Group{
 	Name: "atomic", Doc: "Atomics that the unit answered",
 	axes: []axis{{"type", names(atomicTypes...)}, {"bytes", []string{"4", "8", "16"}}, statuses},
-	rules: []rule{{"Only a CAS has operands of 16 bytes (§4)", func(b bin) bool {
+	rules: []rule{{"Only a CAS has operands of 16 bytes (§requests)", func(b bin) bool {
 		return b[1] == "16" && typeNamed(b[0]) != pcie_tlp.CAS
 	}}},
 }

@@ -22,7 +22,7 @@ var directions = axis{"direction", []string{"read", "write"}}
 var memoryAnswers = &Group{
 	Name: "memory-answer", Doc: "Answers that the unit took from memory",
 	axes: []axis{directions, {"access", []string{"normal", "exclusive"}}, {"answer", []string{"done", "error", "intervened"}}},
-	rules: []rule{{"Another master's write shows only in the answer to an exclusive write (§4)", func(b bin) bool {
+	rules: []rule{{"Another master's write shows only in the answer to an exclusive write (§requests)", func(b bin) bool {
 		return b[2] == "intervened" && (b[0] != "write" || b[1] != "exclusive")
 	}}},
 }

@@ -67,10 +67,10 @@ var faults = &Group{
 	Name: "fault", Doc: "Pending fault records whose high half was read whole",
 	axes: []axis{{"reason", faultNames()}, {"request", []string{put, get, atomic}}},
 	rules: []rule{
-		{"A denied put is 0x05, and a denied get 0x06 (§5)", func(b bin) bool {
+		{"A denied put is 0x05, and a denied get 0x06 (§translation)", func(b bin) bool {
 			return b == bin{faultName(uint64(spec.FaultReadDenied)), put} || b == bin{faultName(uint64(spec.FaultWriteDenied)), get}
 		}},
-		{"The record of 0x29 has T and T2 0, as a put's has (§5)", func(b bin) bool {
+		{"The record of 0x29 has T and T2 0, as a put's has (§faults)", func(b bin) bool {
 			return b[0] == faultName(uint64(spec.FaultNotInterrupt)) && b[1] != put
 		}},
 	},
