@@ -28,7 +28,7 @@ type Stats struct {
 
 	Races race.Tally `json:"races,omitzero"` // the occasions on which the host really did race the unit
 
-	outcomes *random.Tally // what became of a random case's requests
+	Outcomes *random.Tally `json:"-"` // what became of a random case's requests
 }
 
 // Add counts another run in.

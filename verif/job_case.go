@@ -79,6 +79,6 @@ func (c caseTest) check(t Trial, unit *sim_wrap.Unit) (Stats, error) {
 			f.Cycle = now.Cycle
 		}
 	}
-	stats.outcomes = outcomes
+	stats.Outcomes = outcomes
 	return stats, err
 }

@@ -94,7 +94,7 @@ func (t *Trial) runIn(ctx context.Context, timings []Timing) (_ Result, err erro
 	for _, t.Timing = range how.timings {
 		stats, failure, err := t.once(ctx)
 		stats.Cycles += result.Cycles
-		stats.outcomes = cmp.Or(result.outcomes, stats.outcomes) // the model does the same in every timing
+		stats.Outcomes = cmp.Or(result.Outcomes, stats.Outcomes) // the model does the same in every timing
 		if result.Stats = stats; err != nil || failure != nil {
 			result.Status, result.Timing, result.Failure = Fail, t.Timing, failure
 			return result, err

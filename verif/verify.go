@@ -62,10 +62,10 @@ func (r *Verdict) add(result Result) {
 		r.Skipped++
 	}
 	r.Stats.Add(result.Stats)
-	if result.outcomes != nil {
+	if result.Outcomes != nil {
 		r.Outcomes = cmp.Or(r.Outcomes, new(random.Tally))
-		r.Outcomes.Add(result.outcomes)
-		result.outcomes = nil
+		r.Outcomes.Add(result.Outcomes)
+		result.Outcomes = nil
 	}
 	r.Cases = append(r.Cases, result)
 }

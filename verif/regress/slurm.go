@@ -135,8 +135,8 @@ func (s Slurm) writeScript(dir string) error {
 // unfinished counts the pending cases that have no new result.
 func (b *Batch) unfinished() (left int, err error) {
 	h, err := b.r.store.read()
-	for _, t := range b.pending {
-		if h.current[t.ID].Finished.Equal(b.before[t.ID].Finished) {
+	for _, e := range b.pending {
+		if h.current[e.ID].Finished.Equal(b.before[e.ID].Finished) {
 			left++
 		}
 	}
