@@ -216,8 +216,8 @@ func TestRegressReusesNoResultOfOtherInputs(t *testing.T) {
 	if text, err := os.ReadFile(filepath.Join(dir, "regress.json")); err != nil || !decodeJSON[regress.Summary](t, string(text)).OK {
 		t.Errorf("--status on other inputs replaced the summary (%v)", err)
 	}
-	put(t, matrix, strings.Replace(text, "rtl = 'rtl'", "", 1)) // the same sources, on which more probes run
-	wantTotals(t, regressed(t, exitCheckFailed, matrix, dir, "--status"), 0, 0, 1)
+	put(t, matrix, strings.Replace(text, "rtl = 'rtl'", "", 1)) // the same sources, on which the same probes run
+	wantTotals(t, regressed(t, exitOK, matrix, dir, "--status"), 1, 0, 0)
 	put(t, matrix, "\ufeff# Saved on Windows.\r\n"+strings.ReplaceAll(text, "\n", "\r\n"))
 	wantTotals(t, regressed(t, exitOK, matrix, dir, "--status"), 1, 0, 0)
 }

@@ -98,7 +98,7 @@ func TestTranslateGivesEveryKindOfAnswer(t *testing.T) {
 		translateCase("01:00.0", "0x12344", "write"):      {"fault": "0x05"},
 		translateCase("01:00.1", "0x12344", "write"):      {"fault": "0x05", "recorded": false},
 		translateCase("01:00.0", "0xfee00000", "write"):   {"untranslated": "interrupt"},
-		translateCase("01:00.0", "0xfee00000", "read"):    {"untranslated": "unsupported"},
+		translateCase("01:00.0", "0xfee00000", "read"):    {"fault": "0x29"},
 		translateCase("01:00.0", "0x8000000000", "write"): {"fault": "0x04"},
 	} {
 		row := decodeJSON[jsonObject](t, line)

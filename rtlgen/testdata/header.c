@@ -1,4 +1,4 @@
-// Compiled as C99 and as C++. The values are written out from docs/architecture.md.
+// Compiled as C99 and as C++. The values are written out from the architecture.
 #include "aa_iommu.h"
 #include "aa_iommu.h"
 

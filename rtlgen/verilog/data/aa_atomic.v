@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Performs an atomic as an AXI exclusive pair (architecture.md section 4). It
+// Performs an atomic as an AXI exclusive pair (architecture/requests.md). It
 // runs alone: no earlier request is still using memory, and no later one has a
 // turn while busy_o is high.
 //

@@ -2,7 +2,7 @@
 `default_nettype none
 
 // Sends completions, a beat a cycle, in the order of their answers
-// (architecture.md section 4). A get is cut into the largest pieces that MPS
+// (architecture/requests.md). A get is cut into the largest pieces that MPS
 // and RCB allow. A piece leaves once all its data has arrived unharmed; the
 // one that memory failed becomes a CA completion, or a UR if nothing is at the
 // address, and ends the request.

@@ -6,8 +6,8 @@
 // Nothing downstream can refuse it after that, so a stalled output never holds
 // up memory traffic, and so never a pause.
 //
-// A request whose record does not fit waits instead (architecture.md section
-// 8). It stays in plan_i, watching its log, and is replayed when the wait ends.
+// A request whose record does not fit waits instead
+// (architecture/logs.md). It stays in plan_i, watching its log, and is replayed when the wait ends.
 //
 // While a device's interrupt has not left, only a put with RO can have its turn
 // or begin to wait. The others are stalled, so they do not delay a pause.

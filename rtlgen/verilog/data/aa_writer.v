@@ -2,7 +2,7 @@
 `default_nettype none
 
 // Writes jobs to memory in order, a beat a cycle: a job's put, then its record
-// (architecture.md section 7). Their data is already in a buffer. The first
+// (architecture/records.md). Their data is already in a buffer. The first
 // stage steps through the beats, issues the bursts and reads the buffer; the
 // second masks the data and adds the record's header.
 //

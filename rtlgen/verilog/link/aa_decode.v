@@ -1,8 +1,8 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Decodes a request's header, and makes those checks of architecture.md
-// section 4 that depend on the header alone. Combinational.
+// Decodes a request's header, and makes those checks of
+// architecture/requests.md that depend on the header alone. Combinational.
 module aa_decode (
   input  wire [127:0]                hdr_i,
   output reg  [`AA_REQUEST_BITS-1:0] request_o,      // FIRST_DW and PAYLOAD_END are 0

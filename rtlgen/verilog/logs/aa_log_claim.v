@@ -2,7 +2,7 @@
 `default_nettype none
 
 // What turns change of each log, in RAM: the end of its claimed bytes, seq,
-// DROPPED and LOST (architecture.md section 8). It says whether a record fits
+// DROPPED and LOST (architecture/logs.md). It says whether a record fits
 // the ring and where it would go.
 //
 // The claimed bytes that are not consumed are counted too, so that a turn need

@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Arms logs and fires their interrupts (architecture.md section 8). A log's
+// Arms logs and fires their interrupts (architecture/logs.md). A log's
 // condition can become true only through an operation of aa_log_port, so it is
 // tested in the cycle after each one, and logs are never scanned.
 //

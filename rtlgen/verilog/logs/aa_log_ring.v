@@ -2,7 +2,7 @@
 `default_nettype none
 
 // Each log's HEAD and TAIL, with BAD_HEAD and WRITE_FAILED, in RAM
-// (architecture.md sections 8 and 10). Whatever a handler writes, the HEAD of
+// (architecture/logs.md and registers.md). Whatever a handler writes, the HEAD of
 // an enabled log moves only forwards and never passes TAIL. TAIL moves only
 // when a record is published, and stops for good at one that memory failed.
 module aa_log_ring #(

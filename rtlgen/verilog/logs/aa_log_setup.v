@@ -2,7 +2,7 @@
 `default_nettype none
 
 // The registers through which the operating system sets logs up
-// (architecture.md section 10), in RAM. CTL is written only during a pause, so
+// (architecture/registers.md), in RAM. CTL is written only during a pause, so
 // a log is never disabled with a record or a notify word still in flight.
 module aa_log_setup #(
   parameter LOG_BITS = `AA_LOG_BITS

@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// The access logs and their flush slots (architecture.md sections 8 to 10). The
+// The access logs and their flush slots (architecture/logs.md and flush.md). The
 // tables have two ports. One shows, in the same cycle, the log of the request at
 // its turn; aa_log_port shares the other among everything else.
 module aa_logs (

@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// The extension's global registers (architecture.md section 10). AA_CTL and
+// The extension's global registers (architecture/registers.md). AA_CTL and
 // LINK_CTL are written during a pause; see aa_reg_port.
 module aa_active_regs (
   input  wire                       clk,

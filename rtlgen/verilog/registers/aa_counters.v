@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// The error counters and the performance counters (architecture.md section 10).
+// The error counters and the performance counters (architecture/registers.md).
 // An event shows in its counter two cycles later.
 module aa_counters (
   input  wire                        clk,

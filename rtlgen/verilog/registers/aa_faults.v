@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// The fault records and FSTS (architecture.md section 5). A fault is recorded
+// The fault records and FSTS (architecture/faults.md). A fault is recorded
 // in the cycle after it is reported, and one can be reported in every cycle.
 module aa_faults #(
   parameter RECORDS = `AA_FAULT_RECORDS

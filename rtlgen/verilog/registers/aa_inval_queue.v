@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// The invalidation queue and its registers (architecture.md section 5).
+// The invalidation queue and its registers (architecture/invalidation.md).
 // Descriptors run one at a time, and each is complete before the next is read,
 // so a wait descriptor has nothing left to wait for. A read of ICS or IECTL
 // waits while its status word is being written, and until it has set IWC.

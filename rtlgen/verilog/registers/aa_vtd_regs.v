@@ -2,7 +2,7 @@
 `default_nettype none
 
 // VT-d's identification, command and register-based invalidation registers
-// (architecture.md section 5). Commands arrive during a pause; see aa_reg_port.
+// (architecture/invalidation.md). Commands arrive during a pause; see aa_reg_port.
 module aa_vtd_regs (
   input  wire                          clk,
   input  wire                          rst,

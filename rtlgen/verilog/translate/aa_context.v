@@ -1,8 +1,8 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// The first step of translation. Finishes the checks of architecture.md
-// section 4, which depend on registers, and finds the context of a request
+// The first step of translation. Finishes the checks of
+// architecture/requests.md, which depend on registers, and finds the context of a request
 // that needs one: in the cache, or else in memory while later requests wait.
 // A fault that comes before the root entry is read needs none.
 //

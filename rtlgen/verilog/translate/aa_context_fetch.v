@@ -2,7 +2,7 @@
 `default_nettype none
 
 // Reads and checks a requester's root entry and then its context entry
-// (architecture.md section 5, step 1). The inputs stay steady from start_i
+// (architecture/translation.md, step 1). The inputs stay steady from start_i
 // until done_o, a pulse with which fault_o and device_o count. If there is a
 // fault, only AA_DEVICE_FPD of device_o does.
 module aa_context_fetch (

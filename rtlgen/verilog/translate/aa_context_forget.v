@@ -2,7 +2,7 @@
 `default_nettype none
 
 // Drops one requester's entry from the context cache without a pause, when its
-// top table has proved unreadable (architecture.md section 5). It shares the
+// top table has proved unreadable (architecture/invalidation.md). It shares the
 // cache's invalidation port with aa_invalidate, which gives no command while
 // busy_o is high.
 //

@@ -3,7 +3,7 @@
 
 // The second step of translation. Asks the IOTLB about each request that has a
 // context, makes meanwhile the checks that need only the context
-// (architecture.md section 5, steps 2 to 4), and passes the request on in
+// (architecture/translation.md, steps 2 to 4), and passes the request on in
 // order: with its result, or as a miss. While rewind_i is high, results are
 // discarded.
 module aa_lookup (

@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Judges one paging entry (architecture.md sections 5 and 6). Combinational.
+// Judges one paging entry (architecture/translation.md and active-pages.md). Combinational.
 module aa_paging_entry (
   input  wire [63:0] entry_i,
   input  wire [2:0]  level_i,    // 1 to 5

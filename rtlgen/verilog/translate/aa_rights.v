@@ -1,8 +1,8 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Applies a leaf to an access: steps 6 and 7 of architecture.md section 5, by
-// the rights of section 6. The access faults if it is denied or hits the
+// Applies a leaf to an access: steps 6 and 7 of architecture/translation.md, by
+// the rights of active-pages.md. The access faults if it is denied or hits the
 // interrupt range, and never does both. Combinational.
 module aa_rights (
   input  wire [`AA_ACCESS_BITS-1:0]    access_i,          // an AA_ACCESS code

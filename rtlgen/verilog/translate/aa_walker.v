@@ -1,7 +1,7 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// Walks page tables (architecture.md section 5, step 5). One step unit serves
+// Walks page tables (architecture/translation.md, step 5). One step unit serves
 // every walk: a step circulates from a queue of reads to issue, through a queue
 // of reads in flight, to the check of its entry, and goes round again for the
 // next level. A cache of level-2 entries lets most walks start at level 1.
