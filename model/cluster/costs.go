@@ -4,11 +4,11 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
 
 	"github.com/aakit/aakit/internal/input"
-	"github.com/aakit/aakit/model/cluster/internal/des"
 )
 
 // Costs is what everything in a cluster takes. DefaultCostsTOML explains each
@@ -188,43 +188,43 @@ func costFault(field reflect.StructField, value reflect.Value) string {
 }
 
 // Nanos converts a cost in nanoseconds.
-func Nanos(ns float64) Time { return des.Nanos(ns) }
+func Nanos(ns float64) Time { return Time(math.Round(ns * float64(Nanosecond))) }
 
 // RoundTrip estimates, on the long side, the time of a get of so many bytes on
 // an idle cluster. It is for choosing timeouts.
 func (c *Costs) RoundTrip(bytes int) Time {
 	const tableEntries = 7 // root, context and five levels
-	oneWay := des.Nanos(c.Network.LatencyNS+float64(c.Network.Paths-1)*c.Network.PathSkewNS+2*c.NIC.LatencyNS+2*c.PCIe.LatencyNS+c.Memory.LatencyNS) +
+	oneWay := Nanos(c.Network.LatencyNS+float64(c.Network.Paths-1)*c.Network.PathSkewNS+2*c.NIC.LatencyNS+2*c.PCIe.LatencyNS+c.Memory.LatencyNS) +
 		2*c.perPacket() + c.onWire(bytes) + 2*c.onPCIe(bytes)
 	if c.NIC.Processing == OnHost {
-		oneWay += 2*c.kernel(bytes) + des.Nanos(c.CPU.InterruptNS)
+		oneWay += 2*c.kernel(bytes) + Nanos(c.CPU.InterruptNS)
 	}
-	return 2*oneWay + des.Nanos(c.CPU.PostNS+c.CPU.CompleteNS) + c.inUnit(c.Unit.GetCycles+tableEntries*c.Unit.WalkCycles, tableEntries)
+	return 2*oneWay + Nanos(c.CPU.PostNS+c.CPU.CompleteNS) + c.inUnit(c.Unit.GetCycles+tableEntries*c.Unit.WalkCycles, tableEntries)
 }
 
 func (c *Costs) onWire(payload int) Time {
-	return des.Nanos(float64(8*(payload+c.Network.HeaderBytes)) / c.Network.GbitPerS)
+	return Nanos(float64(8*(payload+c.Network.HeaderBytes)) / c.Network.GbitPerS)
 }
 
 func (c *Costs) onPCIe(tlpBytes int) Time {
-	return des.Nanos(float64(tlpBytes+c.PCIe.FramingBytes) / c.PCIe.GbytePerS)
+	return Nanos(float64(tlpBytes+c.PCIe.FramingBytes) / c.PCIe.GbytePerS)
 }
 
 // stream is a core's time to load or to store bytes that follow each other.
-func (c *Costs) stream(bytes int) Time { return des.Nanos(float64(bytes) / c.Memory.GbytePerS) }
+func (c *Costs) stream(bytes int) Time { return Nanos(float64(bytes) / c.Memory.GbytePerS) }
 
 // kernel is the host's time for one packet: the stack, and a load and store of each byte.
-func (c *Costs) kernel(payload int) Time { return des.Nanos(c.NIC.KernelNS) + 2*c.stream(payload) }
+func (c *Costs) kernel(payload int) Time { return Nanos(c.NIC.KernelNS) + 2*c.stream(payload) }
 
 // perPacket is the time for which a packet occupies the NIC.
 func (c *Costs) perPacket() Time {
 	if c.NIC.Processing == Programmable {
-		return des.Nanos(c.NIC.FirmwareNS)
+		return Nanos(c.NIC.FirmwareNS)
 	}
-	return des.Nanos(c.NIC.PacketNS)
+	return Nanos(c.NIC.PacketNS)
 }
 
 // inUnit is the time of some cycles of the unit and some of its accesses to memory.
 func (c *Costs) inUnit(cycles float64, accesses int) Time {
-	return des.Nanos(cycles*1e3/c.Unit.ClockMHz) + Time(accesses)*des.Nanos(c.Memory.LatencyNS)
+	return Nanos(cycles*1e3/c.Unit.ClockMHz) + Time(accesses)*Nanos(c.Memory.LatencyNS)
 }

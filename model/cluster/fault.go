@@ -1,10 +1,6 @@
 package cluster
 
-import (
-	"errors"
-
-	"github.com/aakit/aakit/model/cluster/internal/des"
-)
+import "errors"
 
 // Fault is what plain VT-d records of a request that it denied. A put's data is lost.
 type Fault struct {
@@ -15,7 +11,7 @@ type Fault struct {
 // faultHandler is the software that reads a unit's fault records.
 type faultHandler struct {
 	pending bool
-	raised  des.Signal
+	raised  Signal
 }
 
 // HandleFaults registers the handler of the unit's fault records, woken by Poll
@@ -36,12 +32,12 @@ func (n *Node) HandleFaults(wake Wake, handle func(*Proc, Fault) error) error {
 	n.start(n.handlerProc(wake), func(p *Proc) error {
 		for {
 			for p.daemon = true; !f.pending; {
-				p.wait(&f.raised, "a fault")
+				f.raised.Wait(p, "a fault")
 			}
 			p.daemon, f.pending = false, false
 			if wake == Interrupt {
 				n.stats.Interrupts++
-				p.work(des.Nanos(p.costs.CPU.InterruptNS))
+				p.work(Nanos(p.costs.CPU.InterruptNS))
 			}
 			if err := p.serveFaults(handle); err != nil {
 				return err
@@ -54,14 +50,14 @@ func (n *Node) HandleFaults(wake Wake, handle func(*Proc, Fault) error) error {
 // serveFaults frees the records first, so that more can come while it works.
 func (p *Proc) serveFaults(handle func(*Proc, Fault) error) error {
 	n := p.node
-	p.work(des.Nanos(p.costs.Memory.LatencyNS))
+	p.work(Nanos(p.costs.Memory.LatencyNS))
 	records, _, err := n.driver.TakeFaults()
 	if err != nil {
 		return err
 	}
 	for _, r := range records {
 		n.stats.Handled++
-		p.work(des.Nanos(p.costs.Memory.LatencyNS + p.costs.CPU.RegisterNS + p.costs.CPU.DispatchNS))
+		p.work(Nanos(p.costs.Memory.LatencyNS + p.costs.CPU.RegisterNS + p.costs.CPU.DispatchNS))
 		if err := handle(p, Fault{n.requesters.senders[r.Requester].domain, r.Page}); err != nil {
 			return err
 		}

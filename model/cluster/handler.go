@@ -149,7 +149,7 @@ func (b *inbox) serve(p *Proc) error {
 	for b.due() {
 		if b.Wake == Interrupt {
 			b.interrupted = false
-			p.work(des.Nanos(p.costs.CPU.InterruptNS))
+			p.work(Nanos(p.costs.CPU.InterruptNS))
 		}
 		for b.filled() {
 			if err := b.serveBatch(p); err != nil {
@@ -157,7 +157,7 @@ func (b *inbox) serve(p *Proc) error {
 			}
 		}
 		if b.Wake == Interrupt {
-			p.work(des.Nanos(p.costs.CPU.RegisterNS))
+			p.work(Nanos(p.costs.CPU.RegisterNS))
 			p.must(b.ring.arm())
 		}
 	}
@@ -185,14 +185,14 @@ func (b *inbox) serveBatch(p *Proc) error {
 func (b *inbox) take(p *Proc, into *Access, softwareNS float64) {
 	p.must(b.ring.next(b.shown, into))
 	b.node.stats.Handled++
-	p.work(des.Nanos(p.costs.Memory.CacheNS+softwareNS) + p.costs.stream(len(into.Data)))
+	p.work(Nanos(p.costs.Memory.CacheNS+softwareNS) + p.costs.stream(len(into.Data)))
 }
 
 // release rings the doorbell if told to, or if a quarter of the ring is owed.
 func (b *inbox) release(p *Proc, now bool) {
 	if head := b.ring.head(); now || int(head-b.released) >= b.RingBytes/4 {
 		b.released = head
-		p.work(des.Nanos(p.costs.CPU.RegisterNS))
+		p.work(Nanos(p.costs.CPU.RegisterNS))
 		p.must(b.ring.release())
 	}
 }

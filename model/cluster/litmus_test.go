@@ -1,7 +1,6 @@
 package cluster_test
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/host"
@@ -43,7 +45,7 @@ type litmus struct {
 func newLitmus(t *testing.T, paths int, wake cluster.Wake) litmus {
 	l := litmus{newRig(t, 3, func(c *cluster.Config) { c.Costs.Network.Paths, c.Costs.Network.PathSkewNS = paths, 4000 }), rand.New(rand.NewPCG(1, 1))}
 	for log := range 2 {
-		l.ok(l.Node(0).Handle(log, cluster.Handler{Wake: wake, Func: func(p *cluster.Proc, a *cluster.Access) error {
+		require.NoError(l.t, l.Node(0).Handle(log, cluster.Handler{Wake: wake, Func: func(p *cluster.Proc, a *cluster.Access) error {
 			if l.pause(p); a.Allowed {
 				p.Store(seen, word(1))
 			} else {
@@ -54,7 +56,7 @@ func newLitmus(t *testing.T, paths int, wake cluster.Wake) litmus {
 	}
 	for _, m := range places {
 		m.Local, m.Size = m.Addr, page
-		l.ok(l.Node(0).Map(m))
+		require.NoError(l.t, l.Node(0).Map(m))
 	}
 	l.expose(seen, page, cluster.Plain)
 	return l
@@ -69,7 +71,7 @@ func (l litmus) pause(p *cluster.Proc) {
 // outcome runs the threads of a test once, and returns what their gets read.
 func (l litmus) outcome(test string) string {
 	for addr := uint64(0); addr <= seen; addr += page {
-		l.ok(l.Node(0).Write(addr, word(0)))
+		require.NoError(l.t, l.Node(0).Write(addr, word(0)))
 	}
 	threads := strings.Split(test, "` ‖ `")
 	reads := make([]string, len(threads))
@@ -82,7 +84,7 @@ func (l litmus) outcome(test string) string {
 			return err
 		})
 	}
-	l.ok(l.Run(l.t.Context()))
+	require.NoError(l.t, l.Run(l.t.Context()))
 	return strings.Join(reads, "")
 }
 
@@ -111,10 +113,10 @@ func litmusStep(p *cluster.Proc, step string, reads *string) (err error) {
 // TestLitmus wants every allowed outcome to occur, and no other.
 func TestLitmus(t *testing.T) {
 	doc, err := os.ReadFile("../../docs/guides/cluster.md")
+	require.NoError(t, err)
 	rows := litmusRow.FindAllStringSubmatch(string(doc), -1)
-	if want := strings.Count(string(doc), "| `put") + strings.Count(string(doc), "| `get"); err != nil || len(rows) == 0 || len(rows) != want {
-		t.Fatal(cmp.Or(err, fmt.Errorf("%d of the page's %d tests are well formed", len(rows), want)))
-	}
+	require.NotEmpty(t, rows)
+	require.Len(t, rows, strings.Count(string(doc), "| `put")+strings.Count(string(doc), "| `get"), "the page's tests that are well formed")
 	for name, wake := range wakes {
 		for column, paths := range []int{1, 4} {
 			l := newLitmus(t, paths, wake)
@@ -123,9 +125,7 @@ func TestLitmus(t *testing.T) {
 				for runs := 0; runs < 300 || len(occurred) < len(want) && runs < 50_000; runs++ {
 					occurred[l.outcome(row[2])] = true
 				}
-				if got := slices.Sorted(maps.Keys(occurred)); !slices.Equal(got, want) {
-					t.Errorf("%s with %s on %d paths: outcomes %s, want %s", row[1], name, paths, got, want)
-				}
+				assert.Equal(t, want, slices.Sorted(maps.Keys(occurred)), "%s with %s on %d paths", row[1], name, paths)
 			}
 		}
 	}

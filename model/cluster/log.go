@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 
-	"github.com/aakit/aakit/model/cluster/internal/des"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
@@ -44,8 +43,8 @@ func (n *Node) Handle(log int, h Handler) error {
 	if h.Wake == Scratchpad {
 		writeNS, readNS = costs.Memory.ScratchpadNS, costs.Memory.ScratchpadNS
 	}
-	l.publishDelay = costs.inUnit(costs.Unit.PublishCycles, 0) + des.Nanos(writeNS)
-	b.checkTail, b.eager = des.Nanos(readNS), true
+	l.publishDelay = costs.inUnit(costs.Unit.PublishCycles, 0) + Nanos(writeNS)
+	b.checkTail, b.eager = Nanos(readNS), true
 	n.logs[log] = l
 	return b.open(l)
 }

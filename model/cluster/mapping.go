@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/aakit/aakit/model/cluster/internal/des"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 )
@@ -47,14 +46,14 @@ func (n *Node) Map(m Mapping) error { return n.mapWith((*host.Domain).Map, m) }
 // Remap replaces whatever is mapped in m's range on the process's node. When it
 // returns, no request uses the old mapping any more.
 func (p *Proc) Remap(m Mapping) error {
-	p.work(des.Nanos(p.costs.CPU.RemapNS))
+	p.work(Nanos(p.costs.CPU.RemapNS))
 	defer p.node.port.resume()
 	return p.node.mapWith((*host.Domain).Remap, m)
 }
 
 // Unmap removes whole pages from a domain, as Remap replaces them.
 func (p *Proc) Unmap(domain int, addr, size uint64) error {
-	p.work(des.Nanos(p.costs.CPU.RemapNS))
+	p.work(Nanos(p.costs.CPU.RemapNS))
 	defer p.node.port.resume()
 	d, err := p.node.userDomain(domain, addr, size)
 	if err != nil {

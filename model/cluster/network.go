@@ -110,7 +110,7 @@ type nic struct {
 
 // crossPCIe books a direction of the link for bytes, and returns when they are across.
 func (c *Costs) crossPCIe(link *des.Server, ready Time, bytes int) Time {
-	return link.Book(ready, c.onPCIe(bytes)) + des.Nanos(c.PCIe.LatencyNS)
+	return link.Book(ready, c.onPCIe(bytes)) + Nanos(c.PCIe.LatencyNS)
 }
 
 // dmaBytes is what PCIe carries to move a payload between the NIC and memory.
@@ -128,7 +128,7 @@ func (n *Node) sendRequest(pkt *packet) {
 		if n.nic.fetched == nil {
 			n.nic.fetched = map[*Node]Time{}
 		}
-		n.nic.fetched[pkt.to] = at + des.Nanos(2*costs.PCIe.LatencyNS+costs.Memory.LatencyNS)
+		n.nic.fetched[pkt.to] = at + Nanos(2*costs.PCIe.LatencyNS+costs.Memory.LatencyNS)
 	}
 	// Only requests to the same target wait behind a fetch.
 	sim.Schedule(max(at, n.nic.fetched[pkt.to]), (*departure)(pkt))
@@ -149,7 +149,7 @@ func (n *Node) acknowledge(pkt *packet, taken Time) {
 	if pkt.inbox != nil {
 		pkt.inbox.showAt(taken, pkt.tail)
 	}
-	n.cluster.sim.Schedule(taken+des.Nanos(2*costs.NIC.LatencyNS+costs.Network.LatencyNS+costs.PCIe.LatencyNS), (*answer)(pkt))
+	n.cluster.sim.Schedule(taken+Nanos(2*costs.NIC.LatencyNS+costs.Network.LatencyNS+costs.PCIe.LatencyNS), (*answer)(pkt))
 }
 
 // transmit takes a packet through the NIC and over the network.
@@ -162,9 +162,9 @@ func (n *Node) transmit(pkt *packet) {
 	n.stats.WireBytes += pkt.payload() + costs.Network.HeaderBytes
 	// Switches cut through, so only the receiving link adds the packet's length.
 	length := costs.onWire(pkt.payload())
-	at = n.nic.out.Book(at+des.Nanos(costs.NIC.LatencyNS), length) - length + des.Nanos(costs.Network.LatencyNS)
+	at = n.nic.out.Book(at+Nanos(costs.NIC.LatencyNS), length) - length + Nanos(costs.Network.LatencyNS)
 	if costs.Network.Paths > 1 {
-		at += Time(c.paths.IntN(costs.Network.Paths)) * des.Nanos(costs.Network.PathSkewNS)
+		at += Time(c.paths.IntN(costs.Network.Paths)) * Nanos(costs.Network.PathSkewNS)
 	}
 	c.sim.Schedule(at, (*arrival)(pkt))
 }
@@ -180,15 +180,15 @@ func (n *Node) receive(pkt *packet) {
 		work := costs.kernel(pkt.payload())
 		if !n.core.Interrupted(sim.Now()) { // a busy kernel polls for more
 			n.stats.Interrupts++
-			work += des.Nanos(costs.CPU.InterruptNS)
+			work += Nanos(costs.CPU.InterruptNS)
 		}
 		at = max(at, n.inKernel(work))
 	}
-	at = n.nic.in.Book(at, costs.onWire(pkt.payload())) + des.Nanos(costs.NIC.LatencyNS)
+	at = n.nic.in.Book(at, costs.onWire(pkt.payload())) + Nanos(costs.NIC.LatencyNS)
 	switch {
 	case pkt.replied:
 		at = costs.crossPCIe(&n.nic.toHost, at, n.dmaBytes(pkt.payload()))
-		sim.Schedule(at+des.Nanos(costs.Memory.LatencyNS), (*answer)(pkt))
+		sim.Schedule(at+Nanos(costs.Memory.LatencyNS), (*answer)(pkt))
 	case pkt.kind == messagePacket:
 		n.fail(n.acceptMessage(pkt, at))
 	default:

@@ -47,7 +47,7 @@ type machine struct {
 	nicMemory  host.Allocator
 	logMemory  host.Allocator
 	logs       map[int]*accessLog
-	queues     []*queue
+	queues     map[int]*queue
 	inboxes    []*inbox // by interrupt vector
 	watchers   []watcher
 	faults     *faultHandler // nil if nothing reads the fault records
@@ -87,6 +87,7 @@ func (n *Node) boot() error {
 		nicMemory: host.NewAllocator(nicArea, areaBytes),
 		logMemory: host.NewAllocator(logArea+notifyBytes, areaBytes-notifyBytes),
 		logs:      map[int]*accessLog{},
+		queues:    map[int]*queue{},
 	}
 	// The unit's clock is not the simulator's, so a time limit would end every wait at once.
 	if err := cmp.Or(n.driver.SetWaitLimit(0), n.driver.Enable(host.Options{Active: true})); err != nil {

@@ -97,7 +97,7 @@ func (p *Proc) Sleep(d Time) { p.task.SleepUntil(p.Now() + d) }
 
 // Load reads the node's memory: one miss, and then a stream.
 func (p *Proc) Load(addr uint64, data []byte) {
-	p.work(des.Nanos(p.costs.Memory.LatencyNS) + p.costs.stream(len(data)))
+	p.work(Nanos(p.costs.Memory.LatencyNS) + p.costs.stream(len(data)))
 	p.must(p.node.Read(addr, data))
 }
 
@@ -118,7 +118,7 @@ func (p *Proc) await(addr uint64, done func(uint64) bool, what string) uint64 {
 	for {
 		p.must(p.node.unit.ReadMem(addr, p.word[:]))
 		if value := binary.LittleEndian.Uint64(p.word[:]); done(value) {
-			p.work(des.Nanos(p.costs.Memory.CacheNS))
+			p.work(Nanos(p.costs.Memory.CacheNS))
 			return value
 		}
 		p.node.watchers, p.waitsFor = append(p.node.watchers, watcher{addr, p.task}), what

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/aakit/aakit/model/cluster/internal/des"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 )
@@ -53,14 +52,14 @@ func (n *Node) Listen(id int, h Handler) error {
 		return err
 	case h.Wake == Scratchpad:
 		return fmt.Errorf("queue %d cannot notify a scratchpad; only a log can", id)
-	case n.findQueue(id) != nil:
+	case n.queues[id] != nil:
 		return fmt.Errorf("queue %d is already open", id)
 	}
 	q := &queue{id: id, inbox: b}
 	if q.base, err = n.allocForNIC(uint64(b.RingBytes)); err != nil {
 		return err
 	}
-	n.queues = append(n.queues, q)
+	n.queues[id] = q
 	return b.open(q)
 }
 
@@ -93,7 +92,7 @@ func (p *Proc) AwaitIdle(queue int) {
 	for q := p.queue(queue); q.inbox.busy || q.consumed != q.claimed || len(q.held) > 0; {
 		p.wait(&q.inbox.idle, "a queue to empty")
 	}
-	p.work(des.Nanos(p.costs.Memory.CacheNS))
+	p.work(Nanos(p.costs.Memory.CacheNS))
 }
 
 func (p *Proc) queue(id int) *queue {
@@ -103,19 +102,10 @@ func (p *Proc) queue(id int) *queue {
 }
 
 func (n *Node) queue(id int) (*queue, error) {
-	if q := n.findQueue(id); q != nil {
+	if q := n.queues[id]; q != nil {
 		return q, nil
 	}
 	return nil, fmt.Errorf("queue %d is not open", id)
-}
-
-func (n *Node) findQueue(id int) *queue {
-	for _, q := range n.queues {
-		if q.id == id {
-			return q
-		}
-	}
-	return nil
 }
 
 // acceptMessage is the NIC's part: it writes a message, holds it back or drops it.
@@ -207,7 +197,7 @@ func (q *queue) read(counter uint32, size int) ([]byte, error) {
 // ringDoorbell has the NIC act on the consumer's head, once that has crossed PCIe.
 func (q *queue) ringDoorbell(act func(head uint32, now Time) error) error {
 	n, head := q.inbox.node, q.consumed
-	at := n.cluster.Now() + des.Nanos(n.cluster.costs.PCIe.LatencyNS)
+	at := n.cluster.Now() + Nanos(n.cluster.costs.PCIe.LatencyNS)
 	n.cluster.sim.At(at, func() { n.fail(act(head, at)) })
 	return nil
 }

@@ -77,7 +77,7 @@ func (p *Proc) Drain() (lost int) {
 		for p.sent.unanswered > 0 {
 			p.wait(&p.sent.changed, "acknowledgements")
 		}
-		p.work(des.Nanos(p.costs.CPU.CompleteNS))
+		p.work(Nanos(p.costs.CPU.CompleteNS))
 	}
 	lost, p.sent.lost = p.sent.lost, 0
 	return lost
@@ -140,7 +140,7 @@ func (p *Proc) call(name string, op packet) error {
 	p.post(op)
 	p.calling.caller, p.waitsFor = p, "a reply"
 	p.task.Park()
-	p.work(des.Nanos(p.costs.CPU.CompleteNS))
+	p.work(Nanos(p.costs.CPU.CompleteNS))
 	if op.call.refused {
 		return fmt.Errorf("%s of %#x on node %d: %w", name, op.addr, op.to.id, ErrRefused)
 	}
@@ -149,7 +149,7 @@ func (p *Proc) call(name string, op packet) error {
 
 // post hands an operation to the NIC, which cuts it into a packet for each page.
 func (p *Proc) post(op packet) {
-	p.work(des.Nanos(p.costs.CPU.PostNS))
+	p.work(Nanos(p.costs.CPU.PostNS))
 	op.from, op.sent = p.node, p.sent
 	for {
 		pkt := p.node.cluster.newPacket()

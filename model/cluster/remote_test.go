@@ -1,12 +1,12 @@
 package cluster_test
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/dut"
@@ -27,10 +27,9 @@ func TestPutsAndGetsOfAnySizeAndAlignment(t *testing.T) {
 				})
 				copy(want[addr:], pattern(size))
 				memory := make([]byte, len(want))
-				r.ok(r.Node(0).Read(0, memory))
-				if !bytes.Equal(got, pattern(size)) || !bytes.Equal(memory, want) {
-					t.Errorf("%s: %d bytes at %#x were not put and got back", processing, size, addr)
-				}
+				require.NoError(t, r.Node(0).Read(0, memory))
+				assert.Equal(t, pattern(size), got, "%s: %d bytes got from %#x", processing, size, addr)
+				assert.Equal(t, want, memory, "%s: %d bytes put at %#x", processing, size, addr)
 			}
 		}
 	}
@@ -54,21 +53,18 @@ func TestAtomicsFromManyNodesAreAtomic(t *testing.T) {
 		})
 		return nil
 	})
-	r.ok(err)
-	slices.Sort(tickets)
-	slices.Sort(swapped)
-	if len(slices.Compact(tickets)) != nodes*each || len(slices.Compact(swapped)) != nodes*each || winners != 1 {
-		t.Errorf("tickets %d, swapped out %d, %d winners", tickets, swapped, winners)
-	}
-	if s := r.Stats(); s.Atomics != 3*nodes*each || s.TLPs != s.Atomics {
-		t.Errorf("counted %+v", s)
-	}
+	require.NoError(t, err)
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(tickets))), nodes*each)
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(swapped))), nodes*each)
+	assert.Equal(t, 1, winners)
+	assert.Equal(t, 3*nodes*each, r.Stats().Atomics)
+	assert.Equal(t, 3*nodes*each, r.Stats().TLPs)
 }
 
 func TestADomainReachesOnlyItsOwnMappings(t *testing.T) {
 	r := newRig(t, 2)
 	for domain := 1; domain <= 2; domain++ {
-		r.ok(r.Node(0).Map(cluster.Mapping{Local: uint64(domain) * page, Size: page, Rights: cluster.Plain, Domain: domain}))
+		require.NoError(t, r.Node(0).Map(cluster.Mapping{Local: uint64(domain) * page, Size: page, Rights: cluster.Plain, Domain: domain}))
 	}
 	var lost []int
 	r.do(1, func(p *cluster.Proc) error {
@@ -76,22 +72,20 @@ func TestADomainReachesOnlyItsOwnMappings(t *testing.T) {
 			p.Put(0, 0, word(uint64(10*p.Domain)))
 			lost = append(lost, p.Drain())
 		}
-		_, atomicErr := p.FetchAdd(0, 0, 1)
-		if getErr := p.Get(0, 0, word(0)); !errors.Is(getErr, cluster.ErrRefused) || !errors.Is(atomicErr, cluster.ErrRefused) {
-			t.Errorf("a stranger's get gave %v, and its atomic %v", getErr, atomicErr)
-		}
+		_, err := p.FetchAdd(0, 0, 1)
+		assert.ErrorIs(t, err, cluster.ErrRefused, "a stranger's atomic")
+		assert.ErrorIs(t, p.Get(0, 0, word(0)), cluster.ErrRefused, "a stranger's get")
 		return nil
 	})
 	memory := make([]byte, 3*page)
-	r.ok(r.Node(0).Read(0, memory))
-	if got := []uint64{value(memory), value(memory[page:]), value(memory[2*page:])}; !slices.Equal(got, []uint64{0, 10, 20}) || !slices.Equal(lost, []int{0, 0, 1}) {
-		t.Errorf("the pages hold %d, and %d puts were lost", got, lost)
-	}
+	require.NoError(t, r.Node(0).Read(0, memory))
+	assert.Equal(t, []uint64{0, 10, 20}, []uint64{value(memory), value(memory[page:]), value(memory[2*page:])})
+	assert.Equal(t, []int{0, 0, 1}, lost)
 }
 
 func TestARefusedGetSucceedsOnceItsHandlerMapsThePage(t *testing.T) {
 	r := newRig(t, 2)
-	r.ok(r.Node(0).Handle(0, cluster.Handler{Func: func(p *cluster.Proc, _ *cluster.Access) error {
+	require.NoError(t, r.Node(0).Handle(0, cluster.Handler{Func: func(p *cluster.Proc, _ *cluster.Access) error {
 		p.Store(page, word(42))
 		return p.Remap(cluster.Mapping{Local: page, Size: page, Rights: cluster.Plain})
 	}}))
@@ -106,9 +100,8 @@ func TestARefusedGetSucceedsOnceItsHandlerMapsThePage(t *testing.T) {
 	r.do(1, try)
 	r.do(0, func(p *cluster.Proc) error { return p.Unmap(0, 0, page) })
 	r.do(1, try)
-	if !slices.Equal(errs, []error{cluster.ErrRefused, nil, cluster.ErrRefused}) || value(got) != 42 {
-		t.Errorf("the gets gave %v and %d", errs, value(got))
-	}
+	assert.Equal(t, []error{cluster.ErrRefused, nil, cluster.ErrRefused}, errs)
+	assert.Equal(t, word(42), got)
 }
 
 func TestNoNodeLeavesABarrierBeforeAllHaveEntered(t *testing.T) {
@@ -119,13 +112,12 @@ func TestNoNodeLeavesABarrierBeforeAllHaveEntered(t *testing.T) {
 			for round := range entered {
 				p.Compute(cluster.Time((p.Node().ID()+round)%nodes) * 3 * cluster.Microsecond)
 				entered[round]++
-				if p.Barrier(); entered[round] != nodes {
-					t.Errorf("a node left barrier %d after %d of %d had entered", round, entered[round], nodes)
-				}
+				p.Barrier()
+				assert.Equal(t, nodes, entered[round], "nodes that had entered barrier %d when one left", round)
 			}
 			return nil
 		})
-		r.ok(err)
+		require.NoError(t, err)
 	}
 }
 
@@ -142,16 +134,15 @@ func TestNodesCostNothingUntilUsedAndKillWipesThem(t *testing.T) {
 	add := func(p *cluster.Proc) error {
 		old, err := p.FetchAdd(99_999, 0, 5)
 		olds = append(olds, old)
-		wantError(t, p.Node().Kill(), "only between runs")
+		assert.ErrorContains(t, p.Node().Kill(), "only between runs")
 		return err
 	}
 	r.do(7, add)
 	r.do(7, add)
-	r.ok(r.Node(99_999).Kill())
+	require.NoError(t, r.Node(99_999).Kill())
 	r.do(7, add)
-	if diff := cmp.Diff([]any{[]int{7, 99_999, 99_999}, []uint64{0, 5, 0}}, []any{built, olds}); diff != "" {
-		t.Errorf("units built and values seen (-want +got):\n%s", diff)
-	}
+	assert.Equal(t, []int{7, 99_999, 99_999}, built)
+	assert.Equal(t, []uint64{0, 5, 0}, olds)
 }
 
 func TestMistakesEndTheRunWithTheirCause(t *testing.T) {
@@ -169,19 +160,19 @@ func TestMistakesEndTheRunWithTheirCause(t *testing.T) {
 			mistake(p)
 			return nil
 		})
-		wantError(t, r.Run(t.Context()), want)
+		assert.ErrorContains(t, r.Run(t.Context()), want)
 	}
 }
 
 func TestBadSetUpIsRefused(t *testing.T) {
 	n := newRig(t, 1).Node(0)
-	wantError(t, n.Map(cluster.Mapping{Size: page, Rights: cluster.Redirect, Log: 2}), "log 2, which has no handler")
-	wantError(t, n.Map(cluster.Mapping{Local: cluster.MemoryBytes, Size: page}), "not in a node's memory")
-	wantError(t, n.Map(cluster.Mapping{}), "is empty")
-	wantError(t, n.Handle(0, cluster.Handler{}), "has no Func")
-	wantError(t, n.Handle(16, cluster.Handler{Func: ignore}), "no log 16")
-	wantError(t, n.Handle(0, cluster.Handler{Func: ignore, RingBytes: 10_000}), "power of two")
-	wantError(t, n.Listen(0, cluster.Handler{Wake: cluster.Scratchpad}), "only a log can")
+	assert.ErrorContains(t, n.Map(cluster.Mapping{Size: page, Rights: cluster.Redirect, Log: 2}), "log 2, which has no handler")
+	assert.ErrorContains(t, n.Map(cluster.Mapping{Local: cluster.MemoryBytes, Size: page}), "not in a node's memory")
+	assert.ErrorContains(t, n.Map(cluster.Mapping{}), "is empty")
+	assert.ErrorContains(t, n.Handle(0, cluster.Handler{}), "has no Func")
+	assert.ErrorContains(t, n.Handle(16, cluster.Handler{Func: ignore}), "no log 16")
+	assert.ErrorContains(t, n.Handle(0, cluster.Handler{Func: ignore, RingBytes: 10_000}), "power of two")
+	assert.ErrorContains(t, n.Listen(0, cluster.Handler{Wake: cluster.Scratchpad}), "only a log can")
 	_, err := cluster.New(cluster.Config{Nodes: 1, NewUnit: newModel})
-	wantError(t, err, "network.gbit_per_s is 0")
+	assert.ErrorContains(t, err, "network.gbit_per_s is 0")
 }

@@ -2,11 +2,13 @@ package cluster_test
 
 import (
 	"encoding/binary"
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
+	"github.com/aakit/aakit/model/cluster/internal/clustertest"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
@@ -30,24 +32,13 @@ func newRig(t *testing.T, nodes int, changes ...func(*cluster.Config)) rig {
 	for _, change := range changes {
 		change(&config)
 	}
-	c, err := cluster.New(config)
-	r := rig{c, t}
-	r.ok(err)
-	t.Cleanup(func() { r.ok(c.Close()) })
-	return r
-}
-
-func (r rig) ok(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	return rig{clustertest.New(t, config), t}
 }
 
 // expose maps memory of node 0 at its own address.
 func (r rig) expose(addr, size uint64, rights host.Rights) {
 	r.t.Helper()
-	r.ok(r.Node(0).Map(cluster.Mapping{Addr: addr, Local: addr, Size: size, Rights: rights}))
+	require.NoError(r.t, r.Node(0).Map(cluster.Mapping{Addr: addr, Local: addr, Size: size, Rights: rights}))
 }
 
 // do runs a program on one node, with whatever else was started, and returns how long it took.
@@ -58,15 +49,8 @@ func (r rig) do(node int, program func(*cluster.Proc) error) (elapsed cluster.Ti
 		defer func() { elapsed = p.Now() - start }()
 		return program(p)
 	})
-	r.ok(r.Run(r.t.Context()))
+	require.NoError(r.t, r.Run(r.t.Context()))
 	return elapsed
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("the error is %v, want one with %q", err, text)
-	}
 }
 
 func word(v uint64) []byte  { return binary.LittleEndian.AppendUint64(nil, v) }

@@ -1,8 +1,10 @@
 package cluster_test
 
 import (
-	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/cluster"
 )
@@ -23,34 +25,32 @@ func TestSpawnedThreadsTakeALockInTurn(t *testing.T) {
 		}
 		return nil
 	})
-	if elapsed != 0 || r.Now() != 6*cluster.Microsecond || !slices.Equal(order, []int{0, 1, 2}) {
-		t.Errorf("spawning took %v, and the threads ended at %v in the order %v", elapsed, r.Now(), order)
-	}
+	assert.Zero(t, elapsed, "spawning took time")
+	assert.Equal(t, 6*cluster.Microsecond, r.Now())
+	assert.Equal(t, []int{0, 1, 2}, order)
 	r.Node(0).Go(func(p *cluster.Proc) error {
 		new(cluster.Signal).Wait(p, "nothing")
 		return nil
 	})
-	wantError(t, r.Run(t.Context()), "waits for nothing")
+	assert.ErrorContains(t, r.Run(t.Context()), "waits for nothing")
 }
 
 func TestAHandlerOfFaultsLearnsDomainAndPage(t *testing.T) {
 	for _, wake := range []cluster.Wake{cluster.Poll, cluster.Interrupt} {
 		r := newRig(t, 2)
 		var got []cluster.Fault
-		r.ok(r.Node(0).HandleFaults(wake, func(_ *cluster.Proc, f cluster.Fault) error {
+		require.NoError(t, r.Node(0).HandleFaults(wake, func(_ *cluster.Proc, f cluster.Fault) error {
 			got = append(got, f)
 			return nil
 		}))
-		wantError(t, r.Node(0).HandleFaults(wake, nil), "already")
+		assert.ErrorContains(t, r.Node(0).HandleFaults(wake, nil), "already")
 		r.do(1, func(p *cluster.Proc) error {
 			p.Domain = 7
 			p.Put(0, 3*page+5, word(1))
-			wantError(t, p.Get(0, 9*page, word(0)), "refused")
+			assert.ErrorContains(t, p.Get(0, 9*page, word(0)), "refused")
 			return nil
 		})
-		if want := []cluster.Fault{{Domain: 7, Page: 3 * page}, {Domain: 7, Page: 9 * page}}; !slices.Equal(got, want) {
-			t.Errorf("the faults are %v, want %v", got, want)
-		}
+		assert.Equal(t, []cluster.Fault{{Domain: 7, Page: 3 * page}, {Domain: 7, Page: 9 * page}}, got)
 	}
 }
 
@@ -60,8 +60,7 @@ func TestRoundTripIsALittleLongerThanAGet(t *testing.T) {
 		r.expose(0, page, cluster.Plain)
 		took := r.do(1, func(p *cluster.Proc) error { return p.Get(0, 0, make([]byte, page)) })
 		costs := r.Config().Costs
-		if estimate := costs.RoundTrip(page); estimate < took || estimate > 3*took/2 {
-			t.Errorf("%s: a get takes %v, and the estimate is %v", processing, took, estimate)
-		}
+		assert.GreaterOrEqual(t, costs.RoundTrip(page), took, "%s", processing)
+		assert.LessOrEqual(t, costs.RoundTrip(page), 3*took/2, "%s", processing)
 	}
 }

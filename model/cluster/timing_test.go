@@ -1,23 +1,16 @@
 package cluster_test
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/cluster"
 )
-
-func wantNear(t *testing.T, what string, got cluster.Time, wantNS, tolerance float64) {
-	t.Helper()
-	if math.Abs(got.Nanoseconds()-wantNS) > tolerance {
-		t.Errorf("%s took %.1f ns, want %.1f", what, got.Nanoseconds(), wantNS)
-	}
-}
 
 func TestAGetTakesTheSumOfItsPath(t *testing.T) {
 	c, r := cluster.DefaultCosts(), newRig(t, 2)
@@ -26,9 +19,9 @@ func TestAGetTakesTheSumOfItsPath(t *testing.T) {
 	cold, warm := r.do(1, get), r.do(1, get)
 	oneWay := 2*c.PCIe.LatencyNS + 2*(c.NIC.LatencyNS+c.NIC.PacketNS) + c.Network.LatencyNS + c.Memory.LatencyNS
 	const serialising = 15 // the few bytes, on six links and ports
-	wantNear(t, "a get", warm, c.CPU.PostNS+2*oneWay+c.Unit.GetCycles+c.CPU.CompleteNS, serialising)
+	assert.InDelta(t, c.CPU.PostNS+2*oneWay+c.Unit.GetCycles+c.CPU.CompleteNS, warm.Nanoseconds(), serialising, "a get")
 	const entries = 2 + 4 // root, context and four levels
-	wantNear(t, "its walk", cold-warm, entries*(c.Memory.LatencyNS+c.Unit.WalkCycles), 0)
+	assert.Equal(t, entries*(c.Memory.LatencyNS+c.Unit.WalkCycles), (cold - warm).Nanoseconds(), "its walk")
 }
 
 func TestTheNarrowestLinkLimitsAStream(t *testing.T) {
@@ -44,7 +37,7 @@ func TestTheNarrowestLinkLimitsAStream(t *testing.T) {
 		"kernel":  {func(c *cluster.Costs) { c.NIC.Processing = cluster.OnHost }, 2000 + 2*page/10},
 	} {
 		r := newRig(t, 3, func(c *cluster.Config) { test.change(&c.Costs) })
-		r.ok(r.Node(0).Map(cluster.Mapping{Size: size, HugePages: true, Rights: cluster.Plain}))
+		require.NoError(t, r.Node(0).Map(cluster.Mapping{Size: size, HugePages: true, Rights: cluster.Plain}))
 		elapsed, err := r.RunAll(t.Context(), func(p *cluster.Proc) error {
 			if p.Node().ID() != 0 { // two senders share the target's links
 				p.Put(0, 0, make([]byte, size/2))
@@ -52,8 +45,8 @@ func TestTheNarrowestLinkLimitsAStream(t *testing.T) {
 			}
 			return nil
 		})
-		r.ok(err)
-		wantNear(t, "a page through a narrow "+name, elapsed/(size/page), test.perPage, test.perPage/50)
+		require.NoError(t, err)
+		assert.InDelta(t, test.perPage, (elapsed / (size / page)).Nanoseconds(), test.perPage/50, "a page through a narrow %s", name)
 	}
 }
 
@@ -63,7 +56,7 @@ func TestOnlyAnInterruptTakesTimeFromTheApplication(t *testing.T) {
 	called := map[cluster.Wake]cluster.Time{}
 	for name, wake := range wakes {
 		r := newRig(t, 2)
-		r.ok(r.Node(0).Handle(0, cluster.Handler{Wake: wake, Func: func(p *cluster.Proc, _ *cluster.Access) error {
+		require.NoError(t, r.Node(0).Handle(0, cluster.Handler{Wake: wake, Func: func(p *cluster.Proc, _ *cluster.Access) error {
 			called[wake] = p.Now()
 			p.Compute(handling)
 			return nil
@@ -75,21 +68,16 @@ func TestOnlyAnInterruptTakesTimeFromTheApplication(t *testing.T) {
 		if wake == cluster.Interrupt {
 			want = handling.Nanoseconds() + c.CPU.InterruptNS + 2*c.Memory.CacheNS + c.CPU.DispatchNS + 2*c.CPU.RegisterNS
 		}
-		wantNear(t, "the application's delay with "+name, delay, want, 1)
+		assert.InDelta(t, want, delay.Nanoseconds(), 1, "the application's delay with %s", name)
 	}
-	wantNear(t, "an interrupt, beyond polling", called[cluster.Interrupt]-called[cluster.Poll], c.CPU.InterruptNS, 0)
-	wantNear(t, "polling, beyond a scratchpad", called[cluster.Poll]-called[cluster.Scratchpad], c.Memory.LatencyNS+c.Memory.CacheNS-2*c.Memory.ScratchpadNS, 0)
+	assert.Equal(t, c.CPU.InterruptNS, (called[cluster.Interrupt] - called[cluster.Poll]).Nanoseconds(), "an interrupt, beyond polling")
+	assert.Equal(t, c.Memory.LatencyNS+c.Memory.CacheNS-2*c.Memory.ScratchpadNS, (called[cluster.Poll] - called[cluster.Scratchpad]).Nanoseconds(), "polling, beyond a scratchpad")
 }
 
 func TestEveryDefaultCostNamesItsOrigin(t *testing.T) {
 	for line := range strings.Lines(cluster.DefaultCostsTOML()) {
-		setting, comment, _ := strings.Cut(line, "#")
-		named := false
-		for _, origin := range []string{"assumed", "[1]", "[2]", "[4]", "RTL", "Gen3"} {
-			named = named || strings.Contains(comment, origin)
-		}
-		if strings.Contains(setting, "=") && !named {
-			t.Errorf("no origin: %s", line)
+		if setting, comment, _ := strings.Cut(line, "#"); strings.Contains(setting, "=") {
+			assert.Regexp(t, `assumed|\[[124]\]|RTL|Gen3`, comment, "no origin: %s", line)
 		}
 	}
 }
@@ -102,9 +90,9 @@ func TestReadCosts(t *testing.T) {
 	}
 	want := cluster.DefaultCosts()
 	want.NIC.Processing, want.NIC.LatencyNS = cluster.OnHost, 7
-	if got, err := read("\ufeff[nic]\r\n\r\n\tprocessing = 'Host'\r\nlatency_ns = 7\r\n"); err != nil || got != want {
-		t.Errorf("read %+v, %v", got, err)
-	}
+	got, err := read("\ufeff[nic]\r\n\r\n\tprocessing = 'Host'\r\nlatency_ns = 7\r\n")
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
 	for text, message := range map[string]string{
 		"[nic]\nlatency = 1":             `costs.toml:2: unknown key "nic.latency"`,
 		"[nic]\n\nlatency_ns = -1":       "costs.toml:3: nic.latency_ns is -1, but must be from 0 to 1000000",
@@ -114,7 +102,7 @@ func TestReadCosts(t *testing.T) {
 		"[network]\ngbit_per_s = 'fast'": "costs.toml:2:",
 	} {
 		_, err := read(text)
-		wantError(t, err, message)
+		assert.ErrorContains(t, err, message)
 	}
 }
 
@@ -130,9 +118,8 @@ func TestAFetchedPayloadHoldsUpOnlyItsOwnTarget(t *testing.T) {
 		})
 	}
 	getAfterPut(0) // fills the unit's caches
-	if same, other := getAfterPut(0), getAfterPut(2); (same - other).Nanoseconds() < 2*c.PCIe.LatencyNS+c.Memory.LatencyNS-c.CPU.PostNS {
-		t.Errorf("a get takes %v behind a put to its target, and %v behind one to another", same, other)
-	}
+	same, other := getAfterPut(0), getAfterPut(2)
+	assert.GreaterOrEqual(t, (same - other).Nanoseconds(), 2*c.PCIe.LatencyNS+c.Memory.LatencyNS-c.CPU.PostNS)
 }
 
 func TestAtomicsTakeTheUnitOneAtATime(t *testing.T) {
@@ -148,6 +135,6 @@ func TestAtomicsTakeTheUnitOneAtATime(t *testing.T) {
 		})
 		return nil
 	})
-	r.ok(err)
-	wantNear(t, "each atomic of a stream", elapsed/(3*threads*each), 2*c.Memory.LatencyNS+c.Unit.AtomicGapCycles, 1)
+	require.NoError(t, err)
+	assert.InDelta(t, 2*c.Memory.LatencyNS+c.Unit.AtomicGapCycles, (elapsed / (3 * threads * each)).Nanoseconds(), 1, "each atomic of a stream")
 }

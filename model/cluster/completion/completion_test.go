@@ -5,26 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
-	"github.com/aakit/aakit/model"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/completion"
 	"github.com/aakit/aakit/model/cluster/internal/clustertest"
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/spec"
 )
 
 const page = spec.PageSize
 
 var window = completion.Window{Addr: 0x40_0000, Local: 0x80_0000, Size: 32 * page, Notices: 0x1000}
-
-func config(nodes, maxPayload int) cluster.Config {
-	params := spec.Defaults()
-	params.MaxPayload = maxPayload
-	return cluster.Config{Nodes: nodes, Costs: cluster.DefaultCosts(), NewUnit: func(int) (dut.Unit, error) { return model.New(params) }}
-}
 
 // traffic keeps a window full of transfers that touch each other. As soon as
 // one is complete its bytes are put again, cut differently and by other senders.
@@ -90,18 +84,18 @@ func TestEachTransferCompletesOnceAndAfterItsBytes(t *testing.T) {
 	for seed := range uint64(36) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
-			config := config(2+rng.IntN(8), 128<<rng.IntN(6))
+			config := clustertest.Config(2+rng.IntN(8), 128<<rng.IntN(6))
 			config.Costs, config.Seed, config.NameOrigins = clustertest.Reordering(rng), seed, seed%2 == 0
 			c := clustertest.New(t, config)
 			tr := &traffic{cluster: c, rng: rng, want: make([]byte, window.Size), underWay: map[uint64]completion.Transfer{}, named: config.NameOrigins}
 			receiver := completion.Receiver{Done: tr.done, Wake: cluster.Wake(seed % 3), RingBytes: 8 << 10, Work: cluster.Time(rng.IntN(200)) * cluster.Nanosecond}
-			clustertest.OK(t, window.Open(c.Node(0), receiver))
+			require.NoError(t, window.Open(c.Node(0), receiver))
 			tr.fill(0, len(tr.want))
 			got := make([]byte, window.Size)
-			clustertest.OK(t, errors.Join(c.Run(t.Context()), c.Node(0).Read(window.Local, got)))
-			if tr.started != transfersPerSeed || len(tr.underWay) > 0 || !bytes.Equal(got, tr.want) {
-				t.Errorf("%d transfers started and %d never completed; the window is right: %v", tr.started, len(tr.underWay), bytes.Equal(got, tr.want))
-			}
+			require.NoError(t, errors.Join(c.Run(t.Context()), c.Node(0).Read(window.Local, got)))
+			assert.EqualValues(t, transfersPerSeed, tr.started)
+			assert.Empty(t, tr.underWay, "transfers that never completed")
+			assert.Equal(t, tr.want, got)
 			stats := c.Stats()
 			if stats.Gets+stats.Atomics+stats.Flushes > 0 || receiver.Wake != cluster.Interrupt && stats.Interrupts > 0 {
 				t.Errorf("there were round trips or interrupts: %+v", stats)
@@ -109,20 +103,18 @@ func TestEachTransferCompletesOnceAndAfterItsBytes(t *testing.T) {
 			waits += stats.Waits
 		})
 	}
-	if waits == 0 {
-		t.Error("no seed filled the log")
-	}
+	assert.NotZero(t, waits, "no seed filled the log")
 }
 
 func TestADomainReachesOnlyItsOwnWindow(t *testing.T) {
-	c := clustertest.New(t, config(2, 512))
+	c := clustertest.New(t, clustertest.Config(2, 512))
 	windows := []completion.Window{window, window, window}
 	windows[1].Domain, windows[1].Log, windows[1].Local = 1, 1, 0 // at the same addresses
 	windows[2].Domain, windows[2].Log, windows[2].Local = 2, 2, 0xC0_0000
 	windows[2].Addr, windows[2].Notices = 0x100_0000, 0x2000
 	var tags [3][]uint64
 	for i, w := range windows {
-		clustertest.OK(t, w.Open(c.Node(0), completion.Receiver{Done: func(_ *cluster.Proc, t completion.Transfer) error {
+		require.NoError(t, w.Open(c.Node(0), completion.Receiver{Done: func(_ *cluster.Proc, t completion.Transfer) error {
 			tags[i] = append(tags[i], t.Tag)
 			return nil
 		}}))
@@ -137,22 +129,20 @@ func TestADomainReachesOnlyItsOwnWindow(t *testing.T) {
 		}
 		return err
 	})
-	clustertest.OK(t, c.Run(t.Context()))
-	if got := fmt.Sprint(tags, lost); got != "[[0] [1] [2]] [2 2 2 4]" {
-		t.Errorf("the windows' tags and the domains' lost packets are %s", got)
-	}
+	require.NoError(t, c.Run(t.Context()))
+	assert.Equal(t, [3][]uint64{{0}, {1}, {2}}, tags)
+	assert.Equal(t, []int{2, 2, 2, 4}, lost, "packets that each domain lost")
 	for i, want := range []string{"a\x00\x00\x00", "\x00b\x00\x00", "\x00\x00c\x00"} {
 		got := make([]byte, len(want))
-		if clustertest.OK(t, c.Node(0).Read(windows[i].Local, got)); string(got) != want {
-			t.Errorf("window %d holds %q, want %q", i, got, want)
-		}
+		require.NoError(t, c.Node(0).Read(windows[i].Local, got))
+		assert.Equal(t, want, string(got), "window %d", i)
 	}
 }
 
 // runOn runs a program against the open window, and returns the transfers that completed.
 func runOn(t *testing.T, program func(*cluster.Proc) error) (done []completion.Transfer, err error) {
-	c := clustertest.New(t, config(2, 512))
-	clustertest.OK(t, window.Open(c.Node(0), completion.Receiver{Done: func(_ *cluster.Proc, t completion.Transfer) error {
+	c := clustertest.New(t, clustertest.Config(2, 512))
+	require.NoError(t, window.Open(c.Node(0), completion.Receiver{Done: func(_ *cluster.Proc, t completion.Transfer) error {
 		done = append(done, t)
 		return nil
 	}}))
@@ -169,14 +159,11 @@ func TestRefusedAccessesDoNotCountAsBytes(t *testing.T) {
 		p.Put(0, window.Addr, nil)
 		_, onData := p.Swap(0, window.Addr, 1)
 		_, onNotices := p.Swap(0, window.Notices, 1)
-		if slices.Contains([]error{onData, onNotices, p.Get(0, window.Addr, make([]byte, 8))}, nil) {
-			return errors.New("the window allowed more than puts")
-		}
+		assert.NotContains(t, []error{onData, onNotices, p.Get(0, window.Addr, make([]byte, 8))}, nil, "the window allowed more than puts")
 		return nil
 	})
-	if err != nil || done != nil {
-		t.Errorf("%v completed: %v", done, err)
-	}
+	require.NoError(t, err)
+	assert.Empty(t, done)
 }
 
 func TestMistakesAreNamed(t *testing.T) {
@@ -197,12 +184,12 @@ func TestMistakesAreNamed(t *testing.T) {
 		"a notice: 0 bytes at offset":           puts(window.Notices, []byte{7: 1, 23: 0}),
 	} {
 		_, err := runOn(t, program)
-		clustertest.WantError(t, err, text)
+		assert.ErrorContains(t, err, text)
 	}
-	n := clustertest.New(t, config(1, 512)).Node(0)
-	clustertest.WantError(t, window.Open(n, completion.Receiver{}), "has no Done")
+	n := clustertest.New(t, clustertest.Config(1, 512)).Node(0)
+	assert.ErrorContains(t, window.Open(n, completion.Receiver{}), "has no Done")
 	inside, receiver := window, completion.Receiver{Done: func(*cluster.Proc, completion.Transfer) error { return nil }}
 	inside.Notices = window.Addr + page
-	clustertest.WantError(t, inside.Open(n, receiver), "page of notices")
-	clustertest.WantError(t, window.Open(n, receiver), "log 0 already has a handler")
+	assert.ErrorContains(t, inside.Open(n, receiver), "page of notices")
+	assert.ErrorContains(t, window.Open(n, receiver), "log 0 already has a handler")
 }

@@ -6,9 +6,10 @@ import (
 	"math/bits"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/connect"
-	"github.com/aakit/aakit/model/cluster/internal/clustertest"
 )
 
 func (r rig) messages() int { return r.cluster.Stats().Messages }
@@ -23,12 +24,9 @@ func TestAHandshakeIsThreeDatagrams(t *testing.T) {
 			_, err := r.Receive(p, 1)
 			return err
 		})
-		if r.messages() != 3+1 || manager != (r.cluster.Stats().Interrupts > 0) {
-			t.Errorf("manager %v: %+v", manager, r.cluster.Stats())
-		}
-		if least := 2 * (100 + 50) * cluster.Microsecond; took < least {
-			t.Errorf("the message came after %v, but both ends take %v to make", took, least)
-		}
+		assert.Equal(t, 3+1, r.messages(), "manager %v", manager)
+		assert.Equal(t, manager, r.cluster.Stats().Interrupts > 0, "whether there were interrupts")
+		assert.GreaterOrEqual(t, took, 2*(100+50)*cluster.Microsecond, "the message came before both ends were made")
 	}
 }
 
@@ -40,9 +38,9 @@ func TestRequestsThatCrossMakeOneConnection(t *testing.T) {
 		return errors.Join(sent, err)
 	})
 	for node, crossed := range []int{0, 1} {
-		if s := r.Stats(node); s.Connections != 1 || s.Crossed != crossed || s.Resent != 0 {
-			t.Errorf("node %d: %+v", node, s)
-		}
+		assert.Equal(t, 1, r.Stats(node).Connections, "node %d", node)
+		assert.Equal(t, crossed, r.Stats(node).Crossed, "node %d", node)
+		assert.Zero(t, r.Stats(node).Resent, "node %d", node)
 	}
 }
 
@@ -66,9 +64,7 @@ func TestDatagramsThatFindTheRingFullAreSentAgain(t *testing.T) {
 		}
 		return nil
 	})
-	if r.Stats(1).Resent == 0 {
-		t.Error("the ring never filled")
-	}
+	assert.NotZero(t, r.Stats(1).Resent, "the ring never filled")
 }
 
 func TestNothingIsResentWhenNothingIsLost(t *testing.T) {
@@ -82,17 +78,15 @@ func TestNothingIsResentWhenNothingIsLost(t *testing.T) {
 		}
 		return err
 	})
-	if s := r.Stats(0); s.Resent != 0 || s.Connections != 0 || r.messages() > 100+25 {
-		t.Errorf("%d packets, and %+v", r.messages(), s)
-	}
+	assert.Zero(t, r.Stats(0).Resent)
+	assert.Zero(t, r.Stats(0).Connections)
+	assert.LessOrEqual(t, r.messages(), 100+25)
 }
 
 func TestPartialStartsWithTwiceTheLogarithmLessOne(t *testing.T) {
 	for _, nodes := range []int{2, 4, 6, 10, 16, 100, 128} {
 		r := newRig(t, nodes, cluster.DefaultCosts(), connect.Config{Scheme: connect.Partial})
-		if got, want := r.Stats(nodes-1).Connections, 2*bits.Len(uint(nodes-1))-1; got != want {
-			t.Errorf("%d nodes: %d connections, want %d", nodes, got, want)
-		}
+		assert.Equal(t, 2*bits.Len(uint(nodes-1))-1, r.Stats(nodes-1).Connections, "%d nodes", nodes)
 	}
 }
 
@@ -121,9 +115,7 @@ func TestTheShortcutAgreesWithRealHandshakes(t *testing.T) {
 					t.Errorf("%s, %+v, %d nodes: %v charged with %d packets, and %v sent", name, config, nodes, charged.StartUp(), charged.messages(), sent.StartUp())
 				}
 				for node := range nodes {
-					if got, want := charged.Stats(node).Connections, sent.Stats(node).Connections; got != want {
-						t.Errorf("%s, %+v: node %d of %d has %d connections, want %d", name, config, node, nodes, got, want)
-					}
+					assert.Equal(t, sent.Stats(node).Connections, charged.Stats(node).Connections, "%s, %+v: node %d of %d", name, config, node, nodes)
 				}
 			}
 		}
@@ -137,28 +129,28 @@ func TestMistakesAreNamed(t *testing.T) {
 		_, err := connect.Start(t.Context(), newCluster(t, nodes, costs, 0), config)
 		return err
 	}
-	clustertest.WantError(t, start(2, 0, connect.Config{Scheme: 4}), "4 is no scheme")
-	clustertest.WantError(t, start(2, 100, connect.Config{}), "connection.loss_percent is 100, but must be from 0 to 50")
-	clustertest.WantError(t, start(connect.MaxNodes+1, 0, connect.Config{}), "at most 65536 nodes")
+	assert.ErrorContains(t, start(2, 0, connect.Config{Scheme: 4}), "4 is no scheme")
+	assert.ErrorContains(t, start(2, 100, connect.Config{}), "connection.loss_percent is 100, but must be from 0 to 50")
+	assert.ErrorContains(t, start(connect.MaxNodes+1, 0, connect.Config{}), "at most 65536 nodes")
 
 	r := newRig(t, 2, cluster.DefaultCosts(), connect.Config{FirstQueue: 7})
 	_, err := connect.Start(t.Context(), r.cluster, connect.Config{FirstQueue: 8})
-	clustertest.WantError(t, err, "queue 8 is already open")
+	assert.ErrorContains(t, err, "queue 8 is already open")
 	r.run(func(p *cluster.Proc, _ int) error {
-		clustertest.WantError(t, r.Send(p, cluster.Anyone, nil), "no node -1; they are 0 to 1")
-		clustertest.WantError(t, r.Send(p, 0, make([]byte, connect.MaxMessageBytes+1)), "over the limit of 4087")
+		assert.ErrorContains(t, r.Send(p, cluster.Anyone, nil), "no node -1; they are 0 to 1")
+		assert.ErrorContains(t, r.Send(p, 0, make([]byte, connect.MaxMessageBytes+1)), "over the limit of 4087")
 		_, err := r.Receive(p, 2)
-		clustertest.WantError(t, err, "no node 2")
+		assert.ErrorContains(t, err, "no node 2")
 		return nil
 	})
 	_, err = r.cluster.RunAll(t.Context(), func(p *cluster.Proc) error {
 		_, err := r.Receive(p, 0)
 		return err
 	})
-	clustertest.WantError(t, err, "node 1 has a process that waits for a message")
+	assert.ErrorContains(t, err, "node 1 has a process that waits for a message")
 	r.cluster.Node(0).Go(func(p *cluster.Proc) error {
 		p.Send(1, 7, []byte("mine"))
 		return nil
 	})
-	clustertest.WantError(t, r.cluster.Run(t.Context()), "queue 7, which package connect has taken")
+	assert.ErrorContains(t, r.cluster.Run(t.Context()), "queue 7, which package connect has taken")
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/connect"
 )
@@ -76,9 +79,7 @@ func (s script) play(r rig) {
 	})
 	for to := range got {
 		for from, want := range s.want[to] {
-			if !slices.EqualFunc(got[to][from], want, bytes.Equal) {
-				r.t.Fatalf("node %d got %.12q from node %d, want %.12q", to, got[to][from], from, want)
-			}
+			require.True(r.t, slices.EqualFunc(got[to][from], want, bytes.Equal), "node %d got %.12q from node %d, want %.12q", to, got[to][from], from, want)
 		}
 	}
 }
@@ -127,9 +128,7 @@ func TestRandomTrafficArrivesOnceAndInOrder(t *testing.T) {
 				s.play(r)
 				for node := range nodes {
 					stats := r.Stats(node)
-					if want := s.connections(node, scheme, costs.Connection.Threshold); stats.Connections != want {
-						t.Errorf("node %d has %d connections, want %d", node, stats.Connections, want)
-					}
+					assert.Equal(t, s.connections(node, scheme, costs.Connection.Threshold), stats.Connections, "connections of node %d", node)
 					crossed, resent, switched = crossed+stats.Crossed, resent+stats.Resent, switched+min(stats.ByDatagram, stats.ByConnection)
 				}
 			})

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/connect"
@@ -31,7 +33,7 @@ func newRig(t *testing.T, nodes int, costs cluster.Costs, config connect.Config)
 	t.Helper()
 	c := newCluster(t, nodes, costs, config.Seed)
 	net, err := connect.Start(bounded(t), c, config)
-	clustertest.OK(t, err)
+	require.NoError(t, err)
 	return rig{net, c, t}
 }
 
@@ -45,6 +47,6 @@ func bounded(t *testing.T) context.Context {
 func (r rig) run(program func(p *cluster.Proc, self int) error) cluster.Time {
 	r.t.Helper()
 	took, err := r.cluster.RunAll(bounded(r.t), func(p *cluster.Proc) error { return program(p, p.Node().ID()) })
-	clustertest.OK(r.t, err)
+	require.NoError(r.t, err)
 	return took
 }

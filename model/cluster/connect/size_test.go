@@ -4,9 +4,11 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/connect"
-	"github.com/aakit/aakit/model/cluster/internal/clustertest"
 )
 
 func liveHeap() int {
@@ -22,11 +24,7 @@ func TestANodeIsSmallAndLeavesNoGoroutine(t *testing.T) {
 	heap, goroutines := liveHeap(), runtime.NumGoroutine()
 	r := newRig(t, nodes, cluster.DefaultCosts(), connect.Config{Scheme: connect.OnDemand, Manager: true})
 	r.run(func(p *cluster.Proc, self int) error { return r.Send(p, (self+1)%nodes, nil) })
-	if each := (liveHeap() - heap) / nodes; each > mostBytes {
-		t.Errorf("a node takes %d bytes of the heap, over %d", each, mostBytes)
-	}
-	clustertest.OK(t, r.cluster.Close())
-	if left := runtime.NumGoroutine() - goroutines; left > 0 {
-		t.Errorf("%d goroutines outlive the cluster", left)
-	}
+	assert.LessOrEqual(t, (liveHeap()-heap)/nodes, mostBytes, "bytes of the heap for each node")
+	require.NoError(t, r.cluster.Close())
+	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines, "goroutines outlive the cluster")
 }

@@ -1,8 +1,6 @@
 package connect
 
-import (
-	"github.com/aakit/aakit/model/cluster"
-)
+import "github.com/aakit/aakit/model/cluster"
 
 // times is the costs as durations, and what follows from them.
 type times struct {

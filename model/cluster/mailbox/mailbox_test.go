@@ -8,22 +8,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
-	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/internal/clustertest"
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/spec"
 )
 
 const addr = 0x10000
-
-func config(nodes, maxPayload int) cluster.Config {
-	params := spec.Defaults()
-	params.MaxPayload = maxPayload
-	return cluster.Config{Nodes: nodes, Costs: cluster.DefaultCosts(), NewUnit: func(int) (dut.Unit, error) { return model.New(params) }}
-}
 
 func randomSize(rng *rand.Rand) int {
 	if rng.IntN(100) == 0 {
@@ -38,18 +31,16 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 	for seed := range uint64(24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 0))
-			config := config(2+rng.IntN(6), 128<<(seed%6))
+			config := clustertest.Config(2+rng.IntN(6), 128<<(seed%6))
 			config.Costs, config.Seed, config.NameOrigins = clustertest.Reordering(rng), seed, rng.IntN(2) == 0
 			c, box := clustertest.New(t, config), &Mailbox{Addr: addr, Log: 3}
 			sent, got := map[route][][]byte{}, map[route][][]byte{}
 			for to := range 2 {
-				clustertest.OK(t, box.Open(c.Node(to), Receiver{Domains: []int{0, 9}, RingBytes: 8 << 10, Wake: cluster.Wake(to), Deliver: func(p *cluster.Proc, m Message) error {
+				require.NoError(t, box.Open(c.Node(to), Receiver{Domains: []int{0, 9}, RingBytes: 8 << 10, Wake: cluster.Wake(to), Deliver: func(p *cluster.Proc, m Message) error {
 					r := route{sender{m.From, m.Domain}, to}
 					got[r] = append(got[r], m.Data)
 					p.Compute(cluster.Time(rng.IntN(500)) * cluster.Nanosecond)
-					if m.Vouched != config.NameOrigins {
-						return fmt.Errorf("Vouched is %v", m.Vouched)
-					}
+					assert.Equal(t, config.NameOrigins, m.Vouched)
 					return nil
 				}}))
 			}
@@ -64,7 +55,7 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 					return err
 				})
 			}
-			clustertest.OK(t, c.Run(t.Context()))
+			require.NoError(t, c.Run(t.Context()))
 			for r := range sent {
 				if len(got) != len(sent) || !slices.EqualFunc(got[r], sent[r], bytes.Equal) {
 					t.Fatalf("%+v: the %d messages delivered are not the %d sent", r, len(got[r]), len(sent[r]))
@@ -78,9 +69,8 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 			waits, held = waits+all.Waits, held+first.MostHeldBytes
 		})
 	}
-	if waits == 0 || held == 0 {
-		t.Errorf("%d requests found a mailbox full, and %d bytes were held", waits, held)
-	}
+	assert.NotZero(t, waits, "no request found a mailbox full")
+	assert.NotZero(t, held, "no bytes were held")
 }
 
 // rig is a mailbox on node 0 that keeps what it gets.
@@ -92,7 +82,7 @@ type rig struct {
 
 func open(t *testing.T, c *cluster.Cluster, box *Mailbox, domains ...int) *rig {
 	r := &rig{Mailbox: box, cluster: c}
-	clustertest.OK(t, box.Open(c.Node(0), Receiver{Domains: domains, Deliver: r.keep}))
+	require.NoError(t, box.Open(c.Node(0), Receiver{Domains: domains, Deliver: r.keep}))
 	return r
 }
 
@@ -104,42 +94,38 @@ func (r *rig) keep(_ *cluster.Proc, m Message) error {
 func (r *rig) do(t *testing.T, node int, program func(*cluster.Proc) error) {
 	t.Helper()
 	r.cluster.Node(node).Go(program)
-	clustertest.OK(t, r.cluster.Run(t.Context()))
+	require.NoError(t, r.cluster.Run(t.Context()))
 }
 
 func (r *rig) want(t *testing.T, rejected int, messages ...Message) {
 	t.Helper()
-	if diff := cmp.Diff(messages, r.got); diff != "" || r.Stats(0).Rejected != rejected {
-		t.Errorf("%d records were rejected, want %d; messages (-want +got):\n%s", r.Stats(0).Rejected, rejected, diff)
-	}
+	assert.Equal(t, messages, r.got)
+	assert.Equal(t, rejected, r.Stats(0).Rejected, "records rejected")
 }
 
 func TestADomainReachesOnlyItsOwnMailbox(t *testing.T) {
-	c := clustertest.New(t, config(2, 512))
+	c := clustertest.New(t, clustertest.Config(2, 512))
 	first, second := open(t, c, &Mailbox{Addr: addr}, 1), open(t, c, &Mailbox{Addr: 2 * addr, Log: 1}, 2)
 	var lost []int
 	first.do(t, 1, func(p *cluster.Proc) (err error) {
 		for p.Domain = range 3 {
 			err = errors.Join(err, first.Send(p, 0, []byte("a")), second.Send(p, 0, []byte("b")))
 			lost = append(lost, p.Drain())
-			if p.Get(0, addr, make([]byte, 8)) == nil {
-				return errors.New("a get read the mailbox")
-			}
+			assert.Error(t, p.Get(0, addr, make([]byte, 8)), "a get read the mailbox")
 		}
 		return err
 	})
 	first.want(t, 0, Message{Data: []byte("a"), Domain: 1, From: 1})
 	second.want(t, 0, Message{Data: []byte("b"), Domain: 2, From: 1})
 	memory := make([]byte, 3*addr)
-	clustertest.OK(t, c.Node(0).Read(0, memory))
-	if !slices.Equal(lost, []int{2, 1, 1}) || slices.Max(memory) != 0 {
-		t.Errorf("the domains lost %v packets, and the largest byte in memory is %d", lost, slices.Max(memory))
-	}
+	require.NoError(t, c.Node(0).Read(0, memory))
+	assert.Equal(t, []int{2, 1, 1}, lost, "packets that each domain lost")
+	assert.Zero(t, slices.Max(memory), "the largest byte in memory")
 }
 
 func TestTheHardwareVouchesForTheDomainAndPerhapsTheNode(t *testing.T) {
 	for _, named := range []bool{false, true} {
-		config := config(3, 512)
+		config := clustertest.Config(3, 512)
 		config.NameOrigins = named
 		r := open(t, clustertest.New(t, config), &Mailbox{Addr: addr}, 0, 1)
 		r.do(t, 1, func(p *cluster.Proc) error {
@@ -157,7 +143,7 @@ func TestTheHardwareVouchesForTheDomainAndPerhapsTheNode(t *testing.T) {
 }
 
 func TestStrayRecordsAreCountedAndHarmNoMessage(t *testing.T) {
-	r, long := open(t, clustertest.New(t, config(2, 512)), &Mailbox{Addr: addr}), bytes.Repeat([]byte("x"), cellData+1)
+	r, long := open(t, clustertest.New(t, clustertest.Config(2, 512)), &Mailbox{Addr: addr}), bytes.Repeat([]byte("x"), cellData+1)
 	wire := header{from: 1, size: len(long)}.frame(long)
 	r.do(t, 1, func(p *cluster.Proc) error {
 		p.Put(0, addr, wire[:cellBytes])
@@ -169,9 +155,8 @@ func TestStrayRecordsAreCountedAndHarmNoMessage(t *testing.T) {
 		p.Put(0, addr+2*cellBytes, wire[cellBytes:])
 		p.Put(0, addr+2*cellBytes, header{from: 1, size: 3 * cellData}.frame(make([]byte, 3*cellData))[:cellBytes])
 		p.Put(0, addr, header{from: 1, size: MaxBytes + 1, seq: 1}.frame(make([]byte, MaxBytes+1))[:cellBytes])
-		if _, err := p.Swap(0, addr, 0); err == nil { // its operand would pass for an empty message
-			return errors.New("an atomic was allowed")
-		}
+		_, err := p.Swap(0, addr, 0) // its operand would pass for an empty message
+		assert.Error(t, err, "an atomic was allowed")
 		p.Put(0, addr+cellBytes, wire[cellBytes:])
 		p.Put(0, addr, wire) // after its delivery
 		return nil
@@ -180,7 +165,7 @@ func TestStrayRecordsAreCountedAndHarmNoMessage(t *testing.T) {
 }
 
 func TestOrderSurvivesTheWrapOfASendersCount(t *testing.T) {
-	config := config(2, 512)
+	config := clustertest.Config(2, 512)
 	config.Costs.Network.Paths = 16
 	r, who := open(t, clustertest.New(t, config), &Mailbox{Addr: addr}), sender{node: 1}
 	const start = seqs - 20
@@ -198,7 +183,7 @@ func TestOrderSurvivesTheWrapOfASendersCount(t *testing.T) {
 
 // Setup opens the mailbox again only when the next message is already on its way.
 func TestMessagesGoOnAfterEitherEndWasKilled(t *testing.T) {
-	config, r := config(2, 512), &rig{Mailbox: &Mailbox{Addr: addr}}
+	config, r := clustertest.Config(2, 512), &rig{Mailbox: &Mailbox{Addr: addr}}
 	config.Costs.Network.Paths = 16
 	config.Setup = func(n *cluster.Node) error { return r.Open(n, Receiver{Deliver: r.keep}) }
 	r.cluster = clustertest.New(t, config)
@@ -212,7 +197,7 @@ func TestMessagesGoOnAfterEitherEndWasKilled(t *testing.T) {
 			return err
 		})
 		r.want(t, 0, want...)
-		clustertest.OK(t, r.cluster.Node(victim).Kill())
+		require.NoError(t, r.cluster.Node(victim).Kill())
 	}
 }
 
@@ -225,15 +210,15 @@ func TestTheHeaderHoldsItsLimits(t *testing.T) {
 }
 
 func TestMistakesAreNamed(t *testing.T) {
-	c := clustertest.New(t, config(2, 512))
+	c := clustertest.New(t, clustertest.Config(2, 512))
 	r, receiver := open(t, c, &Mailbox{Addr: addr}), Receiver{Deliver: func(*cluster.Proc, Message) error { return errors.New("unwanted") }}
-	clustertest.WantError(t, r.Open(c.Node(1), Receiver{}), "has no Deliver")
-	clustertest.WantError(t, r.Open(c.Node(0), receiver), "log 0 already has a handler")
-	clustertest.WantError(t, r.Open(clustertest.New(t, config(2, 512)).Node(1), receiver), "another cluster")
-	clustertest.OK(t, r.Open(c.Node(1), receiver))
+	assert.ErrorContains(t, r.Open(c.Node(1), Receiver{}), "has no Deliver")
+	assert.ErrorContains(t, r.Open(c.Node(0), receiver), "log 0 already has a handler")
+	assert.ErrorContains(t, r.Open(clustertest.New(t, clustertest.Config(2, 512)).Node(1), receiver), "another cluster")
+	require.NoError(t, r.Open(c.Node(1), receiver))
 	c.Node(0).Go(func(p *cluster.Proc) error {
-		clustertest.WantError(t, r.Send(p, 1, make([]byte, MaxBytes+1)), "61441 bytes, over the limit of 61440")
+		assert.ErrorContains(t, r.Send(p, 1, make([]byte, MaxBytes+1)), "61441 bytes, over the limit of 61440")
 		return r.Send(p, 1, nil)
 	})
-	clustertest.WantError(t, c.Run(t.Context()), "unwanted")
+	assert.ErrorContains(t, c.Run(t.Context()), "unwanted")
 }

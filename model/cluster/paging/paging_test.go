@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/internal/audit"
@@ -46,12 +49,12 @@ func newRig(t *testing.T, frames, paths int, seed uint64, changes ...func(*clust
 	r.Cluster = clustertest.New(t, config)
 	var err error
 	r.pager, err = paging.New(r.Node(0), paging.Config{Frames: frames, Log: log})
-	clustertest.OK(t, err)
-	clustertest.OK(t, r.Node(0).Handle(log, cluster.Handler{Func: r.pager.Handle, Wake: cluster.Wake(seed % 3), RingBytes: 8 << 10}))
+	require.NoError(t, err)
+	require.NoError(t, r.Node(0).Handle(log, cluster.Handler{Func: r.pager.Handle, Wake: cluster.Wake(seed % 3), RingBytes: 8 << 10}))
 	for domain := range r.pages {
 		for i := range pages {
 			r.pages[domain][i], err = r.pager.Add(uint64(i*page), nil, paging.Grant{Domain: domain, Rights: paging.ReadWrite})
-			clustertest.OK(t, err)
+			require.NoError(t, err)
 		}
 	}
 	return r
@@ -78,28 +81,24 @@ func TestDomainsShareFramesUnderRandomTraffic(t *testing.T) {
 			}
 			return nil
 		})
-		clustertest.OK(t, errors.Join(err, r.book.Check()))
+		require.NoError(t, errors.Join(err, r.book.Check()))
 		for domain := range r.pages {
 			for i, pg := range r.pages[domain] {
-				if got, err := pg.Peek(); err != nil || !bytes.Equal(got, want[domain][i*page:][:page]) {
-					t.Fatalf("seed %d: page %d of domain %d differs from the reference: %v", seed, i, domain, err)
-				}
+				got, err := pg.Peek()
+				require.NoError(t, err)
+				require.Equal(t, want[domain][i*page:][:page], got, "seed %d: page %d of domain %d", seed, i, domain)
 			}
 		}
 		waits += r.Stats().Waits
 	}
-	if waits == 0 {
-		t.Error("the log was never full")
-	}
+	assert.NotZero(t, waits, "the log was never full")
 }
 
 // access writes new values over want, or reads and compares it.
 func (r *rig) access(p *cluster.Proc, random *rand.Rand, start int, want []byte) (err error) {
 	local := r.pages[0][start/page]
 	if random.IntN(2) == 0 {
-		for i := range want {
-			want[i] = byte(random.Uint32())
-		}
+		copy(want, clustertest.Noise(random, len(want)))
 		if r.book.Put(uint64(start), want); p.Domain == 0 {
 			return local.Write(p, start%page, want)
 		}
@@ -139,10 +138,10 @@ func TestWithoutAFlushADirectPutPassesRedirectedOnes(t *testing.T) {
 			p.Put(0, 0, []byte{3})
 			return err
 		})
-		clustertest.OK(t, r.Run(t.Context()))
-		if got, err := r.pages[3][0].Peek(); err != nil || got[0] != want {
-			t.Errorf("with flush = %v, the byte is %d, want %d: %v", flush, got[0], want, err)
-		}
+		require.NoError(t, r.Run(t.Context()))
+		got, err := r.pages[3][0].Peek()
+		require.NoError(t, err)
+		assert.Equal(t, want, got[0], "with flush = %v", flush)
 	}
 }
 
@@ -153,12 +152,12 @@ func TestAPageThatIsNotResidentKeepsItsProtection(t *testing.T) {
 			p.Domain = 1
 			err := r.pages[1][0].Protect(p, paging.Grant{Domain: 1, Rights: rights})
 			p.Put(0, 0, []byte{1})
-			if lost, got := p.Drain(), paging.Get(p, 0, log, 0, []byte{0}); lost != 1 || errors.Is(got, cluster.ErrRefused) != (rights == paging.None) {
-				t.Errorf("with rights %d, %d puts were denied and a get gave %v", rights, lost, got)
-			}
+			assert.Equal(t, 1, p.Drain(), "puts denied with rights %d", rights)
+			got := paging.Get(p, 0, log, 0, []byte{0})
+			assert.Equal(t, rights == paging.None, errors.Is(got, cluster.ErrRefused), "with rights %d, a get gave %v", rights, got)
 			return err
 		})
-		clustertest.OK(t, errors.Join(r.Run(t.Context()), r.book.Check()))
+		require.NoError(t, errors.Join(r.Run(t.Context()), r.book.Check()))
 	}
 }
 
@@ -178,9 +177,8 @@ func TestPinnedPagesStayAndPinsWaitForFrames(t *testing.T) {
 		err, unpinned = errors.Join(err, p.Get(0, 0, make([]byte, 2*page))), p.Now()
 		return errors.Join(err, r.pager.Unpin(p, r.pages[1][:2]...))
 	})
-	if clustertest.OK(t, r.Run(t.Context())); pinned < unpinned {
-		t.Errorf("a third page was pinned at %v, before a frame was free at %v", pinned, unpinned)
-	}
+	require.NoError(t, r.Run(t.Context()))
+	assert.GreaterOrEqual(t, pinned, unpinned, "a third page was pinned before a frame was free")
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -201,11 +199,11 @@ func TestMistakesAreNamed(t *testing.T) {
 			"already has contents":    pg.Restore(p, nil),
 			"not on this node":        errors.Join(second(taken.Take(p)), taken.Fetch(p, 0)),
 		} {
-			clustertest.WantError(t, err, text)
+			assert.ErrorContains(t, err, text)
 		}
 		return nil
 	})
-	clustertest.OK(t, r.Run(t.Context()))
+	require.NoError(t, r.Run(t.Context()))
 }
 
 // A slow origin's first get takes the only frame before its last get has come.
@@ -218,52 +216,50 @@ func TestAGetOfMorePagesThanFramesEnds(t *testing.T) {
 		const start, size = pages * page, 16 * page
 		r, want, got := newRig(t, 1, 1, 0, slow), clustertest.Noise(rand.New(rand.NewPCG(1, 0)), size), make([]byte, size)
 		for offset := 0; offset < size; offset += page {
-			clustertest.OK(t, second(r.pager.Add(uint64(start+offset), want[offset:][:page], paging.Grant{Rights: paging.ReadOnly})))
+			require.NoError(t, second(r.pager.Add(uint64(start+offset), want[offset:][:page], paging.Grant{Rights: paging.ReadOnly})))
 		}
 		r.Node(1).Go(func(p *cluster.Proc) error { return paging.Get(p, 0, log, start, got) })
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		defer cancel()
-		if err := r.Run(ctx); err != nil || !bytes.Equal(got, want) || r.Stats().Flushes > 1+size/page {
-			t.Errorf("%s: after %d flushes the data is right: %v, and the error is %v", name, r.Stats().Flushes, bytes.Equal(got, want), err)
-		}
+		require.NoError(t, r.Run(ctx), name)
+		assert.Equal(t, want, got, name)
+		assert.LessOrEqual(t, r.Stats().Flushes, 1+size/page, name)
 	}
 }
 
 func TestAGetOfAPageThatOnlyTakesPutsEnds(t *testing.T) {
 	r := newRig(t, 1, 1, 0)
-	clustertest.OK(t, r.Node(0).Map(cluster.Mapping{Addr: pages * page, Local: page, Size: page, Rights: host.W}))
+	require.NoError(t, r.Node(0).Map(cluster.Mapping{Addr: pages * page, Local: page, Size: page, Rights: host.W}))
 	r.Node(1).Go(func(p *cluster.Proc) error { return paging.Get(p, 0, log, pages*page, []byte{0}) })
-	if err := r.Run(t.Context()); !errors.Is(err, cluster.ErrRefused) {
-		t.Errorf("the error is %v", err)
-	}
+	assert.ErrorIs(t, r.Run(t.Context()), cluster.ErrRefused)
 }
 
 func TestOnlyItsOwnNodeUsesAPager(t *testing.T) {
 	r := newRig(t, 2, 1, 0)
 	pg := r.pages[0][0]
 	other, err := paging.New(r.Node(1), paging.Config{})
-	clustertest.OK(t, err)
+	require.NoError(t, err)
 	r.Node(1).Go(func(p *cluster.Proc) error {
 		for _, err := range []error{
 			pg.Write(p, 0, []byte{1}), pg.Read(p, 0, []byte{0}), pg.Fetch(p, 0), pg.Protect(p, paging.Grant{}),
 			second(pg.Take(p)), pg.Restore(p, nil), r.pager.Pin(p, pg), r.pager.Unpin(p, pg),
 		} {
-			clustertest.WantError(t, err, "node 1 cannot use the pager of node 0")
+			assert.ErrorContains(t, err, "node 1 cannot use the pager of node 0")
 		}
-		clustertest.WantError(t, other.Pin(p, pg), "another pager")
+		assert.ErrorContains(t, other.Pin(p, pg), "another pager")
 		return nil
 	})
-	clustertest.OK(t, r.Run(t.Context()))
+	require.NoError(t, r.Run(t.Context()))
 }
 
 func TestARefusedCallLeavesNoPinAndNoName(t *testing.T) {
 	r, grant := newRig(t, 3, 1, 0), paging.Grant{Rights: paging.ReadWrite}
-	clustertest.WantError(t, second(r.pager.Add(pages*page, nil, grant, paging.Grant{Domain: -1})), "no domain -1")
-	clustertest.OK(t, second(r.pager.Add(pages*page, nil, grant)))
+	assert.ErrorContains(t, second(r.pager.Add(pages*page, nil, grant, paging.Grant{Domain: -1})), "no domain -1")
+	require.NoError(t, second(r.pager.Add(pages*page, nil, grant)))
 	r.Node(0).Go(func(p *cluster.Proc) error {
 		err := second(r.pages[0][1].Take(p))
-		clustertest.WantError(t, r.pager.Pin(p, r.pages[0][:2]...), "not on this node")
+		assert.ErrorContains(t, r.pager.Pin(p, r.pages[0][:2]...), "not on this node")
 		return errors.Join(err, r.pager.Pin(p, r.pages[1][:2]...)) // it would wait for pins that were left
 	})
-	clustertest.OK(t, r.Run(t.Context()))
+	require.NoError(t, r.Run(t.Context()))
 }

@@ -48,16 +48,13 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	for _, bug := range plantedBugs {
 		t.Run(bug.name, func(t *testing.T) {
 			source, err := os.ReadFile(bug.file)
-			if count := strings.Count(string(source), bug.old); err != nil || count != 1 {
-				t.Fatalf("%s has %q %d times: %v", bug.file, bug.old, count, err)
-			}
+			require.NoError(t, err)
+			require.Equal(t, 1, strings.Count(string(source), bug.old), "times that %s has %q", bug.file, bug.old)
 			if !*plant {
 				return
 			}
 			out := runSeededTests(t, bug.file, strings.Replace(string(source), bug.old, bug.new, 1))
-			if !strings.Contains(out, "--- FAIL: ") {
-				t.Fatalf("no test caught it:\n%.2000s", out)
-			}
+			require.Contains(t, out, "--- FAIL: ", "no test caught it")
 			t.Logf("%.400s", out)
 		})
 	}
@@ -68,9 +65,8 @@ func runSeededTests(t *testing.T, file, text string) string {
 	dir := t.TempDir()
 	changed, overlay := filepath.Join(dir, "changed.go"), filepath.Join(dir, "overlay.json")
 	config, _ := json.Marshal(map[string]any{"Replace": map[string]string{file: changed}}) // strings always marshal
-	for name, content := range map[string][]byte{changed: []byte(text), overlay: config} {
-		require.NoError(t, os.WriteFile(name, content, 0o666))
-	}
+	require.NoError(t, os.WriteFile(changed, []byte(text), 0o666))
+	require.NoError(t, os.WriteFile(overlay, config, 0o666))
 	out, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-timeout=1m", "-run=^TestRandom|^TestRevocation|^TestGetsThatFight", ".").CombinedOutput()
 	return string(out) // a failure is what is wanted
 }

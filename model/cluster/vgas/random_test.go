@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/paging"
 	"github.com/aakit/aakit/model/cluster/vgas"
@@ -159,11 +161,10 @@ func (x *trial) play(migration bool) {
 	x.run()
 	for _, r := range x.regions {
 		got := make([]byte, len(r.want))
-		if x.ok(x.Peek(r.base, got)); !bytes.Equal(got, r.want) {
-			x.t.Fatalf("in the end, the memory of domain %d differs from the reference", r.domain)
-		}
+		require.NoError(x.t, x.Peek(r.base, got))
+		require.Equal(x.t, r.want, got, "the memory of domain %d in the end", r.domain)
 	}
-	x.ok(x.book.Check())
+	require.NoError(x.t, x.book.Check())
 }
 
 // The seed also chooses the handlers' wake, the NIC, and the units' parameters.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/internal/audit"
@@ -45,7 +47,7 @@ func newRig(t *testing.T, config vgas.Config, changes ...func(*cluster.Config, *
 	r.cluster = clustertest.New(t, c)
 	var err error
 	r.Space, err = vgas.New(r.cluster, config)
-	r.ok(err)
+	require.NoError(t, err)
 	return r
 }
 
@@ -56,15 +58,10 @@ func reordering(seed uint64) func(*cluster.Config, *spec.Params) {
 	}
 }
 
-func (r *rig) ok(err error) {
-	r.t.Helper()
-	clustertest.OK(r.t, err)
-}
-
 func (r *rig) alloc(node, domain, pages int) vgas.Addr {
 	r.t.Helper()
 	addr, err := r.Alloc(node, domain, uint64(pages)*page)
-	r.ok(err)
+	require.NoError(r.t, err)
 	return addr
 }
 
@@ -109,7 +106,7 @@ func (r *rig) run() {
 		}
 		return nil
 	})
-	r.ok(r.cluster.Run(r.t.Context()))
+	require.NoError(r.t, r.cluster.Run(r.t.Context()))
 }
 
 // do runs a program, and returns what the cluster counted meanwhile of TLPs and

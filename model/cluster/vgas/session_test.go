@@ -3,8 +3,10 @@ package vgas_test
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/cluster/internal/clustertest"
@@ -25,9 +27,9 @@ func TestAnAccessAtHomeRunsNoSoftwareAtItsTarget(t *testing.T) {
 		olds[3], errs[3] = s.Load(addr)
 		return errors.Join(append(errs[:], s.Store(addr, 1))...)
 	})
-	if olds != [4]uint64{0, 5, 7, 9} || tlps != 5 || handled != 0 {
-		t.Errorf("five accesses returned %v, and took %d TLPs and %d calls of handlers", olds, tlps, handled)
-	}
+	assert.Equal(t, [4]uint64{0, 5, 7, 9}, olds)
+	assert.Equal(t, 5, tlps)
+	assert.Zero(t, handled, "calls of handlers")
 }
 
 // Raw packets bypass the session and whatever it might check.
@@ -40,10 +42,8 @@ func TestTheUnitRefusesAtEveryNodeThatWasTheHome(t *testing.T) {
 		r.start(3, guest, func(p *cluster.Proc, _ *vgas.Session) error {
 			for node := range 3 {
 				p.Put(node, addr.Virtual(), []byte{1})
-				mayWrite, mayRead := p.Drain() == 0, p.Get(node, addr.Virtual(), nil) == nil
-				if mayWrite != (rights == paging.ReadWrite) || mayRead != (rights != paging.None) {
-					return fmt.Errorf("with rights %d, node %d allows puts: %v, and gets: %v", rights, node, mayWrite, mayRead)
-				}
+				assert.Equal(t, rights == paging.ReadWrite, p.Drain() == 0, "whether node %d allows a put with rights %d", node, rights)
+				assert.Equal(t, rights != paging.None, p.Get(node, addr.Virtual(), nil) == nil, "whether node %d allows a get with rights %d", node, rights)
 			}
 			return nil
 		})
@@ -55,13 +55,13 @@ func TestOnlyTheOwnerMigratesAndProtects(t *testing.T) {
 	r := newRig(t, vgas.Config{})
 	addr, grant := r.alloc(0, owner, 1), paging.Grant{Domain: guest, Rights: paging.ReadWrite}
 	r.do(1, guest, func(s *vgas.Session) error {
-		clustertest.WantError(t, second(s.Locate(addr)), "refused")
+		assert.ErrorContains(t, second(s.Locate(addr)), "refused")
 		return nil
 	})
 	r.do(1, owner, func(s *vgas.Session) error { return s.Protect(addr, grant) })
 	r.do(1, guest, func(s *vgas.Session) error {
-		clustertest.WantError(t, s.Migrate(addr, 1), "migrating 0:0x400000001000: the target refused it")
-		clustertest.WantError(t, s.Protect(addr, grant), "refused")
+		assert.ErrorContains(t, s.Migrate(addr, 1), "migrating 0:0x400000001000: the target refused it")
+		assert.ErrorContains(t, s.Protect(addr, grant), "refused")
 		return nil
 	})
 }
@@ -79,12 +79,11 @@ func TestServersIgnoreForgedMessages(t *testing.T) {
 	})
 	r.run()
 	r.do(2, guest, func(s *vgas.Session) error {
-		clustertest.WantError(t, second(s.Load(addr)), "refused")
+		assert.ErrorContains(t, second(s.Load(addr)), "refused")
 		return nil
 	})
-	if r.ok(r.book.Check()); r.Stats().Migrations != 0 {
-		t.Error("a forged message moved the page")
-	}
+	require.NoError(t, r.book.Check())
+	assert.Zero(t, r.Stats().Migrations, "a forged message moved the page")
 }
 
 func TestAnOriginLearnsOfAMoveOnlyFromItsOwnTraffic(t *testing.T) {
@@ -96,9 +95,8 @@ func TestAnOriginLearnsOfAMoveOnlyFromItsOwnTraffic(t *testing.T) {
 			r.do(0, owner, func(s *vgas.Session) error { return s.Migrate(addr, home) })
 		}
 		for i := range 2 {
-			if r.do(3, owner, store); r.Stats().Redirected != step+1 {
-				t.Fatalf("after the moves to %v and %d stores, %d in all were redirected", homes, i+1, r.Stats().Redirected)
-			}
+			r.do(3, owner, store)
+			require.Equal(t, step+1, r.Stats().Redirected, "after the moves to %v and %d stores", homes, i+1)
 		}
 	}
 }
@@ -119,37 +117,37 @@ func TestALongStreamFencesItselfAndSurvivesAMove(t *testing.T) {
 		return err
 	})
 	got := make([]byte, len(want))
-	r.ok(errors.Join(r.Peek(addr, got), r.book.Check()))
-	if fences := r.cluster.Node(1).Stats().Gets; !bytes.Equal(got, want) || fences < 2 || r.Stats().Hazards != 0 {
-		t.Errorf("the stream took %d fences and %d hazards; its data is right: %v", fences, r.Stats().Hazards, bytes.Equal(got, want))
-	}
+	require.NoError(t, errors.Join(r.Peek(addr, got), r.book.Check()))
+	assert.Equal(t, want, got)
+	assert.GreaterOrEqual(t, r.cluster.Node(1).Stats().Gets, 2, "fences")
+	assert.Zero(t, r.Stats().Hazards)
 }
 
 func TestMistakesAreNamed(t *testing.T) {
 	r := newRig(t, vgas.Config{})
 	addr := r.alloc(0, owner, 1)
-	clustertest.WantError(t, second(r.Alloc(nodes, owner, 1)), "no node 4")
-	clustertest.WantError(t, second(r.Alloc(0, vgas.Domains, 1)), "no domain 65534")
-	clustertest.WantError(t, second(r.Alloc(0, owner, 0)), "1 to 1073741824 bytes")
-	clustertest.WantError(t, r.Peek(addr+page, []byte{0}), "not allocated")
+	assert.ErrorContains(t, second(r.Alloc(nodes, owner, 1)), "no node 4")
+	assert.ErrorContains(t, second(r.Alloc(0, vgas.Domains, 1)), "no domain 65534")
+	assert.ErrorContains(t, second(r.Alloc(0, owner, 0)), "1 to 1073741824 bytes")
+	assert.ErrorContains(t, r.Peek(addr+page, []byte{0}), "not allocated")
 	r.start(0, owner, func(p *cluster.Proc, s *vgas.Session) error {
-		clustertest.WantError(t, s.Store(9<<48, 0), "no node 9")
-		clustertest.WantError(t, second(s.FetchAdd(addr+4, 1)), "multiple of 8")
-		clustertest.WantError(t, second(s.Load(addr+page-4)), "refused")
-		clustertest.WantError(t, second(s.Load(addr-8)), "refused")
-		clustertest.WantError(t, s.Migrate(addr, -1), "no node -1")
-		clustertest.WantError(t, s.Protect(addr, paging.Grant{Rights: 3}), "not None")
-		clustertest.WantError(t, errors.Join(s.Store(addr+page, 0), s.Fence()), "1 of the packets")
+		assert.ErrorContains(t, s.Store(9<<48, 0), "no node 9")
+		assert.ErrorContains(t, second(s.FetchAdd(addr+4, 1)), "multiple of 8")
+		assert.ErrorContains(t, second(s.Load(addr+page-4)), "refused")
+		assert.ErrorContains(t, second(s.Load(addr-8)), "refused")
+		assert.ErrorContains(t, s.Migrate(addr, -1), "no node -1")
+		assert.ErrorContains(t, s.Protect(addr, paging.Grant{Rights: 3}), "not None")
+		assert.ErrorContains(t, errors.Join(s.Store(addr+page, 0), s.Fence()), "1 of the packets")
 		p.Domain = vgas.Domains
-		clustertest.WantError(t, second(r.Attach(p)), "no domain")
+		assert.ErrorContains(t, second(r.Attach(p)), "no domain")
 		return errors.Join(s.Put(addr, nil), s.Get(addr, nil), s.Put(addr+page, nil))
 	})
 	r.run()
-	clustertest.WantError(t, second(vgas.New(r.cluster, vgas.Config{})), "already has a handler")
-	clustertest.WantError(t, second(vgas.New(r.cluster, vgas.Config{Frames: -1})), "no room for -1 frames")
+	assert.ErrorContains(t, second(vgas.New(r.cluster, vgas.Config{})), "already has a handler")
+	assert.ErrorContains(t, second(vgas.New(r.cluster, vgas.Config{Frames: -1})), "no room for -1 frames")
 	config := r.cluster.Config()
 	config.NameOrigins = false
-	clustertest.WantError(t, second(vgas.New(clustertest.New(t, config), vgas.Config{})), "NameOrigins")
+	assert.ErrorContains(t, second(vgas.New(clustertest.New(t, config), vgas.Config{})), "NameOrigins")
 }
 
 // A unit would take a stray get for a fence, and a stray put for an interrupt.
@@ -165,15 +163,13 @@ func TestNoPacketIsSentForAnAddressOutsideTheSpace(t *testing.T) {
 				s.Put(stray, make([]byte, 4)), second(s.Load(stray)), second(s.FetchAdd(stray, 1)), second(s.Locate(stray)),
 				s.Migrate(stray, 0), s.Protect(stray, paging.Grant{}), r.Peek(stray, []byte{0}),
 			} {
-				clustertest.WantError(t, err, "outside the global address space")
+				assert.ErrorContains(t, err, "outside the global address space")
 			}
 		}
-		clustertest.WantError(t, s.Store(endOfShare-4, 0), "outside the global address space")
+		assert.ErrorContains(t, s.Store(endOfShare-4, 0), "outside the global address space")
 		return s.Fence()
 	})
-	if tlps != 0 {
-		t.Errorf("%d TLPs were sent", tlps)
-	}
+	assert.Zero(t, tlps, "TLPs sent")
 }
 
 func TestAPutOfAWholePageIsForwardedInFragments(t *testing.T) {
@@ -181,9 +177,9 @@ func TestAPutOfAWholePageIsForwardedInFragments(t *testing.T) {
 	addr, want, got := r.alloc(0, owner, 1), bytes.Repeat([]byte("fragments"), page)[:page], make([]byte, page)
 	r.do(0, owner, func(s *vgas.Session) error { return s.Migrate(addr, 1) })
 	r.do(2, owner, func(s *vgas.Session) error { return errors.Join(s.Put(addr, want), s.Get(addr, got)) })
-	if stats := r.Stats(); !bytes.Equal(got, want) || stats.Forwards != 1 || stats.Applied != 1 {
-		t.Errorf("the page came back right: %v, with %+v", bytes.Equal(got, want), stats)
-	}
+	assert.Equal(t, want, got)
+	assert.Equal(t, 1, r.Stats().Forwards)
+	assert.Equal(t, 1, r.Stats().Applied)
 }
 
 // Each of the two pages takes the only frame from the other. The answer that the
@@ -194,7 +190,6 @@ func TestGetsThatFightForAFrameEnd(t *testing.T) {
 	for range 3 {
 		r.start(0, owner, func(_ *cluster.Proc, s *vgas.Session) error { return s.Get(addr, make([]byte, 3*page)) })
 	}
-	if r.run(); r.Stats().Retries > 50 {
-		t.Errorf("nine pages took %d retries", r.Stats().Retries)
-	}
+	r.run()
+	assert.LessOrEqual(t, r.Stats().Retries, 50, "retries for nine pages")
 }

@@ -1,20 +1,31 @@
-// Package clustertest helps the tests of the libraries that run on a cluster.
+// Package clustertest helps the tests of the cluster and of the libraries that run on it.
 package clustertest
 
 import (
 	"math/rand/v2"
-	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
+	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/spec"
 )
+
+// Config describes a cluster of models with the default costs.
+func Config(nodes, maxPayload int) cluster.Config {
+	params := spec.Defaults()
+	params.MaxPayload = maxPayload
+	return cluster.Config{Nodes: nodes, Costs: cluster.DefaultCosts(), NewUnit: func(int) (dut.Unit, error) { return model.New(params) }}
+}
 
 // New returns a cluster that is closed when the test ends.
 func New(t *testing.T, config cluster.Config) *cluster.Cluster {
 	t.Helper()
 	c, err := cluster.New(config)
-	OK(t, err)
-	t.Cleanup(func() { OK(t, c.Close()) })
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, c.Close()) })
 	return c
 }
 
@@ -33,20 +44,4 @@ func Noise(rng *rand.Rand, size int) []byte {
 		data[i] = byte(rng.Uint32())
 	}
 	return data
-}
-
-// OK fails the test if err is not nil.
-func OK(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// WantError fails the test unless err says text.
-func WantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("the error is %v, want one with %q", err, text)
-	}
 }

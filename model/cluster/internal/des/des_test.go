@@ -3,18 +3,13 @@ package des
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-func run(t *testing.T, s *Sim) {
-	t.Helper()
-	require.NoError(t, s.Run(t.Context()))
-}
 
 // Events schedule more, some for now. With the widest spread, moments outnumber
 // the agenda's table, and so one has several batches.
@@ -36,11 +31,9 @@ func TestEventsRunByTimeAndThenInOrderOfScheduling(t *testing.T) {
 		for range 5000 {
 			schedule()
 		}
-		run(t, &s)
+		require.NoError(t, s.Run(t.Context()))
 		slices.SortStableFunc(want, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
-		if !slices.Equal(got, want) {
-			t.Errorf("events within %d of each other ran out of order", spread)
-		}
+		assert.True(t, slices.Equal(got, want), "events within %d of each other ran out of order", spread)
 	}
 }
 
@@ -58,10 +51,9 @@ func TestRestartedTasksShareOneStack(t *testing.T) {
 	s.At(1, signal.Broadcast)
 	s.At(2, tasks[1].Stop)
 	s.At(3, signal.Broadcast)
-	run(t, &s)
-	if want := []int{0, 1, 2, 0, 1, 2, 0, 2}; !slices.Equal(got, want) || len(s.idle) != 1 {
-		t.Errorf("tasks ran as %v on %d stacks, want %v on one", got, len(s.idle), want)
-	}
+	require.NoError(t, s.Run(t.Context()))
+	assert.Equal(t, []int{0, 1, 2, 0, 1, 2, 0, 2}, got)
+	assert.Len(t, s.idle, 1)
 	s.Close()
 }
 
@@ -79,10 +71,8 @@ func TestInterruptsDelayEveryTaskOfACore(t *testing.T) {
 	s.At(40, func() { core.Steal(s.Now(), 7) })
 	s.At(42, func() { ends = append(ends, core.Steal(s.Now(), 3)) })
 	s.At(150, func() { core.Steal(s.Now(), 20) })
-	run(t, &s)
-	if want := []Time{50, 110, 230, 330}; !slices.Equal(ends, want) {
-		t.Errorf("the work ended at %d, want %d", ends, want)
-	}
+	require.NoError(t, s.Run(t.Context()))
+	assert.Equal(t, []Time{50, 110, 230, 330}, ends)
 }
 
 func TestStopUnwindsAWaitingTask(t *testing.T) {
@@ -94,10 +84,9 @@ func TestStopUnwindsAWaitingTask(t *testing.T) {
 		never.Wait(task)
 		t.Error("the task went on")
 	})
-	run(t, &s)
-	if task.Stop(); !unwound {
-		t.Error("the task's deferred calls did not run")
-	}
+	require.NoError(t, s.Run(t.Context()))
+	task.Stop()
+	assert.True(t, unwound, "the task's deferred calls did not run")
 }
 
 func TestEndlessRunsEnd(t *testing.T) {
@@ -108,13 +97,9 @@ func TestEndlessRunsEnd(t *testing.T) {
 		tick()
 		return s
 	}
-	if err := forever(Horizon / 10).Run(t.Context()); err == nil {
-		t.Error("time passed the horizon")
-	}
+	assert.Error(t, forever(Horizon/10).Run(t.Context()), "time passed the horizon")
 	ctx, cancel := context.WithCancel(t.Context())
 	s := forever(1)
 	s.At(5000, cancel)
-	if err := s.Run(ctx); !errors.Is(err, context.Canceled) {
-		t.Errorf("a cancelled run gave %v", err)
-	}
+	assert.ErrorIs(t, s.Run(ctx), context.Canceled)
 }

@@ -5,14 +5,10 @@ package des
 import (
 	"context"
 	"fmt"
-	"math"
 )
 
 // Time is a moment or a duration of simulated time, in picoseconds.
 type Time int64
-
-// Nanos returns a number of nanoseconds as a Time.
-func Nanos(ns float64) Time { return Time(math.Round(ns * 1e3)) }
 
 // Nanoseconds returns t in nanoseconds.
 func (t Time) Nanoseconds() float64 { return float64(t) / 1e3 }
