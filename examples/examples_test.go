@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/rtlgen"
@@ -15,16 +16,13 @@ import (
 
 func TestScenariosPassOnTheRTL(t *testing.T) {
 	paths, err := filepath.Glob("*.toml")
-	if err != nil || !slices.Contains(paths, "hashtable.toml") {
-		t.Fatalf("found the scenarios %v (%v)", paths, err)
-	}
+	require.NoError(t, err)
+	require.Contains(t, paths, "hashtable.toml")
 	jobs, err := verif.Collect(spec.Defaults(), paths, random.Run{})
 	require.NoError(t, err)
 	runner := verif.Runner{RTL: verif.GeneratedRTL(rtlgen.Options{Params: spec.Defaults()})}
 	for result, err := range runner.Run(t.Context(), slices.Values(jobs)) {
 		require.NoError(t, err)
-		if result.Status != verif.Pass {
-			t.Errorf("%s: %s: %v", result.Name, result.Status, result.Failure)
-		}
+		assert.Equal(t, verif.Pass, result.Status, "%s: %v", result.Name, result.Failure)
 	}
 }

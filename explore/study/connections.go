@@ -95,7 +95,7 @@ func (p connectionsPlan) planPatterns() {
 	}
 	draw := func(name, column, title, unit string) {
 		t.plot(plot{name: name, x: "nodes", y: column, where: map[string]any{"pattern": string(traffic.Collective)}, Chart: chart.Chart{
-			Title: title, X: chart.Axis{Label: "nodes", Log: true}, Y: chart.Axis{Label: unit, Log: true}}})
+			Title: title, X: nodesAxis, Y: chart.Axis{Label: unit, Log: true}}})
 	}
 	draw("", "memory_mb", "Memory after collective traffic", "MB for each process")
 	draw("startup", "startup_us", "Start-up", "µs")

@@ -3,6 +3,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,22 +66,31 @@ func Studies() []Study {
 // Run carries out the study of this name, on all cores. It returns tables only if
 // all results proved right. The main one comes first, and has the study's name.
 func Run(ctx context.Context, name string, o Options) (*table.Set, error) {
-	var names []string
-	for _, s := range Studies() {
-		if names = append(names, s.Name); strings.EqualFold(s.Name, name) {
-			if err := s.complete(&o); err != nil {
-				return nil, err
-			}
-			p := &plan{Options: o, study: s}
-			if s.plan(p); o.CheckFiles != nil {
-				if err := o.CheckFiles(p.fileNames()); err != nil {
-					return nil, err
-				}
-			}
-			return p.carryOut(ctx)
+	s, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.complete(&o); err != nil {
+		return nil, err
+	}
+	p := &plan{Options: o, study: s}
+	if s.plan(p); o.CheckFiles != nil {
+		if err := o.CheckFiles(p.fileNames()); err != nil {
+			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("there is no study %q; the studies are %s", name, strings.Join(names, ", "))
+	return p.carryOut(ctx)
+}
+
+func find(name string) (Study, error) {
+	var names []string
+	for _, s := range Studies() {
+		if strings.EqualFold(s.Name, name) {
+			return s, nil
+		}
+		names = append(names, s.Name)
+	}
+	return Study{}, fmt.Errorf("there is no study %q; the studies are %s", name, strings.Join(names, ", "))
 }
 
 // complete fills in the study's defaults, and checks the options.
@@ -100,9 +110,7 @@ func (s Study) complete(o *Options) error {
 		}
 	}
 	o.Nodes, o.CollisionRates = sortedOr(o.Nodes, d.Nodes), sortedOr(o.CollisionRates, d.CollisionRates)
-	if o.Ops == 0 {
-		o.Ops = d.Ops
-	}
+	o.Ops = cmp.Or(o.Ops, d.Ops)
 	var err error
 	if o.Variants, err = s.chooseVariants(o.Variants); err != nil {
 		return err

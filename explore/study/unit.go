@@ -13,22 +13,17 @@ var unitStudy = Study{
 }
 
 func planUnit(p *plan) {
-	var measured unitcost.Cycles
+	var costs []unitcost.Cost
 	p.jobs = append(p.jobs, func(ctx context.Context) (err error) {
-		measured, err = unitcost.Measure(ctx, p.RTL)
+		costs, err = unitcost.Measure(ctx, p.RTL, p.Costs.Unit)
 		return err
 	})
 	t := p.table("", "Cycles at the RTL's ports, less those of memory", "key", "measured", "in_costs")
 	t.Assumptions = nil // cycles rest on no clock
-	add := func(key string, measured *float64, given float64) {
-		t.row(func() []any { return []any{key, *measured, given} })
-	}
-	given := p.Costs.Unit
-	add("put_cycles", &measured.Put, given.PutCycles)
-	add("get_cycles", &measured.Get, given.GetCycles)
-	add("atomic_cycles", &measured.Atomic, given.AtomicCycles)
-	add("atomic_gap_cycles", &measured.AtomicGap, given.AtomicGapCycles)
-	add("publish_cycles", &measured.Publish, given.PublishCycles)
-	add("walk_cycles", &measured.Walk, given.WalkCycles)
-	add("beat_cycles", &measured.Beat, given.BeatCycles)
+	t.rowsOf(func() (rows [][]any) {
+		for _, c := range costs {
+			rows = append(rows, []any{c.Key, c.Measured, c.Charged})
+		}
+		return rows
+	})
 }

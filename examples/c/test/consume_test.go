@@ -8,10 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/host"
@@ -29,20 +28,15 @@ const (
 	firstHead = 1<<32 - 64
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	require.NoError(t, err)
-}
-
 // ringFromRTL sends requests to simulated RTL, and returns log 0's ring and TAIL.
 func ringFromRTL(t *testing.T, requests ...pcie_tlp.TLP) (ring []byte, tail uint32) {
 	files, err := rtlgen.Files(spec.Defaults())
-	must(t, err)
+	require.NoError(t, err)
 	sim, err := sim_wrap.Build(t.Context(), sim_wrap.Design{Params: spec.Defaults(), Files: files}, sim_wrap.Fast)
-	must(t, err)
+	require.NoError(t, err)
 	defer sim.Close()
 	unit, err := sim.Start(t.Context(), sim_wrap.Options{})
-	must(t, err)
+	require.NoError(t, err)
 	defer unit.Close()
 
 	r := rig.New(unit)
@@ -57,19 +51,18 @@ func ringFromRTL(t *testing.T, requests ...pcie_tlp.TLP) (ring []byte, tail uint
 
 	tail = rig.Value(log.Tail())
 	ring = make([]byte, ringSize)
-	must(t, unit.ReadMem(log.Addr(0), ring))
+	require.NoError(t, unit.ReadMem(log.Addr(0), ring))
 	return ring, tail
 }
 
 func TestConsumesARingThatTheRTLWrote(t *testing.T) {
 	dir := t.TempDir()
 	_, err := rtlgen.Options{Params: spec.Defaults()}.Write(dir, false)
-	must(t, err)
+	require.NoError(t, err)
 	program, dump := filepath.Join(dir, "consume"), filepath.Join(dir, "ring")
 	cc := exec.Command("gcc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", dir, "-o", program, "../consume.c")
-	if out, err := cc.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	out, err := cc.CombinedOutput()
+	require.NoError(t, err, "%s", out)
 
 	long := bytes.Repeat([]byte{1, 2, 3, 4, 5, 6}, 10)
 	ring, tail := ringFromRTL(t,
@@ -77,20 +70,18 @@ func TestConsumesARingThatTheRTLWrote(t *testing.T) {
 		pcie_tlp.NewPut(device, 0x2000, []byte{0xCA, 0xFE}),
 		pcie_tlp.NewGet(device, 1, 0x2000, 8),
 		pcie_tlp.NewGet(device, 2, 0x1000, 4))
-	must(t, os.WriteFile(dump, ring, 0o666))
+	require.NoError(t, os.WriteFile(dump, ring, 0o666))
 
-	out, err := exec.Command(program, dump, fmt.Sprintf("%#x", firstHead), fmt.Sprintf("%010d", tail)).CombinedOutput()
+	out, err = exec.Command(program, dump, fmt.Sprintf("%#x", firstHead), fmt.Sprintf("%010d", tail)).CombinedOutput()
 	want := fmt.Sprintf(`0: redirected put from 03:02.1, 60 bytes at 0x1040 [%x]
 1: performed put from 03:02.1, 4 bytes at 0x2000 []
 2: performed get from 03:02.1, 8 bytes at 0x2000 [cafe000000000000]
 3: refused get from 03:02.1, 4 bytes at 0x1000 []
 `, long)
-	if diff := cmp.Diff(want, string(out)); diff != "" || err != nil {
-		t.Errorf("%v\n%s", err, diff)
-	}
+	assert.NoError(t, err)
+	assert.Equal(t, want, string(out))
 
 	out, err = exec.Command(program, dump, fmt.Sprint(tail), fmt.Sprint(tail+64)).CombinedOutput()
-	if err == nil || !strings.Contains(string(out), "not a record") {
-		t.Errorf("the unwritten part of the ring gives %v: %s", err, out)
-	}
+	assert.Error(t, err, "the unwritten part of the ring")
+	assert.Contains(t, string(out), "not a record")
 }

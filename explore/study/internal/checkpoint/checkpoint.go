@@ -5,7 +5,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
@@ -32,9 +31,9 @@ const (
 
 // Options describes a run.
 type Options struct {
-	Scheme   string
-	Puts     int // by each node between two checkpoints
-	HotPages int // how many pages of each region they fall on
+	Scheme   string // one of Schemes
+	Puts     int    // by each node between two checkpoints
+	HotPages int    // how many pages of each region they fall on
 }
 
 // Result is what a run measured, once the restored memory has proved right.
@@ -73,15 +72,11 @@ func Run(ctx context.Context, config cluster.Config, o Options) (result Result, 
 }
 
 func start(config cluster.Config, o Options) (s *session, err error) {
-	newTracker, ok := trackers[o.Scheme]
-	if !ok {
-		return nil, fmt.Errorf("there is no scheme %q", o.Scheme)
-	}
 	s = &session{Options: o, seed: config.Seed, trackers: make([]tracker, config.Nodes), saved: make([]uint64, config.Nodes)}
 	// An epoch saves at most every page, or every put of the cluster, with headers.
 	journalBytes := (epochs + 1) * 2 * uint64(regionBytes+config.Nodes*o.Puts*putBytes)
 	config.Setup = func(n *cluster.Node) error {
-		s.trackers[n.ID()] = newTracker(config.Nodes)
+		s.trackers[n.ID()] = trackers[o.Scheme](config.Nodes)
 		return errors.Join(work.Expose(n, committedAddr, journalBytes, cluster.Plain), s.trackers[n.ID()].setUp(n))
 	}
 	s.cluster, err = cluster.New(config)
@@ -95,7 +90,7 @@ func (s *session) run(ctx context.Context) (result Result, err error) {
 	}); err != nil {
 		return result, err
 	}
-	first := s.totalSaved()
+	first := work.Sum(s.saved)
 	for epoch := range epochs {
 		traffic, err := s.cluster.RunAll(ctx, func(p *cluster.Proc) error { return s.traffic(p, epoch) })
 		if err != nil {
@@ -108,15 +103,8 @@ func (s *session) run(ctx context.Context) (result Result, err error) {
 		result.Traffic += traffic / epochs
 		result.Checkpoint += checkpoint / epochs
 	}
-	result.Bytes = int(s.totalSaved()-first) / epochs / len(s.saved)
+	result.Bytes = int(work.Sum(s.saved)-first) / epochs / len(s.saved)
 	return result, s.check()
-}
-
-func (s *session) totalSaved() (total uint64) {
-	for _, bytes := range s.saved {
-		total += bytes
-	}
-	return total
 }
 
 func (s *session) firstContents(node int) []byte {

@@ -25,8 +25,8 @@ var Variants = []string{"aa-poll", "aa-int", "ack-notify", "one-path", "flag", "
 
 // Options describes a run.
 type Options struct {
-	Variant            string
-	Count              int // that each sender streams
+	Variant            string // one of TransferVariants, or of MailboxVariants
+	Count              int    // that each sender streams
 	MinBytes, MaxBytes int
 }
 

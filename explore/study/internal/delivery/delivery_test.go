@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/explore/study/internal/worktest"
 	"github.com/aakit/aakit/model/cluster"
@@ -28,23 +31,21 @@ func TestOnlyABareFlagOnSeveralPathsCompletesEarly(t *testing.T) {
 func TestALoggedTransferSavesTheRoundTrip(t *testing.T) {
 	run := func(variant string) TransferResult {
 		r, err := Transfers(t.Context(), worktest.Config(2, 4), Options{Variant: variant, Count: 8, MinBytes: 64, MaxBytes: 64})
-		worktest.OK(t, err)
+		require.NoError(t, err)
 		return r
 	}
 	logged, acknowledged, ordered := run("aa-poll"), run("ack-notify"), run("one-path")
-	if logged.SenderTime != ordered.SenderTime || acknowledged.Latency-logged.Latency < cluster.Microsecond {
-		t.Errorf("logged: %+v\nacknowledged: %+v\nordered: %+v", logged, acknowledged, ordered)
-	}
+	assert.Equal(t, ordered.SenderTime, logged.SenderTime)
+	assert.GreaterOrEqual(t, acknowledged.Latency-logged.Latency, cluster.Microsecond)
 }
 
 func TestAnEarlyCompletionFailsASafeVariant(t *testing.T) {
 	run, send, err := startTransfers(worktest.Config(2, 8), Options{Variant: "flag", Count: 8, MinBytes: 512, MaxBytes: 512})
-	worktest.OK(t, err)
+	require.NoError(t, err)
 	defer run.cluster.Close()
 	run.Variant = "one-path" // too late to get its path
-	if _, err := run.measure(t.Context(), send); !errors.Is(err, work.ErrWrong) {
-		t.Errorf("the run gave %v", err)
-	}
+	_, err = run.measure(t.Context(), send)
+	assert.ErrorIs(t, err, work.ErrWrong)
 }
 
 func mailboxOptions(variant string, count, maxBytes int) MailboxOptions {
@@ -71,7 +72,7 @@ func TestSendersWhoWaitForASlotLeaveTheReceiverItsCore(t *testing.T) {
 	config := worktest.Config(17, 4)
 	config.Costs.NIC.Processing = cluster.OnHost
 	_, err := Messages(ctx, config, mailboxOptions("rma-slot", 8, 4000))
-	worktest.OK(t, err)
+	require.NoError(t, err)
 }
 
 func TestOperationsAndMemoryOfEachMailbox(t *testing.T) {
@@ -80,24 +81,23 @@ func TestOperationsAndMemoryOfEachMailbox(t *testing.T) {
 		memory int
 	}{"aa-poll": {1, ringBytes + 3*16}, "rma-slot": {2, ringBytes}, "rma-rings": {1.125, 3 * 16 * 64}} {
 		r, err := Messages(t.Context(), worktest.Config(4, 1), mailboxOptions(variant, 16, 32))
-		if err != nil || r.RemoteOps != want.ops || r.MemoryBytes != want.memory {
-			t.Errorf("%s: %+v, %v; want %+v", variant, r, err, want)
-		}
+		require.NoError(t, err, variant)
+		assert.Equal(t, want.ops, r.RemoteOps, variant)
+		assert.Equal(t, want.memory, r.MemoryBytes, variant)
 	}
 }
 
 func TestALostRepeatedOrSwappedMessageIsWrong(t *testing.T) {
 	for name, instead := range map[string][][]uint64{"lost": {{0}, {}}, "repeated": {{0}, {1, 1}}, "swapped": {{1}, {0}}} {
 		m, err := startMessages(worktest.Config(2, 1), mailboxOptions("aa-poll", 2, 100))
-		worktest.OK(t, err)
+		require.NoError(t, err)
 		err = m.stream(t.Context(), func(p *cluster.Proc, lane int, nth uint64) (err error) {
 			for _, other := range instead[nth] {
 				err = errors.Join(err, m.send(p, lane, other))
 			}
 			return err
 		}, new(Result))
-		if worktest.OK(t, m.cluster.Close()); !errors.Is(err, work.ErrWrong) {
-			t.Errorf("%s: the run gave %v", name, err)
-		}
+		assert.ErrorIs(t, err, work.ErrWrong, name)
+		require.NoError(t, m.cluster.Close())
 	}
 }

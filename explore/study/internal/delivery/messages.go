@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/model/cluster"
@@ -71,11 +70,9 @@ func startMessages(config cluster.Config, o MailboxOptions) (m *messages, err er
 	case "aa-poll", "aa-int", "aa-named":
 		m.box, config.NameOrigins = &logBox{m, mailbox.Mailbox{Addr: redirectAddr}}, o.Variant == "aa-named"
 	case "rma-slot":
-		m.box = newSlotBox(m)
+		m.box = &slotBox{ring: ring{m, dataAddr, ringBytes / m.slotBytes()}, heads: make([]uint64, 1+m.senders)}
 	case "rma-rings":
-		m.box = newRingsBox(m)
-	default:
-		return nil, fmt.Errorf("there is no variant %q", o.Variant)
+		m.box = &ringsBox{messages: m, whole: make([]uint64, m.senders)}
 	}
 	if o.Bystander {
 		config.Nodes++

@@ -90,10 +90,6 @@ type slotBox struct {
 	heads []uint64 // by node: the head as it last read it
 }
 
-func newSlotBox(m *messages) *slotBox {
-	return &slotBox{ring{m, dataAddr, ringBytes / m.slotBytes()}, make([]uint64, 1+m.senders)}
-}
-
 func (b *slotBox) memoryBytes() int { return int(b.slots * b.slotBytes()) }
 
 func (b *slotBox) open(n *cluster.Node) error {
@@ -153,10 +149,6 @@ const (
 	ringSlots = 16
 	halfRing  = ringSlots / 2
 )
-
-func newRingsBox(m *messages) *ringsBox {
-	return &ringsBox{messages: m, whole: make([]uint64, m.senders)}
-}
 
 func (b *ringsBox) memoryBytes() int { return b.senders * ringSlots * int(b.slotBytes()) }
 

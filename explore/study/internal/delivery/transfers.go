@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/model/cluster"
@@ -45,9 +44,6 @@ func Transfers(ctx context.Context, config cluster.Config, o Options) (r Transfe
 }
 
 func startTransfers(config cluster.Config, o Options) (t *transfers, send sendFunc, err error) {
-	if !slices.Contains(TransferVariants, o.Variant) {
-		return nil, nil, fmt.Errorf("there is no variant %q", o.Variant)
-	}
 	if o.Variant == "one-path" {
 		config.Costs = onMeanPath(config.Costs)
 	}
@@ -89,11 +85,7 @@ func (t *transfers) measure(ctx context.Context, send sendFunc) (r TransferResul
 	if t.early == 0 {
 		return r, t.checkBuffers()
 	}
-	var total uint64
-	for _, sent := range t.sent {
-		total += sent
-	}
-	r.EarlyShare = float64(t.early) / float64(total)
+	r.EarlyShare = float64(t.early) / float64(work.Sum(t.sent))
 	return r, nil
 }
 

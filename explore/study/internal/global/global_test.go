@@ -1,8 +1,10 @@
 package global
 
 import (
-	"errors"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/explore/study/internal/worktest"
@@ -12,9 +14,9 @@ import (
 func TestOnlyMovesUnderTrafficForwardPuts(t *testing.T) {
 	for _, scheme := range Schemes {
 		r, err := Traffic(t.Context(), worktest.Config(3, 4), Options{Scheme: scheme, Stores: 200, Moves: 12})
-		if err != nil || r.Migrations != 12 || (r.Forwards == 0) != (scheme == "stop") {
-			t.Errorf("%s: %+v, %v", scheme, r, err)
-		}
+		require.NoError(t, err, scheme)
+		assert.Equal(t, 12, r.Migrations, scheme)
+		assert.Equal(t, scheme == "stop", r.Forwards == 0, "%s made %d forwards", scheme, r.Forwards)
 	}
 }
 
@@ -22,9 +24,9 @@ func TestOnlyTheKernelsPathsPayForASystemCall(t *testing.T) {
 	config := worktest.Config(2, 1)
 	cpu := config.Costs.CPU
 	for path, ns := range map[string]float64{"direct": 0, "vgas": cpu.TrackNS, "syscall": cpu.SyscallNS + cpu.PinNS} {
-		if l, err := Access(t.Context(), config, path, 8); err != nil || l.Issue != cluster.Nanos(cpu.PostNS+ns) {
-			t.Errorf("%s took %v to issue a store: %v", path, l.Issue, err)
-		}
+		l, err := Access(t.Context(), config, path, 8)
+		require.NoError(t, err, path)
+		assert.Equal(t, cluster.Nanos(cpu.PostNS+ns), l.Issue, path)
 	}
 }
 
@@ -33,9 +35,7 @@ func TestAWrongWordIsReported(t *testing.T) {
 	_, traffic := Traffic(t.Context(), config, Options{Scheme: "forward", Stores: 1})
 	_, access := Access(t.Context(), config, "vgas", work.Word)
 	_, steps := Steps(t.Context(), config)
-	for _, err := range []error{traffic, access, steps} {
-		if !errors.Is(err, work.ErrWrong) {
-			t.Errorf("the error is %v", err)
-		}
-	}
+	assert.ErrorIs(t, traffic, work.ErrWrong)
+	assert.ErrorIs(t, access, work.ErrWrong)
+	assert.ErrorIs(t, steps, work.ErrWrong)
 }

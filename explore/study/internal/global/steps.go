@@ -89,9 +89,11 @@ func (x *script) step(name string, node, domain int, allowed bool, op func(*vgas
 	step := Step{Name: name}
 	step.Time, x.err = x.do(x.ctx, node, domain, func(_ *cluster.Proc, s *vgas.Session) error {
 		err := op(s)
-		if step.Refused = errors.Is(err, cluster.ErrRefused); step.Refused == allowed {
+		step.Refused = errors.Is(err, cluster.ErrRefused)
+		switch {
+		case step.Refused == allowed:
 			return work.Wrongf("the step %q gave %v", name, err)
-		} else if step.Refused {
+		case step.Refused:
 			return nil
 		}
 		return err

@@ -4,7 +4,6 @@ package hashtable
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/model/cluster"
@@ -25,7 +24,7 @@ const inFlight = 32
 
 // Options describes a run.
 type Options struct {
-	Variant       string
+	Variant       string  // one of Variants
 	Inserts       int     // by each node
 	CollisionRate float64 // the share of inserts that find their bucket taken
 
@@ -73,11 +72,11 @@ type variant interface {
 	settle(*cluster.Proc) error
 }
 
-func newVariant(s shape, o Options) (variant, error) {
+func newVariant(s shape, o Options) variant {
 	if o.Variant == "rma" {
-		return rma{s, o.OneAtATime}, nil
+		return rma{s, o.OneAtATime}
 	}
-	v, ok := map[string]shipped{
+	v := map[string]shipped{
 		"aa-int":  {via: activePut, wake: cluster.Interrupt},
 		"aa-poll": {via: activePut, wake: cluster.Poll},
 		"aa-sp":   {via: activePut, wake: cluster.Scratchpad},
@@ -85,11 +84,8 @@ func newVariant(s shape, o Options) (variant, error) {
 		"am-poll": {via: activeMessage, wake: cluster.Poll},
 		"mp":      {via: twoSided},
 	}[o.Variant]
-	if !ok {
-		return nil, fmt.Errorf("there is no variant %q", o.Variant)
-	}
 	v.shape, v.Options = s, o
-	return v, nil
+	return v
 }
 
 // run is a table on a cluster.
@@ -117,9 +113,7 @@ func Run(ctx context.Context, config cluster.Config, o Options) (result Result, 
 
 func start(config cluster.Config, o Options) (r *run, err error) {
 	r = &run{Options: o, shape: newShape(config.Nodes, o.Inserts)}
-	if r.variant, err = newVariant(r.shape, o); err != nil {
-		return nil, err
-	}
+	r.variant = newVariant(r.shape, o)
 	config.Setup = func(n *cluster.Node) error {
 		return errors.Join(work.Expose(n, mailboxes, inFlight*mailboxBytes, cluster.Plain), r.setUp(n))
 	}

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/explore/study/internal/worktest"
 	"github.com/aakit/aakit/model/cluster"
@@ -20,9 +23,7 @@ func TestEveryVariantMatchesTheReference(t *testing.T) {
 			} {
 				o.Variant, o.Inserts = variant, inserts
 				r, err := Run(t.Context(), worktest.Config(nodes, paths), o)
-				if err != nil {
-					t.Fatalf("%+v on %d paths: %v", o, paths, err)
-				}
+				require.NoError(t, err, "%+v on %d paths", o, paths)
 				// The simulator counts what was sent. This is what the algorithms should send.
 				want := nodes * inserts
 				if variant == "rma" {
@@ -30,9 +31,7 @@ func TestEveryVariantMatchesTheReference(t *testing.T) {
 				} else if o.OneAtATime {
 					want *= 2
 				}
-				if r.Insert.RemoteOps != want {
-					t.Errorf("%+v: the inserts took %d operations, want %d", o, r.Insert.RemoteOps, want)
-				}
+				assert.Equal(t, want, r.Insert.RemoteOps, "%+v", o)
 			}
 		}
 	}
@@ -45,33 +44,28 @@ func TestTheCheckFindsADamagedTable(t *testing.T) {
 		"misplaced": func(e entry) (entry, entry) { return 0, e },
 	} {
 		r, err := start(worktest.Config(2, 1), Options{Variant: "aa-poll", Inserts: 1})
-		worktest.OK(t, err)
+		require.NoError(t, err)
 		_, err = r.measure(t.Context())
-		worktest.OK(t, errors.Join(err, r.check(r.cluster, r.script.want)))
+		require.NoError(t, errors.Join(err, r.check(r.cluster, r.script.want)))
 		for key, e := range r.script.want {
 			node, bucket := r.home(key)
 			here, next := damage(e)
-			worktest.OK(t, r.cluster.Node(node).Write(bucket, work.Bytes(uint64(here))))
-			worktest.OK(t, r.cluster.Node(node).Write(bucket^cellBytes, work.Bytes(uint64(next))))
+			require.NoError(t, r.cluster.Node(node).Write(bucket, work.Bytes(uint64(here))))
+			require.NoError(t, r.cluster.Node(node).Write(bucket^cellBytes, work.Bytes(uint64(next))))
 		}
-		if err := r.check(r.cluster, r.script.want); !errors.Is(err, work.ErrWrong) {
-			t.Errorf("a %s entry gave %v", name, err)
-		}
-		worktest.OK(t, r.cluster.Close())
+		assert.ErrorIs(t, r.check(r.cluster, r.script.want), work.ErrWrong, "a %s entry", name)
+		require.NoError(t, r.cluster.Close())
 	}
 }
 
 func TestAFullLogDelaysBystandersAndAFullQueueDoesNot(t *testing.T) {
 	get := func(variant string) cluster.Time {
 		r, err := Run(t.Context(), worktest.Config(2, 1), Options{Variant: variant, Inserts: 1000, HandlerDelay: cluster.Microsecond, RingBytes: 8 << 10, Bystander: true})
-		if worktest.OK(t, err); r.Insert.Waits == 0 {
-			t.Fatalf("%s never filled its ring", variant)
-		}
+		require.NoError(t, err)
+		require.NotZero(t, r.Insert.Waits, "%s never filled its ring", variant)
 		return r.BystanderGet
 	}
-	if log, queue := get("aa-poll"), get("am-poll"); log < 5*queue {
-		t.Errorf("a plain get takes %v beside a full log, and %v beside a full queue", log, queue)
-	}
+	assert.GreaterOrEqual(t, get("aa-poll"), 5*get("am-poll"), "a plain get beside a full log, against five beside a full queue")
 }
 
 func BenchmarkInserts(b *testing.B) {
@@ -79,7 +73,7 @@ func BenchmarkInserts(b *testing.B) {
 		b.Run(variant, func(b *testing.B) {
 			for b.Loop() {
 				_, err := Run(b.Context(), worktest.Config(1024, 1), Options{Variant: variant, Inserts: 128, CollisionRate: 0.25})
-				worktest.OK(b, err)
+				require.NoError(b, err)
 			}
 		})
 	}

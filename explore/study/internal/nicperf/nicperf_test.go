@@ -1,8 +1,10 @@
 package nicperf
 
 import (
-	"math"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/explore/study/internal/worktest"
 	"github.com/aakit/aakit/model/cluster"
@@ -14,11 +16,10 @@ func TestTheDefaultsGiveTheLatenciesTheyWereChosenFor(t *testing.T) {
 		config := worktest.Config(2, 1)
 		config.Costs.NIC.Processing = processing
 		r, err := Run(t.Context(), config, 8, 100)
-		if worktest.OK(t, err); math.Abs(r.Latency.Microseconds()/want-1) > 0.15 {
-			t.Errorf("%s: latency %v, want about %v µs", processing, r.Latency, want)
-		}
-		if offloaded := processing == cluster.Offload; offloaded != (r.TargetCPU == 0) || offloaded != (r.Overlap > 0.8) {
-			t.Errorf("%s: the target works %v for each put, and the overlap is %.2f", processing, r.TargetCPU, r.Overlap)
-		}
+		require.NoError(t, err)
+		assert.InEpsilon(t, want, r.Latency.Microseconds(), 0.15, "%s", processing)
+		offloaded := processing == cluster.Offload
+		assert.Equal(t, offloaded, r.TargetCPU == 0, "%s: the target works %v for each put", processing, r.TargetCPU)
+		assert.Equal(t, offloaded, r.Overlap > 0.8, "%s: the overlap is %.2f", processing, r.Overlap)
 	}
 }

@@ -7,7 +7,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/model/cluster"
@@ -44,7 +43,7 @@ type Result struct {
 	Recovery cluster.Time // 0 without journals
 }
 
-// Run runs a program under a scheme and checks it. If the scheme keeps
+// Run runs a program under one of Schemes and checks it. If the scheme keeps
 // journals, it then kills the last node, recovers it and checks again.
 func Run(ctx context.Context, config cluster.Config, scheme string, program Program) (result Result, err error) {
 	s, err := start(config, scheme, program)
@@ -73,16 +72,13 @@ type session struct {
 
 func start(config cluster.Config, name string, program Program) (s *session, err error) {
 	exposed, journal := program.sizes()
-	s = &session{program: program, journals: newJournals(config.Nodes, journal)}
-	var ok bool
-	if s.scheme, ok = map[string]scheme{
+	s = &session{program: program, journals: journals{nodes: config.Nodes, capacity: journal, written: make([]uint64, config.Nodes*config.Nodes)}}
+	s.scheme = map[string]scheme{
 		Unlogged: unlogged{},
 		"aa":     activeLog{journals: s.journals},
 		"rma":    putBack{journals: s.journals},
 		"am":     messaged{journals: s.journals},
-	}[name]; !ok {
-		return nil, fmt.Errorf("there is no scheme %q", name)
-	}
+	}[name]
 	config.NameOrigins = name == "aa"
 	config.Setup = func(n *cluster.Node) error {
 		return errors.Join(work.Expose(n, journalsAddr, s.totalBytes(), cluster.Plain), s.scheme.setUp(n, exposed))

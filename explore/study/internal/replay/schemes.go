@@ -22,10 +22,6 @@ type journals struct {
 	written  []uint64 // by target, then origin
 }
 
-func newJournals(nodes int, capacity uint64) journals {
-	return journals{nodes, capacity, make([]uint64, nodes*nodes)}
-}
-
 func (j journals) totalBytes() uint64   { return uint64(j.nodes) * j.capacity }
 func (j journals) of(origin int) uint64 { return journalsAddr + uint64(origin)*j.capacity }
 

@@ -44,7 +44,7 @@ func (s Sort) input(node int) []uint64 { return work.Noise(s.Keys, s.Seed, uint6
 func (s Sort) run(p *cluster.Proc, remote remote) error {
 	id := p.Node().ID()
 	keys := s.input(id)
-	s.sort(p, keys)
+	s.counting(p, func(compare func(a, b uint64) int) { slices.SortFunc(keys, compare) })
 	own := make([]uint64, samples)
 	for i := range own {
 		own[i] = keys[i*len(keys)/samples]
@@ -99,10 +99,6 @@ func (s Sort) counting(p *cluster.Proc, steps func(compare func(a, b uint64) int
 		return cmp.Compare(a, b)
 	})
 	p.Compute(count * s.Compare)
-}
-
-func (s Sort) sort(p *cluster.Proc, keys []uint64) {
-	s.counting(p, func(compare func(a, b uint64) int) { slices.SortFunc(keys, compare) })
 }
 
 // split returns where each node's range starts in keys, and where the last ends.

@@ -1,9 +1,10 @@
 package traffic
 
 import (
-	"errors"
-	"math"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/explore/study/internal/worktest"
@@ -19,7 +20,7 @@ func TestPatternsMatchTheReferenceOnAnyNumberOfNodes(t *testing.T) {
 				config := worktest.Config(nodes, 3)
 				config.Costs.Connection.LossPercent = 10
 				_, err := Run(t.Context(), config, Options{Config: connect.Config{Scheme: scheme}, Pattern: pattern, Steps: 5})
-				worktest.OK(t, err)
+				require.NoError(t, err)
 			}
 		}
 	}
@@ -42,10 +43,9 @@ func TestConnectionsFollowThePattern(t *testing.T) {
 		{AllToAll, connect.Dynamic, nodes * 31, 31},
 	} {
 		r, err := Run(t.Context(), worktest.Config(nodes, 1), Options{Config: connect.Config{Scheme: c.scheme}, Pattern: c.pattern, Steps: 4})
-		worktest.OK(t, err)
-		if r.Total.Connections != c.total || r.MostConnections != c.most {
-			t.Errorf("%+v: %d connections, and at most %d", c, r.Total.Connections, r.MostConnections)
-		}
+		require.NoError(t, err)
+		assert.Equal(t, c.total, r.Total.Connections, "%+v", c)
+		assert.Equal(t, c.most, r.MostConnections, "%+v", c)
 	}
 }
 
@@ -58,9 +58,7 @@ func TestTheBarrierAndTheTreeEachReachEveryNode(t *testing.T) {
 				first := make([]uint64, nodes)
 				first[changed] = 1
 				for node, value := range reference(rounds, first) {
-					if value == before[node] {
-						t.Fatalf("node %d of %d does not hear of node %d in %d rounds", node, nodes, changed, len(rounds))
-					}
+					require.NotEqual(t, before[node], value, "node %d of %d does not hear of node %d in %d rounds", node, nodes, changed, len(rounds))
 				}
 			}
 		}
@@ -70,15 +68,11 @@ func TestTheBarrierAndTheTreeEachReachEveryNode(t *testing.T) {
 func TestStaticTakesThePublishedMemoryAtTenThousandNodes(t *testing.T) {
 	const nodes = 10000
 	r, err := Run(t.Context(), worktest.Config(nodes, 1), Options{Config: connect.Config{Scheme: connect.Static, Shortcut: true}, Pattern: Stencil})
-	worktest.OK(t, err)
-	if r.Total.Connections != nodes*(nodes-1) {
-		t.Errorf("%d connections", r.Total.Connections)
-	}
-	for published, kb := range map[float64]float64{780: r.Total.ContextKB, 1950: r.Total.BuffersKB} {
-		if mb := kb / 1024 / nodes; math.Abs(mb-published) > 5 { // it is given to the nearest 10
-			t.Errorf("a process has %v MB, and the published figure is %v", mb, published)
-		}
-	}
+	require.NoError(t, err)
+	assert.Equal(t, nodes*(nodes-1), r.Total.Connections)
+	// The published MB of a process are given to the nearest 10.
+	assert.InDelta(t, 780, r.Total.ContextKB/1024/nodes, 5)
+	assert.InDelta(t, 1950, r.Total.BuffersKB/1024/nodes, 5)
 }
 
 // corrupting changes the last byte of each message that a handler reads.
@@ -99,7 +93,6 @@ func TestAChangedMessageIsAWrongResult(t *testing.T) {
 		unit, err := newUnit(node)
 		return corrupting{unit}, err
 	}
-	if _, err := Run(t.Context(), config, Options{Pattern: Stencil, Steps: 1}); !errors.Is(err, work.ErrWrong) {
-		t.Errorf("the error is %v", err)
-	}
+	_, err := Run(t.Context(), config, Options{Pattern: Stencil, Steps: 1})
+	assert.ErrorIs(t, err, work.ErrWrong)
 }

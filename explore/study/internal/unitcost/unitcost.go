@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/sim_wrap"
@@ -13,9 +14,10 @@ import (
 	"github.com/aakit/aakit/verif"
 )
 
-// Cycles is the keys of the costs' [unit] table, without memory's latency.
-type Cycles struct {
-	Put, Get, Atomic, AtomicGap, Publish, Walk, Beat float64
+// Cost is a key of the costs' [unit] table, in cycles and without memory's latency.
+type Cost struct {
+	Key               string
+	Measured, Charged float64
 }
 
 const (
@@ -30,12 +32,13 @@ type watched struct {
 	events []sim_wrap.Event
 }
 
-// Measure sends 8-byte requests to an idle unit, and then streams of them.
-func Measure(ctx context.Context, rtl *verif.RTL) (c Cycles, err error) {
+// Measure sends 8-byte requests to an idle unit, and then streams of them. It
+// returns what they took, beside what is charged.
+func Measure(ctx context.Context, rtl *verif.RTL, charged cluster.UnitCosts) (_ []Cost, err error) {
 	p := new(watched)
 	unit, err := rtl.Start(ctx, rtl.Params(), sim_wrap.Options{Latency: latency, Trace: func(e sim_wrap.Event) { p.events = append(p.events, e) }})
 	if err != nil {
-		return c, err
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, unit.Close()) }()
 	defer rig.Catch(&err)
@@ -47,22 +50,31 @@ func Measure(ctx context.Context, rtl *verif.RTL) (c Cycles, err error) {
 	word := make([]byte, 8)
 	put, add := p.Device.Put(plain, word), p.Device.Atomic(pcie_tlp.FetchAdd, plain, word)
 
+	var c cluster.UnitCosts
 	cold := p.time("b", put, 1)
 	reads := float64(p.count("ar"))
 	warm := p.time("b", put, 1)
-	c.Put, c.Walk = warm-latency, (cold-warm)/reads-latency
-	c.Get = p.time("tx_cpl", p.Device.Get(plain, len(word)), 1) - latency
+	c.PutCycles, c.WalkCycles = warm-latency, (cold-warm)/reads-latency
+	c.GetCycles = p.time("tx_cpl", p.Device.Get(plain, len(word)), 1) - latency
 	atomic := p.time("tx_cpl", add, 1)
-	c.Atomic, c.AtomicGap = atomic-2*latency, (p.time("tx_cpl", add, stream+1)-atomic)/stream-2*latency
+	c.AtomicCycles, c.AtomicGapCycles = atomic-2*latency, (p.time("tx_cpl", add, stream+1)-atomic)/stream-2*latency
 
 	redirected := p.Device.Put(active, word)
 	p.time("b", redirected, 1)
-	c.Publish = p.time("b", redirected, 1) - warm - latency // the last write is the notify word's
+	c.PublishCycles = p.time("b", redirected, 1) - warm - latency // the last write is the notify word's
 
 	long := p.Device.Put(plain, make([]byte, spec.MinPayload))
 	beats := float64(spec.MinPayload * 8 / rtl.Params().DataWidth)
-	c.Beat = (p.time("b", long, stream+1) - p.time("b", long, 1)) / stream / beats
-	return c, nil
+	c.BeatCycles = (p.time("b", long, stream+1) - p.time("b", long, 1)) / stream / beats
+	return []Cost{
+		{"put_cycles", c.PutCycles, charged.PutCycles},
+		{"get_cycles", c.GetCycles, charged.GetCycles},
+		{"atomic_cycles", c.AtomicCycles, charged.AtomicCycles},
+		{"atomic_gap_cycles", c.AtomicGapCycles, charged.AtomicGapCycles},
+		{"publish_cycles", c.PublishCycles, charged.PublishCycles},
+		{"walk_cycles", c.WalkCycles, charged.WalkCycles},
+		{"beat_cycles", c.BeatCycles, charged.BeatCycles},
+	}, nil
 }
 
 // time sends copies of a request back to back, and returns the cycles from the

@@ -1,10 +1,11 @@
 package unitcost
 
 import (
-	"math"
 	"testing"
 
-	"github.com/aakit/aakit/explore/study/internal/worktest"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
@@ -14,25 +15,15 @@ import (
 func TestTheDefaultCostsAreTheRTLs(t *testing.T) {
 	rtl := verif.GeneratedRTL(rtlgen.Options{Params: spec.Defaults()})
 	defer rtl.Close()
-	got, err := Measure(t.Context(), rtl)
-	worktest.OK(t, err)
-	costs := cluster.DefaultCosts().Unit
-	// A pipeline stage or two is a thousandth of a round trip, and changes no study.
-	const stages = 2
-	for _, c := range []struct {
-		key                          string
-		measured, charged, mayDiffer float64
-	}{
-		{"put_cycles", got.Put, costs.PutCycles, stages},
-		{"get_cycles", got.Get, costs.GetCycles, stages},
-		{"atomic_cycles", got.Atomic, costs.AtomicCycles, stages},
-		{"atomic_gap_cycles", got.AtomicGap, costs.AtomicGapCycles, stages},
-		{"publish_cycles", got.Publish, costs.PublishCycles, stages},
-		{"walk_cycles", got.Walk, costs.WalkCycles, stages},
-		{"beat_cycles", got.Beat, costs.BeatCycles, 0.05},
-	} {
-		if math.Abs(c.measured-c.charged) > c.mayDiffer {
-			t.Errorf("the RTL gives %s = %.1f, but model/cluster/costs.toml has %.1f", c.key, c.measured, c.charged)
+	costs, err := Measure(t.Context(), rtl, cluster.DefaultCosts().Unit)
+	require.NoError(t, err)
+	require.Len(t, costs, 7)
+	for _, c := range costs {
+		// A pipeline stage or two is a thousandth of a round trip, and changes no study.
+		mayDiffer := 2.0
+		if c.Key == "beat_cycles" {
+			mayDiffer = 0.05
 		}
+		assert.InDelta(t, c.Measured, c.Charged, mayDiffer, "%s of the RTL, against model/cluster/costs.toml", c.Key)
 	}
 }

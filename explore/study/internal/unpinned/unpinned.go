@@ -70,8 +70,9 @@ func Run(ctx context.Context, config cluster.Config, o Options) (_ Result, err e
 	if err := r.prepare(ctx); err != nil {
 		return Result{}, err
 	}
-	for r.running = 0; r.running < r.origins(); r.running++ {
-		r.Node(r.running + 1).Go(r.origin)
+	r.running = r.origins()
+	for origin := 1; origin < r.Nodes(); origin++ {
+		r.Node(origin).Go(r.origin)
 	}
 	if o.Bystander {
 		r.Node(1).Go(r.bystander)

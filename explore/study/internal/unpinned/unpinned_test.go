@@ -1,8 +1,10 @@
 package unpinned
 
 import (
-	"errors"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/explore/study/internal/work"
 	"github.com/aakit/aakit/explore/study/internal/worktest"
@@ -16,9 +18,9 @@ func TestEveryMissIsPagedInOnceAndOnlyDroppingSendsTwice(t *testing.T) {
 		if scheme == "pin-all" {
 			want = 0
 		}
-		if twice := r.WireBytes > 2*transfers*pages*page; err != nil || r.PageIns != want || twice != (scheme == "drop") {
-			t.Errorf("%s: %+v, %v", scheme, r, err)
-		}
+		require.NoError(t, err, scheme)
+		assert.Equal(t, want, r.PageIns, scheme)
+		assert.Equal(t, scheme == "drop", r.WireBytes > 2*transfers*pages*page, "%s sent %d bytes", scheme, r.WireBytes)
 	}
 }
 
@@ -26,14 +28,12 @@ func TestSeveralOriginsOnSeveralPaths(t *testing.T) {
 	for _, scheme := range Schemes {
 		for _, gets := range []bool{false, true} {
 			_, err := Run(t.Context(), worktest.Config(4, 4), Options{Scheme: scheme, Transfers: 8, Bytes: page + 8, Gets: gets, ResidentPercent: 1, Bystander: true})
-			worktest.OK(t, err)
+			require.NoError(t, err)
 		}
 	}
 }
 
 func TestAWrongWordIsReported(t *testing.T) {
 	_, err := Run(t.Context(), worktest.Corrupting(worktest.Config(2, 1), work.Word), Options{Scheme: "aa", Transfers: 1, Bytes: work.Word})
-	if !errors.Is(err, work.ErrWrong) {
-		t.Errorf("the error is %v", err)
-	}
+	assert.ErrorIs(t, err, work.ErrWrong)
 }

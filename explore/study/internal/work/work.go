@@ -43,6 +43,14 @@ func Words(b []byte) []uint64 {
 	return words
 }
 
+// Sum adds counts.
+func Sum(counts []uint64) (total uint64) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
+}
+
 // Hash mixes values into one, with the finalizer of SplitMix64.
 func Hash(values ...uint64) (h uint64) {
 	for _, v := range values {

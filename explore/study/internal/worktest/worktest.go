@@ -2,8 +2,6 @@
 package worktest
 
 import (
-	"testing"
-
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/cluster"
 	"github.com/aakit/aakit/model/dut"
@@ -17,14 +15,6 @@ func Config(nodes, paths int) cluster.Config {
 	c.Costs.Network.Paths = paths
 	c.NewUnit = func(int) (dut.Unit, error) { return model.New(spec.Defaults()) }
 	return c
-}
-
-// OK fails the test if err is not nil.
-func OK(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // Corrupting makes the units flip a bit in each TLP whose payload has so many bytes.
