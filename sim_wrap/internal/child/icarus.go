@@ -8,7 +8,7 @@ import (
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
 )
 
-// fourState is a design on Icarus, whose unknown outputs fail the server's bench.
+// fourState is a design on Icarus, whose unknown outputs fail the server's harness.
 type fourState struct {
 	*icarus.Device
 	server *server
@@ -34,6 +34,6 @@ func (f fourState) Step(p *pins.Pins) {
 		exit(1)
 	}
 	if ports := f.Unknown(p); ports != "" {
-		f.server.bench.Fail("unknown", ports)
+		f.server.harness.Fail("unknown", ports)
 	}
 }

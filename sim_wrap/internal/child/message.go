@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/aakit/aakit/sim_wrap/internal/bus"
-	"github.com/aakit/aakit/sim_wrap/internal/testbench"
+	"github.com/aakit/aakit/sim_wrap/internal/harness"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -123,15 +123,15 @@ func (d *decoder) next() (*Message, error) {
 	return m, nil
 }
 
-func appendEvent(b []byte, e testbench.Event) []byte {
+func appendEvent(b []byte, e harness.Event) []byte {
 	return appendMessage(b, Traced, []byte(e.Channel), e.Cycle, e.Offered, e.Header[0], e.Header[1], e.Addr, e.Value,
 		uint64(e.ID), uint64(e.Bytes), uint64(e.Resp), Flag(e.First), Flag(e.Last), Flag(e.Exclusive))
 }
 
 // Event returns the content of a Traced report.
-func (m *Message) Event() testbench.Event {
+func (m *Message) Event() harness.Event {
 	a := m.Args
-	return testbench.Event{
+	return harness.Event{
 		Channel: string(m.Data), Cycle: a[0], Offered: a[1], Header: [2]uint64{a[2], a[3]}, Addr: a[4], Value: a[5],
 		ID: int(a[6]), Bytes: int(a[7]), Resp: int(a[8]), First: a[9] != 0, Last: a[10] != 0, Exclusive: a[11] != 0,
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/sim_wrap/internal/harness"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
-	"github.com/aakit/aakit/sim_wrap/internal/testbench"
 	"github.com/aakit/aakit/sim_wrap/internal/verilator"
 )
 
@@ -57,7 +57,7 @@ type server struct {
 	Case
 	device   device
 	shared   *dut.SharedMemory // nil unless the case has one
-	bench    *testbench.Bench
+	harness  *harness.Harness
 	recorded []pins.Pins
 }
 
@@ -83,7 +83,7 @@ func serve() (err error) {
 }
 
 func (s *server) obey(m *Message) error {
-	switch b, a := s.bench, m.Args; m.Kind {
+	switch h, a := s.harness, m.Args; m.Kind {
 	case Begin:
 		return s.begin(m.Data)
 	case Replay:
@@ -100,37 +100,37 @@ func (s *server) obey(m *Message) error {
 		}
 		return s.answer()
 	case Send:
-		if b.Send(m.Data); a[0] != 0 {
-			b.Feed()
+		if h.Send(m.Data); a[0] != 0 {
+			h.Feed()
 		}
 	case Settle:
-		b.Settle()
+		h.Settle()
 	case Advance:
-		b.Advance(a[0])
+		h.Advance(a[0])
 	case Reset:
-		b.Reset()
+		h.Reset()
 	case WriteReg:
-		b.WriteReg(uint32(a[0]), int(a[1]), a[2])
+		h.WriteReg(uint32(a[0]), int(a[1]), a[2])
 	case ReadReg:
-		s.report(Result, nil, b.ReadReg(uint32(a[0]), int(a[1])))
+		s.report(Result, nil, h.ReadReg(uint32(a[0]), int(a[1])))
 	case PostWrite:
-		b.PostWrite(uint32(a[0]), pins.RegWrite{Data: a[1], Strobe: uint8(a[2])})
+		h.PostWrite(uint32(a[0]), pins.RegWrite{Data: a[1], Strobe: uint8(a[2])})
 	case PostRead:
-		b.PostRead(uint32(a[0]), int(a[1]))
+		h.PostRead(uint32(a[0]), int(a[1]))
 	case WriteMem:
-		if b.WriteMem(a[0], m.Data); a[1] != 0 {
+		if h.WriteMem(a[0], m.Data); a[1] != 0 {
 			s.report(HostWrote, m.Data, a[0])
 		}
 	case FailMem:
-		b.FailMem(failure(a))
+		h.FailMem(failure(a))
 	case UnmapMem:
-		b.UnmapMem(failure(a))
+		h.UnmapMem(failure(a))
 	case HealMem:
-		b.HealMem()
+		h.HealMem()
 	case Listen:
 		s.listen()
 	case Stall:
-		b.Stall(string(m.Data), a[0])
+		h.Stall(string(m.Data), a[0])
 	}
 	return nil
 }
@@ -161,11 +161,11 @@ func (s *server) begin(text []byte) (err error) {
 		}
 		store = s.shared
 	}
-	s.bench = testbench.New(s, s.Params, s.Timing, store, s)
+	s.harness = harness.New(s, s.Params, s.Timing, store, s)
 	if s.Trace {
 		s.listen()
 	}
-	s.bench.Reset()
+	s.harness.Reset()
 	return nil
 }
 
@@ -183,12 +183,12 @@ func (s *server) startVerilator() (_ device, err error) {
 }
 
 func (s *server) listen() {
-	s.bench.Trace = func(e testbench.Event) { s.reports.filling = appendEvent(s.reports.filling, e) }
+	s.harness.Trace = func(e harness.Event) { s.reports.filling = appendEvent(s.reports.filling, e) }
 }
 
 // Step implements pins.Device, under the eye of the watchdog.
 func (s *server) Step(p *pins.Pins) {
-	s.pulse.enter(s.bench.Cycle())
+	s.pulse.enter(s.harness.Cycle())
 	s.device.Step(p)
 	s.pulse.leave()
 	if s.Record {
@@ -218,10 +218,10 @@ func (s *server) report(kind Kind, data []byte, args ...uint64) {
 }
 
 func (s *server) answer() error {
-	if v := s.bench.Violation(); v != nil {
+	if v := s.harness.Violation(); v != nil {
 		s.report(Violated, []byte(v.Rule+v.Detail), v.Cycle, uint64(len(v.Rule)))
 	}
-	s.report(Done, nil, s.bench.Cycle())
+	s.report(Done, nil, s.harness.Cycle())
 	return s.reports.flush()
 }
 

@@ -25,7 +25,7 @@ type progress struct {
 }
 
 func newProgress(p spec.Params, latency int) progress {
-	// Clearing or sweeping a RAM may take a few cycles an entry, and every log may owe a notify write and an interrupt.
+	// Clearing or scanning a RAM may take a few cycles an entry, and every log may owe a notify write and an interrupt.
 	entries := p.IOTLBSets*p.IOTLBWays + p.WalkEntries + p.Logs
 	return progress{maxSilence: uint64(baseSilence + 4*entries + 2*latency), maxEffort: baseEffort + 2*p.Logs}
 }
