@@ -3,25 +3,37 @@ package sim_wrap_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/sim_wrap"
 )
 
+// editedToy is the toy, in memory, with pairs of texts replaced.
+func editedToy(t *testing.T, edits ...string) sim_wrap.Design {
+	text := string(must(os.ReadFile("testdata/toy/toy.sv"))(t))
+	for pair := range slices.Chunk(edits, 2) {
+		require.Contains(t, text, pair[0])
+		text = strings.Replace(text, pair[0], pair[1], 1)
+	}
+	d := toy
+	d.Dir, d.Files = "", map[string][]byte{"files.f": []byte("my toy.sv"), "my toy.sv": []byte(text)}
+	return d
+}
+
 func TestBadRTLIsNamed(t *testing.T) {
 	t.Setenv("AAKIT_CACHE", filepath.Join(t.TempDir(), "a cache"))
-	text := string(must(os.ReadFile("testdata/toy/toy.sv"))(t))
 	for _, c := range []struct{ old, new, want string }{
 		{"string bug;", "string bug", ":45:3: syntax error"},
 		{"module toy", "module other", "'toy' was not found"},
 		{"[31:0]  irq_data", "[15:0]  irq_data", "port irq_data of module toy is an output of width 16"},
 	} {
-		d := toy
-		d.Dir, d.Files = "", map[string][]byte{"files.f": []byte("my toy.sv"), "my toy.sv": []byte(strings.Replace(text, c.old, c.new, 1))}
-		if _, err := sim_wrap.Build(t.Context(), d, sim_wrap.Quick); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("got %v, want %s", err, c.want)
-		}
+		_, err := sim_wrap.Build(t.Context(), editedToy(t, c.old, c.new), sim_wrap.Quick)
+		assert.ErrorContains(t, err, c.want)
 	}
 }
 
@@ -34,15 +46,13 @@ func TestCoverageIsWritten(t *testing.T) {
 	for range 2 { // the second in a process that has been used
 		file := filepath.Join(t.TempDir(), "coverage.dat")
 		u := start(t, sim, sim_wrap.Options{CoverageFile: file})
-		check(t, u.Send(put(0, 0, 1)))
+		require.NoError(t, u.Send(put(0, 0, 1)))
 		must(u.Settle())(t)
-		check(t, u.Close())
+		require.NoError(t, u.Close())
 		text := string(must(os.ReadFile(file))(t))
 		// Neither a constant, nor a register that is not reset and never written, has toggled.
 		for _, want := range []string{"toy.sv", "' 1", "toy.busy 0 3", "toy.rst 0 2", "toy.m_axi_awcache 0 0000", "toy.scratch 0 " + strings.Repeat("0", 64)} {
-			if !strings.Contains(text, want) {
-				t.Errorf("the coverage file lacks %q", want)
-			}
+			assert.Contains(t, text, want)
 		}
 	}
 }
@@ -52,8 +62,8 @@ func toyFolder(t *testing.T, more string) sim_wrap.Design {
 	d := toy
 	d.Dir = t.TempDir()
 	text := strings.NewReplacer("string bug;", "reg [127:0] bug;", "always_ff", "always").Replace(string(must(os.ReadFile("testdata/toy/toy.sv"))(t)))
-	check(t, os.WriteFile(filepath.Join(d.Dir, "toy.sv"), []byte(text+more), 0o666))
-	check(t, os.WriteFile(filepath.Join(d.Dir, "files.f"), []byte("toy.sv"), 0o666))
+	require.NoError(t, os.WriteFile(filepath.Join(d.Dir, "toy.sv"), []byte(text+more), 0o666))
+	require.NoError(t, os.WriteFile(filepath.Join(d.Dir, "files.f"), []byte("toy.sv"), 0o666))
 	return d
 }
 
@@ -61,25 +71,22 @@ func TestAnEditOfAFileIncludedByMacroIsBuilt(t *testing.T) {
 	// Only a compiler defines this macro, so only it can tell what is included.
 	d := toyFolder(t, "`ifdef __ICARUS__\n`define SITE \"site.cfg\"\n`include `SITE\n`endif\n")
 	site := filepath.Join(d.Dir, "site.cfg")
-	check(t, os.WriteFile(site, nil, 0o666))
-	check(t, must(sim_wrap.Build(t.Context(), d, sim_wrap.Icarus))(t).Close())
+	require.NoError(t, os.WriteFile(site, nil, 0o666))
+	require.NoError(t, must(sim_wrap.Build(t.Context(), d, sim_wrap.Icarus))(t).Close())
 	before := must(d.Digest())(t)
-	check(t, os.WriteFile(site, []byte("module site; endmodule\n"), 0o666))
-	if must(d.Digest())(t) == before {
-		t.Error("the digest is the same")
-	}
-	check(t, os.WriteFile(site, []byte("no Verilog\n"), 0o666))
-	if _, err := sim_wrap.Build(t.Context(), d, sim_wrap.Icarus); err == nil || !strings.Contains(err.Error(), "site.cfg") {
-		t.Errorf("got %v", err)
-	}
+	require.NoError(t, os.WriteFile(site, []byte("module site; endmodule\n"), 0o666))
+	assert.NotEqual(t, before, must(d.Digest())(t))
+	require.NoError(t, os.WriteFile(site, []byte("no Verilog\n"), 0o666))
+	_, err := sim_wrap.Build(t.Context(), d, sim_wrap.Icarus)
+	assert.ErrorContains(t, err, "site.cfg")
 }
 
 func TestACompilerRefusesAModuleThatOnlyItSeesTwice(t *testing.T) {
 	for variant, macro := range map[sim_wrap.Variant]string{sim_wrap.Quick: "VERILATOR", sim_wrap.Icarus: "__ICARUS__"} {
 		d := toyFolder(t, "module twice; endmodule\n`ifdef "+macro+"\n`include \"more.vh\"\n`endif\n")
-		check(t, os.WriteFile(filepath.Join(d.Dir, "more.vh"), []byte("module twice; endmodule\n"), 0o666))
-		if _, err := sim_wrap.Build(t.Context(), d, variant); err == nil || !strings.Contains(err.Error(), "more.vh:1") || !strings.Contains(err.Error(), "toy.sv:") {
-			t.Errorf("with %s: got %v", macro, err)
-		}
+		require.NoError(t, os.WriteFile(filepath.Join(d.Dir, "more.vh"), []byte("module twice; endmodule\n"), 0o666))
+		_, err := sim_wrap.Build(t.Context(), d, variant)
+		assert.ErrorContains(t, err, "more.vh:1", macro)
+		assert.ErrorContains(t, err, "toy.sv:", macro)
 	}
 }

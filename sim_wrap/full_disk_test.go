@@ -1,13 +1,14 @@
 package sim_wrap_test
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/fulldisk"
 	"github.com/aakit/aakit/sim_wrap"
@@ -18,9 +19,8 @@ func TestACutIcarusBuildIsNotCached(t *testing.T) {
 		t.Setenv("AAKIT_CACHE", t.TempDir())
 		var err error
 		withRoom(12<<10, func() { _, err = toyOnIcarus(t) })
-		if !errors.Is(err, syscall.EFBIG) || !strings.Contains(err.Error(), ".vvp") {
-			t.Errorf("got %v", err)
-		}
+		assert.ErrorIs(t, err, syscall.EFBIG)
+		assert.ErrorContains(t, err, ".vvp")
 		must(start(t, must(toyOnIcarus(t))(t), sim_wrap.Options{}).Settle())(t)
 	})
 }
@@ -33,16 +33,14 @@ func TestCutWavesAreAnErrorAndNoFailure(t *testing.T) {
 				var err error
 				withRoom(1<<10, func() {
 					u := must(sim.Start(t.Context(), sim_wrap.Options{Waves: sim_wrap.Window{File: file, To: 1000}, Plusargs: []string{"+bug=" + bug}}))(t)
-					check(t, u.Send(put(0, 0, 1)))
+					require.NoError(t, u.Send(put(0, 0, 1)))
 					_, err = u.Settle()
 					err = sim_wrap.Finish(u, err)
 				})
-				if !errors.Is(err, syscall.EFBIG) || !strings.Contains(err.Error(), file) {
-					t.Errorf("%s with the bug %s: got %v", name, bug, err)
-				}
-				if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
-					t.Errorf("%s: the cut file is left: %v", name, err)
-				}
+				assert.ErrorIs(t, err, syscall.EFBIG, "%s with the bug %s", name, bug)
+				assert.ErrorContains(t, err, file, "%s with the bug %s", name, bug)
+				_, err = os.Stat(file)
+				assert.ErrorIs(t, err, fs.ErrNotExist, "%s: the cut file is left", name)
 			}
 		}
 	})

@@ -8,22 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/sim_wrap"
 )
 
 // toyOnIcarus builds the toy with pairs of texts replaced.
 func toyOnIcarus(t *testing.T, edits ...string) (*sim_wrap.Simulator, error) {
-	text := string(must(os.ReadFile("testdata/toy/toy.sv"))(t))
 	edits = append(edits, "string bug;", "reg [127:0] bug;", "always_ff", "always")
-	for i := 0; i < len(edits); i += 2 {
-		if !strings.Contains(text, edits[i]) {
-			t.Fatalf("the toy lacks %q", edits[i])
-		}
-		text = strings.Replace(text, edits[i], edits[i+1], 1)
-	}
-	d := toy
-	d.Dir, d.Files = "", map[string][]byte{"files.f": []byte("my toy.sv"), "my toy.sv": []byte(text)}
-	sim, err := sim_wrap.Build(t.Context(), d, sim_wrap.Icarus)
+	sim, err := sim_wrap.Build(t.Context(), editedToy(t, edits...), sim_wrap.Icarus)
 	if err == nil {
 		t.Cleanup(func() { sim.Close() })
 	}
@@ -54,7 +48,8 @@ func TestIcarusJudgesOnlyBitsWithMeaning(t *testing.T) {
 			out, settled := u.Settle()
 			err = cmp.Or(err, settled)
 			if c.rule == "" {
-				if check(t, err); len(out.Completions) != 1 || out.Completions[0].TLP[12] != 7 {
+				require.NoError(t, err)
+				if len(out.Completions) != 1 || out.Completions[0].TLP[12] != 7 {
 					t.Errorf("the get returned %v", out.Completions)
 				}
 			} else if f, ok := errors.AsType[*sim_wrap.Failure](err); !ok || f.Rule != c.rule || !strings.Contains(f.Error(), c.want) {
@@ -67,12 +62,10 @@ func TestIcarusJudgesOnlyBitsWithMeaning(t *testing.T) {
 func TestIcarusRecordsTheWindow(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "mes ondes é")
 	u := start(t, must(toyOnIcarus(t))(t), sim_wrap.Options{Waves: sim_wrap.Window{File: file, From: 10, To: 20}})
-	check(t, cmp.Or(u.Advance(40), u.Close()))
+	require.NoError(t, cmp.Or(u.Advance(40), u.Close()))
 	text := string(must(os.ReadFile(file))(t))
 	for part, want := range map[string]bool{" busy ": true, "#95000\n": false, "#105000\n": true, "#205000\n": true, "#215000\n": false} {
-		if strings.Contains(text, part) != want {
-			t.Errorf("the waveform has %q: %t", part, !want)
-		}
+		assert.Equal(t, want, strings.Contains(text, part), "whether the waveform has %q", part)
 	}
 }
 
@@ -83,8 +76,7 @@ func TestIcarusNamesBadRTL(t *testing.T) {
 		{"clk, rst,", "clk, rst, scan,", "has an input scan"},
 		{"irq_ready,", "irq_taken,", "irq_ready"},
 	} {
-		if _, err := toyOnIcarus(t, c.old, c.new); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("got %v, want %s", err, c.want)
-		}
+		_, err := toyOnIcarus(t, c.old, c.new)
+		assert.ErrorContains(t, err, c.want)
 	}
 }

@@ -70,8 +70,8 @@ func NewMemory(d *Dice, t Timing, lanes int, store dut.Memory, out Outputs) *Mem
 	return &Memory{
 		store: store, dice: d, timing: t, lanes: lanes, out: out,
 		joiner: pins.Joiner{Lanes: lanes},
-		writes: newSchedule[write](d, t),
-		reads:  newSchedule[read](d, t),
+		writes: schedule[write]{dice: d, latency: t.Latency, random: t.RandomLatency},
+		reads:  schedule[read]{dice: d, latency: t.Latency, random: t.RandomLatency},
 	}
 }
 

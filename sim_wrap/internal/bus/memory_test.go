@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/sim_wrap/internal/pins"
@@ -80,9 +82,8 @@ func TestFixedLatencyAndBurstLimit(t *testing.T) {
 	for range 17 {
 		m.read(pins.Address{Size: 5})
 	}
-	if m.cycle != 102 || len(m.beats) != 2 {
-		t.Errorf("the 17th read was taken in cycle %d, after %d answers", m.cycle-1, len(m.beats))
-	}
+	assert.Equal(t, uint64(101), m.cycle-1, "the cycle in which the 17th read was taken")
+	assert.Len(t, m.beats, 2)
 }
 
 func TestAReadOvertakesAnUnansweredWrite(t *testing.T) {
@@ -91,9 +92,8 @@ func TestAReadOvertakesAnUnansweredWrite(t *testing.T) {
 	m.read(pins.Address{})
 	m.drain()
 	m.read(pins.Address{})
-	if m.drain(); m.beats[0].Data[0] != 0 || m.beats[1].Data[0] != 7 {
-		t.Errorf("the reads gave %d and %d", m.beats[0].Data[0], m.beats[1].Data[0])
-	}
+	m.drain()
+	assert.Equal(t, []byte{0, 7}, []byte{m.beats[0].Data[0], m.beats[1].Data[0]})
 }
 
 func TestIDsAreReorderedAndEachKeepsItsOrder(t *testing.T) {
@@ -116,13 +116,11 @@ func TestIDsAreReorderedAndEachKeepsItsOrder(t *testing.T) {
 		interleaved = interleaved || !beat.Last && m.beats[i+1].ID != beat.ID
 	}
 	for _, order := range [][]uint64{writes[0], writes[1], reads[0], reads[1]} {
-		if !slices.IsSorted(order) || len(order) < 50 {
-			t.Errorf("one ID went in the order %v", order)
-		}
+		assert.IsNonDecreasing(t, order)
+		assert.GreaterOrEqual(t, len(order), 50)
 	}
-	if slices.IsSorted(m.wrote) || !interleaved {
-		t.Errorf("writes landed as %v, and reads were interleaved: %t", m.wrote, interleaved)
-	}
+	assert.False(t, slices.IsSorted(m.wrote), "the writes landed in order")
+	assert.True(t, interleaved, "no reads were interleaved")
 }
 
 func TestReadsFailByTheBeat(t *testing.T) {
@@ -136,9 +134,8 @@ func TestReadsFailByTheBeat(t *testing.T) {
 	for _, beat := range m.beats {
 		got = append(got, beat.Resp)
 	}
-	if want := []uint8{0, spec.RespSlvErr, spec.RespSlvErr, 0, 0, spec.RespDecErr}; !slices.Equal(got, want) || m.responses[0].Resp != spec.RespOkay {
-		t.Errorf("the read got %v and the write %v", got, m.responses)
-	}
+	assert.Equal(t, []uint8{0, spec.RespSlvErr, spec.RespSlvErr, 0, 0, spec.RespDecErr}, got)
+	assert.Equal(t, uint8(spec.RespOkay), m.responses[0].Resp)
 }
 
 // exclusive plays one pair with something in between, and reports whether it held.
@@ -170,7 +167,5 @@ func TestReservationsBreakButNotForLong(t *testing.T) {
 		}
 		longest = max(longest, run)
 	}
-	if longest != maxBroken {
-		t.Errorf("at most %d pairs in a row were broken", longest)
-	}
+	assert.Equal(t, maxBroken, longest, "the most pairs in a row that were broken")
 }

@@ -121,13 +121,7 @@ func (r *Registers) Observe(p *pins.Pins) {
 		a := r.reads.Pop()
 		r.ar, r.value = r.ar-1, p.RegR.Beat.Data&a.mask()>>(a.offset%8*8)
 	}
-	if p.RegAW.Fired() {
-		r.aw++
-	}
-	if p.RegW.Fired() {
-		r.w++
-	}
-	if p.RegAR.Fired() {
-		r.ar++
-	}
+	r.aw += count(p.RegAW.Fired())
+	r.w += count(p.RegW.Fired())
+	r.ar += count(p.RegAR.Fired())
 }

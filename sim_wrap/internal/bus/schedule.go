@@ -24,10 +24,6 @@ type scheduled[T any] struct {
 	burst T
 }
 
-func newSchedule[T any](d *Dice, t Timing) schedule[T] {
-	return schedule[T]{dice: d, latency: t.Latency, random: t.RandomLatency}
-}
-
 // add makes room for a burst that came in this cycle, and returns its lane.
 func (s *schedule[T]) add(cycle uint64, id uint16) *lane[T] {
 	l := s.lane(id)

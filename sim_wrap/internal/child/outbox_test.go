@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestAnOutboxKeepsOrderAndNeverWaitsBeforeAFlush(t *testing.T) {
@@ -14,9 +16,7 @@ func TestAnOutboxKeepsOrderAndNeverWaitsBeforeAFlush(t *testing.T) {
 		o.filling, want = appendMessage(o.filling, Result, nil, n), appendMessage(want, Result, nil, n)
 		o.offer()
 	}
-	if len(o.filling) == len(want) {
-		t.Error("nothing was sent ahead of the flush")
-	}
+	assert.Less(t, len(o.filling), len(want), "nothing was sent ahead of the flush")
 	go func() { w.CloseWithError(o.flush()) }()
 	if got, err := io.ReadAll(r); err != nil || !bytes.Equal(got, want) {
 		t.Errorf("read %d bytes of %d, equal: %v, error: %v", len(got), len(want), bytes.Equal(got, want), err)

@@ -71,15 +71,14 @@ func exit(status int) {
 
 // helperTime is the helper's CPU time. Without /proc it is 0, and only stuckTicks ends a loop there.
 func helperTime() time.Duration {
-	var nanoseconds int64
 	if h := helper.Load(); h != nil {
 		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", h.Pid))
 		if fields := strings.Fields(string(text)); len(fields) > userTimeField {
-			ticks, _ := strconv.ParseInt(fields[userTimeField], 10, 64)
-			nanoseconds = ticks * int64(procTick)
+			ticks, _ := strconv.Atoi(fields[userTimeField])
+			return time.Duration(ticks) * procTick
 		}
 	}
-	return time.Duration(nanoseconds)
+	return 0
 }
 
 func cpuTime() time.Duration {

@@ -109,13 +109,10 @@ func names(places []pins.Place) string {
 }
 
 func benchFor(top string, p spec.Params) ([]byte, error) {
-	t, err := template.New("bench").Funcs(template.FuncMap{"width": width, "names": names}).Parse(benchTemplate)
-	if err != nil {
-		return nil, err
-	}
+	t := template.Must(template.New("bench").Funcs(template.FuncMap{"width": width, "names": names}).Parse(benchTemplate))
 	inputs, outputs := layout(p)
 	var text bytes.Buffer
-	err = t.Execute(&text, map[string]any{"Top": top, "Marker": marker, "Inputs": inputs, "Outputs": outputs})
+	err := t.Execute(&text, map[string]any{"Top": top, "Marker": marker, "Inputs": inputs, "Outputs": outputs})
 	return text.Bytes(), err
 }
 

@@ -25,9 +25,11 @@ func (d *Device) Unknown(p *pins.Pins) string {
 	for _, place := range d.outputs {
 		value := slices.Clone(bytesOf(&unknown, place))
 		slices.Reverse(value)
-		if mask := new(big.Int).SetBytes(value); mask.Sign() != 0 && place.Width == 1 {
+		switch mask := new(big.Int).SetBytes(value); {
+		case mask.Sign() == 0:
+		case place.Width == 1:
 			found = append(found, place.Name+" is X or Z")
-		} else if mask.Sign() != 0 {
+		default:
 			found = append(found, fmt.Sprintf("%s is X or Z in the bits %#x", place.Name, mask))
 		}
 	}

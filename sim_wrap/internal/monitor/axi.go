@@ -31,10 +31,6 @@ type idState struct {
 	answered bool
 }
 
-func newMemoryPort(j *judge, o *order) memoryPort {
-	return memoryPort{judge: j, order: o, joiner: pins.Joiner{Lanes: j.lanes}}
-}
-
 func (m *memoryPort) id(id uint16) *idState {
 	for len(m.ids) <= int(id) {
 		m.ids = append(m.ids, nil)

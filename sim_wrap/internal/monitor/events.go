@@ -16,13 +16,6 @@ type event struct {
 	silenced bool   // software has read the mask back, so no message may come
 }
 
-func newEvents() (events []event) {
-	for _, registers := range observer.Events {
-		events = append(events, event{Event: registers, masked: true, silenced: true})
-	}
-	return events
-}
-
 // write is told of each cycle in which a write may be acting, and reports whether it sets up the message.
 func (e *event) write(offset, value uint32, cycle uint64, last bool) bool {
 	switch {

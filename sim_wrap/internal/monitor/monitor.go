@@ -49,7 +49,7 @@ type Monitor struct {
 func New(p spec.Params, latency int) *Monitor {
 	m := &Monitor{judge: judge{params: p, lanes: p.DataWidth / 8}}
 	m.order.init(&m.judge)
-	m.memory = newMemoryPort(&m.judge, &m.order)
+	m.memory = memoryPort{judge: &m.judge, order: &m.order, joiner: pins.Joiner{Lanes: m.lanes}}
 	m.registers = registerPort{judge: &m.judge, setup: &m.order.setup}
 	m.stream = completionStream{judge: &m.judge}
 	m.progress = newProgress(p, latency)

@@ -53,7 +53,10 @@ type write struct {
 func (o *order) init(j *judge) {
 	o.judge, o.statusWords = j, map[*pins.Burst]uint64{}
 	o.requests = requests{judge: j, askers: map[pcie_tlp.Transaction]asker{}}
-	o.setup = setup{Observer: observer.New(j.params), order: o, logs: map[int]*accessLog{}, events: newEvents()}
+	o.setup = setup{Observer: observer.New(j.params), order: o, logs: map[int]*accessLog{}}
+	for _, registers := range observer.Events {
+		o.setup.events = append(o.setup.events, event{Event: registers, masked: true, silenced: true})
+	}
 }
 
 // issued sorts a write into record, notify word, status word or a request's own.
@@ -156,7 +159,7 @@ func (o *order) alone(w *write, r *request) bool {
 
 // hasTwin reports whether an earlier request would have a record like that of r.
 func (o *order) hasTwin(r *request) bool {
-	return nil != o.requests.newest(r.number-1, func(other *request) bool { return other.addr == r.addr && other.kind == r.kind })
+	return o.requests.newest(r.number-1, func(other *request) bool { return other.addr == r.addr && other.kind == r.kind }) != nil
 }
 
 func (o *order) noteAnswer(number int) {

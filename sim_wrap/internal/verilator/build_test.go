@@ -2,7 +2,6 @@ package verilator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/golang/mock/gomock"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/cache"
@@ -45,9 +45,7 @@ func (f *fakeTools) run(_ context.Context, c tool.Command) ([]byte, error) {
 	defer f.mutex.Unlock()
 	if i := slices.Index(c.Args, "--Mdir"); i >= 0 {
 		makefile := "VM_CLASSES_FAST += \\\n\tVdut \\\n\nVM_GLOBAL_FAST += \\\n\tverilated \\\n\n"
-		return nil, errors.Join(
-			os.WriteFile(filepath.Join(c.Args[i+1], "Vdut.h"), []byte(header(spec.Defaults())), 0o666),
-			os.WriteFile(filepath.Join(c.Args[i+1], "Vdut_classes.mk"), []byte(makefile), 0o666))
+		return nil, tool.WriteFiles(c.Args[i+1], map[string]string{"Vdut.h": header(spec.Defaults()), "Vdut_classes.mk": makefile})
 	}
 	if i := slices.Index(c.Args, "-o"); i >= 0 && filepath.IsAbs(c.Args[i+1]) {
 		f.made = append(f.made, filepath.Ext(c.Args[i+1]))
@@ -81,9 +79,8 @@ func TestOnlyWhatChangedIsBuilt(t *testing.T) {
 	} {
 		tools.version, tools.made = step.version, nil
 		library, err := builder.Build(t.Context(), job(t, step.verilog, step.optimize))
-		if made := strings.Join(tools.made, " "); err != nil || made != step.made {
-			t.Fatalf("%s: made %q, want %q (%v)", step.why, made, step.made, err)
-		}
+		require.NoError(t, err, step.why)
+		require.Equal(t, step.made, strings.Join(tools.made, " "), step.why)
 		library.Close()
 	}
 }
@@ -95,9 +92,8 @@ func TestEveryMissingToolIsNamed(t *testing.T) {
 		return nil, &tool.MissingError{Name: c.Name}
 	})
 	_, err := Builder{Runner: runner}.Build(t.Context(), job(t, "", true))
-	if text := fmt.Sprint(err); !strings.Contains(text, "package verilator") || !strings.Contains(text, "package g++") {
-		t.Errorf("got %v", err)
-	}
+	assert.ErrorContains(t, err, "package verilator")
+	assert.ErrorContains(t, err, "package g++")
 }
 
 func TestWrongPortsAreNamed(t *testing.T) {
@@ -109,9 +105,8 @@ func TestWrongPortsAreNamed(t *testing.T) {
 		{"VL_INW(&rst", "VL_IN8(&scan,0,0); VL_INW(&rst", "has an input scan"},
 		{"VL_INW(&rst", "VL_OUT8(&debug,0,0); VL_INW(&rst", "<nil>"},
 	} {
-		if err := checkPorts([]byte(strings.Replace(header(p), c.old, c.new, 1)), "top", p); !strings.Contains(fmt.Sprint(err), c.want) {
-			t.Errorf("got %v, want %s", err, c.want)
-		}
+		err := checkPorts([]byte(strings.Replace(header(p), c.old, c.new, 1)), "top", p)
+		assert.Contains(t, fmt.Sprint(err), c.want)
 	}
 }
 
@@ -119,12 +114,8 @@ func TestPinsHoldEveryPortAtItsWidest(t *testing.T) {
 	p := spec.Defaults()
 	p.DataWidth, p.HAW, p.AXIIDWidth = 512, 52, 16
 	places := pins.Layout(p)
-	if ports := strings.Count(header(p), "\n"); len(places) != ports-1 {
-		t.Errorf("%d of the %d ports besides the clock have a place", len(places), ports-1)
-	}
+	assert.Len(t, places, strings.Count(header(p), "\n")-1, "every port but the clock has a place")
 	for _, place := range places {
-		if place.Width > 8*place.Bytes {
-			t.Errorf("%s has only %d bytes", place.Name, place.Bytes)
-		}
+		assert.LessOrEqual(t, place.Width, 8*place.Bytes, place.Name)
 	}
 }
