@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/rtlgen/internal/emit"
 	"github.com/aakit/aakit/spec"
 )
@@ -21,7 +24,7 @@ func using(p spec.Params, path string) Options {
 }
 
 func TestSkeletonsKeepContractsAndDropLogic(t *testing.T) {
-	l := must(newLibrary(spec.Defaults(), ""))(t)
+	l := newLibrary(spec.Defaults(), "")
 	files := must(Options{Params: spec.Defaults(), Skeleton: true}.Files())(t)
 	cut := 0
 	for name, source := range l.modules {
@@ -30,24 +33,18 @@ func TestSkeletonsKeepContractsAndDropLogic(t *testing.T) {
 		contains(t, got, contract)
 		if emit.HasLogic(source) {
 			cut++
-			if regexp.MustCompile(`(?m)^\s*always\b`).MatchString(got) {
-				t.Errorf("the skeleton of %s has logic", name)
-			}
+			assert.NotRegexp(t, `(?m)^\s*always\b`, got, "the skeleton of %s has logic", name)
 		}
 	}
-	if cut == 0 {
-		t.Error("no module was cut")
-	}
+	assert.NotZero(t, cut, "no module was cut")
 }
 
 func TestOnlyLeavesTheRestComplete(t *testing.T) {
-	l := must(newLibrary(spec.Defaults(), ""))(t)
+	l := newLibrary(spec.Defaults(), "")
 	files := must(Options{Params: spec.Defaults(), Skeleton: true, Only: []string{"aa_iommu"}}.Files())(t)
 	for name, source := range l.modules {
 		_, body, _ := strings.Cut(string(source), "\nmodule ")
-		if complete := strings.Contains(string(files[name+".v"]), body); complete == (name == "aa_iommu") {
-			t.Errorf("%s complete: %t", name, complete)
-		}
+		assert.Equal(t, name != "aa_iommu", strings.Contains(string(files[name+".v"]), body), "whether %s is complete", name)
 	}
 }
 
@@ -59,9 +56,9 @@ func TestABlockSurvivesAChangeOfParameters(t *testing.T) {
 
 	notes := strings.Join(must(using(narrow(), path).Write(dir, false))(t).Notes, "\n")
 	contains(t, notes, "aa_iommu: m_axi_wstrb changed from 32 to 8 bits")
-	if strings.Contains(notes, "m_axi_awaddr") || read(t, home, "aa_iommu.v") != text || contents(t, dir)["aa_iommu.v"] != "" {
-		t.Errorf("an unchanged port is named, or the block was changed or copied:\n%s", notes)
-	}
+	assert.NotContains(t, notes, "m_axi_awaddr", "an unchanged port is named")
+	assert.Equal(t, text, read(t, home, "aa_iommu.v"), "the block was changed")
+	assert.Empty(t, contents(t, dir)["aa_iommu.v"], "the block was copied")
 	contains(t, read(t, dir, listFile), "../aa_iommu.v\n")
 	silent(t, dir, "verilator", "--lint-only", "-Wall", "-f", listFile)
 
@@ -76,9 +73,7 @@ func TestABlockListsOnlyThePartsThatItUses(t *testing.T) {
 	contains(t, string(must(o.Files())(t)[listFile]), "aa_large_cache.v", "mine.v")
 
 	write(t, home, "mine.v", strings.ReplaceAll(skeleton, "aa_large_cache u_", "// aa_large_cache u_"))
-	if list := string(must(o.Files())(t)[listFile]); strings.Contains(list, "aa_large_cache.v") {
-		t.Errorf("a part that is only in a comment is listed:\n%s", list)
-	}
+	assert.NotContains(t, string(must(o.Files())(t)[listFile]), "aa_large_cache.v", "a part that is only in a comment is listed")
 	o.Use["large_cache"] = "verilog/translate/aa_large_cache.v"
 	refused(t, o, t.TempDir(), "nothing instantiates aa_large_cache")
 }
@@ -103,7 +98,7 @@ func TestPortsThatDoNotMatchAreNamed(t *testing.T) {
 func TestABlockMustBeOutsideTheFolder(t *testing.T) {
 	dir := generate(t, Options{Params: narrow(), Only: []string{"iommu"}})
 	link := filepath.Join(t.TempDir(), "link")
-	must(link, os.Symlink(dir, link))(t)
+	require.NoError(t, os.Symlink(dir, link))
 	refused(t, using(narrow(), filepath.Join(link, "aa_iommu.v")), dir, "move it out of the generated folder")
 }
 

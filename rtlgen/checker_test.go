@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/aakit/aakit/spec"
 )
 
@@ -31,13 +33,10 @@ func TestACheckerComesOnlyWithItsBlockInTheKitsParent(t *testing.T) {
 		"a skeleton's block":   {Params: spec.Defaults(), Use: example, Only: []string{"translate"}},
 	} {
 		for file, text := range must(o.Files())(t) {
-			if strings.Contains(file+string(text), checkerSuffix) {
-				t.Errorf("%s: %s has a checker", name, file)
-			}
+			assert.NotContains(t, file+string(text), checkerSuffix, "%s: %s", name, file)
 		}
 	}
 	list := string(must(Options{Params: spec.Defaults(), Use: example}.Files())(t)[listFile])
-	if !strings.Contains(list, "aa_iotlb_checker.v") || strings.Contains(list, "aa_context_cache_checker.v") {
-		t.Errorf("with the IOTLB replaced, the sources are\n%s", list)
-	}
+	assert.Contains(t, list, "aa_iotlb_checker.v")
+	assert.NotContains(t, list, "aa_context_cache_checker.v")
 }

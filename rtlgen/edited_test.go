@@ -3,6 +3,8 @@ package rtlgen
 import (
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestEditedGoesByContent(t *testing.T) {
@@ -16,11 +18,8 @@ func TestEditedGoesByContent(t *testing.T) {
 	} {
 		dir := generate(t, Options{Params: narrow(), Prefix: c.prefix})
 		write(t, dir, c.file, strings.ReplaceAll(read(t, dir, c.file), c.old, c.new))
-		if got := must(ReadFolder(dir))(t).Edited(dir); got != c.want {
-			t.Errorf("with %q for %q in %s, the edited file is %q, not %q", c.new, c.old, c.file, got, c.want)
-		}
+		assert.Equal(t, c.want, must(ReadFolder(dir))(t).Edited(dir), "with %q for %q in %s", c.new, c.old, c.file)
 	}
-	if dir := generate(t, Options{Params: narrow(), Skeleton: true}); must(ReadFolder(dir))(t).Edited(dir) == "" {
-		t.Error("a skeleton counts as the kit's own unit")
-	}
+	dir := generate(t, Options{Params: narrow(), Skeleton: true})
+	assert.NotEmpty(t, must(ReadFolder(dir))(t).Edited(dir), "a skeleton counts as the kit's own unit")
 }

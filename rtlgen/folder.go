@@ -79,7 +79,7 @@ func holdsParams(path string, want spec.Params) bool {
 	if err != nil {
 		return false
 	}
-	p, err := paramfile.Parse(path, text)
+	p, _, err := paramfile.Parse(path, text)
 	return err == nil && p == want
 }
 

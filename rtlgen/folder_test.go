@@ -3,11 +3,10 @@ package rtlgen
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/output"
@@ -53,9 +52,7 @@ func contents(t *testing.T, dir string) map[string]string {
 func contains(t *testing.T, got string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		if !strings.Contains(got, text) {
-			t.Errorf("%q is not in:\n%.2000s", text, got)
-		}
+		assert.Contains(t, got, text)
 	}
 }
 
@@ -64,13 +61,9 @@ func refused(t *testing.T, o Options, dir string, texts ...string) {
 	t.Helper()
 	before := contents(t, dir)
 	_, err := o.Write(dir, false)
-	if err == nil {
-		t.Fatalf("no error; want %q", texts)
-	}
+	require.Error(t, err, "want %q", texts)
 	contains(t, err.Error(), texts...)
-	if diff := cmp.Diff(before, contents(t, dir)); diff != "" {
-		t.Errorf("the folder changed:\n%s", diff)
-	}
+	assert.Equal(t, before, contents(t, dir), "the folder changed")
 }
 
 func narrow() spec.Params {
@@ -82,30 +75,20 @@ func narrow() spec.Params {
 func TestOutputDoesNotDependOnWhatWasThere(t *testing.T) {
 	dir := generate(t, Options{Params: spec.Defaults(), Prefix: "old", Skeleton: true})
 	o := Options{Params: narrow()}
-	if report := must(o.Write(dir, false))(t); !slices.Contains(report.Removed, "old_aa_iommu.v") {
-		t.Errorf("removed %v", report.Removed)
-	}
-	if diff := cmp.Diff(contents(t, generate(t, o)), contents(t, dir)); diff != "" {
-		t.Error(diff)
-	}
-	if report := must(o.Write(dir, false))(t); len(report.Written) != 0 {
-		t.Errorf("a second run wrote %v", report.Written)
-	}
+	assert.Contains(t, must(o.Write(dir, false))(t).Removed, "old_aa_iommu.v")
+	assert.Equal(t, contents(t, generate(t, o)), contents(t, dir))
+	assert.Empty(t, must(o.Write(dir, false))(t).Written, "on a second run")
 }
 
 func TestFolderRecordsItsUnit(t *testing.T) {
 	dir := generate(t, Options{Params: narrow(), Prefix: "nic0_"})
-	if got, want := must(ReadFolder(dir))(t), (Folder{narrow(), "nic0_aa_iommu"}); got != want {
-		t.Errorf("got %v, want %v", got, want)
-	}
+	assert.Equal(t, Folder{narrow(), "nic0_aa_iommu"}, must(ReadFolder(dir))(t))
 	for name, text := range contents(t, dir) {
 		if name != listFile && !strings.Contains(text, "aakit gen -c params.toml -o . --prefix nic0_") {
 			t.Errorf("%s does not name its command", name)
 		}
 	}
-	if got, want := must(ReadFolder(t.TempDir()))(t), (Folder{spec.Defaults(), "aa_iommu"}); got != want {
-		t.Errorf("an empty folder gives %v", got)
-	}
+	assert.Equal(t, Folder{spec.Defaults(), "aa_iommu"}, must(ReadFolder(t.TempDir()))(t), "an empty folder")
 }
 
 func TestEditedAndForeignFilesAreSafe(t *testing.T) {
@@ -137,9 +120,8 @@ func TestChangedLineEndsAreNoEdit(t *testing.T) {
 		write(t, dir, name, strings.ReplaceAll(text, "\n", "\r\n"))
 	}
 	report := must(Options{Params: narrow()}.Write(dir, false))(t)
-	if !slices.Contains(report.Written, "aa_params.vh") || !slices.Contains(report.Unchanged, "aa_iommu.v") {
-		t.Errorf("wrote %v", report.Written)
-	}
+	assert.Contains(t, report.Written, "aa_params.vh")
+	assert.Contains(t, report.Unchanged, "aa_iommu.v")
 }
 
 func TestDamagedManifest(t *testing.T) {
@@ -176,7 +158,5 @@ func TestIntegrationFilesFollowTheParameters(t *testing.T) {
 
 	dir = generate(t, Options{Params: extreme(false)})
 	contains(t, read(t, dir, "aa_iommu.rdl"), "} FAULT_RECORD[1] @ 0x220 += 0x10;", "} RTA[38:12] = 0x0;")
-	if strings.Contains(read(t, dir, "aa_iommu.rdl"), "DOORBELL") {
-		t.Error("a unit without logs has doorbells")
-	}
+	assert.NotContains(t, read(t, dir, "aa_iommu.rdl"), "DOORBELL", "a unit without logs")
 }

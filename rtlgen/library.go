@@ -2,7 +2,6 @@ package rtlgen
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -27,37 +26,31 @@ type library struct {
 	checkers map[string][]byte // by module name; no part of the unit until attached
 }
 
-func newLibrary(p spec.Params, prefix string) (*library, error) {
-	modules, err1 := readEmbedded("verilog/*.v", "verilog/*/*.v")
-	includes, err2 := readEmbedded("verilog/*.vh")
-	checkers, err3 := readEmbedded("checkers/*.v")
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return nil, err
+func newLibrary(p spec.Params, prefix string) *library {
+	l := &library{
+		modules:  readEmbedded("verilog/*.v", "verilog/*/*.v"),
+		includes: readEmbedded("verilog/*.vh"),
+		checkers: readEmbedded("checkers/*.v"),
 	}
-	includes["aa_params.vh"], includes["aa_defs.vh"] = emit.ParamsInclude(p), emit.DefsInclude()
-	includes["aa_types.vh"] = emit.TypesInclude()
-	l := &library{modules, includes, checkers}
+	l.includes["aa_params.vh"] = emit.ParamsInclude(p)
+	l.includes["aa_defs.vh"] = emit.DefsInclude()
+	l.includes["aa_types.vh"] = emit.TypesInclude()
 	if prefix != "" {
 		l.rename(prefix)
 	}
-	return l, nil
+	return l
 }
 
 // readEmbedded returns the files that match the patterns, by name without their folder or any ".v".
-func readEmbedded(patterns ...string) (map[string][]byte, error) {
+func readEmbedded(patterns ...string) map[string][]byte {
 	files := map[string][]byte{}
 	for _, pattern := range patterns {
-		names, err := fs.Glob(embedded, pattern)
-		if err != nil {
-			return nil, err
-		}
+		names, _ := fs.Glob(embedded, pattern) // the patterns are well formed, and what is embedded can be read
 		for _, name := range names {
-			if files[strings.TrimSuffix(path.Base(name), ".v")], err = embedded.ReadFile(name); err != nil {
-				return nil, err
-			}
+			files[strings.TrimSuffix(path.Base(name), ".v")], _ = embedded.ReadFile(name)
 		}
 	}
-	return files, nil
+	return files
 }
 
 var kitName = regexp.MustCompile(`\b(?:aa|AA)_\w+`)
@@ -117,10 +110,4 @@ func (l *library) module(name string, overrides map[string]int64) (hdl.Module, e
 }
 
 // Modules returns the names of the unit's modules.
-func Modules() ([]string, error) {
-	l, err := newLibrary(spec.Defaults(), "")
-	if err != nil {
-		return nil, err
-	}
-	return l.names(), nil
-}
+func Modules() []string { return newLibrary(spec.Defaults(), "").names() }

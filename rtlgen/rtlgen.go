@@ -91,11 +91,7 @@ func (o Options) design() (*design, error) {
 	if !prefixPattern.MatchString(o.Prefix) {
 		return nil, fmt.Errorf("the prefix %q must be a lower-case letter and up to 63 more letters, digits or underscores", o.Prefix)
 	}
-	lib, err := newLibrary(o.Params, o.prefix())
-	if err != nil {
-		return nil, err
-	}
-	d := &design{Options: o, library: lib, skeletons: map[string][]byte{}, blocks: map[string]*block{}}
+	d := &design{Options: o, library: newLibrary(o.Params, o.prefix()), skeletons: map[string][]byte{}, blocks: map[string]*block{}}
 	if err := errors.Join(d.readBlocks(), d.cutSkeletons()); err != nil {
 		return nil, err
 	}

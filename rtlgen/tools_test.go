@@ -5,11 +5,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/aakit/aakit/spec"
 )
@@ -72,7 +71,7 @@ func TestRegisterDescriptionsFollowTheParameters(t *testing.T) {
 }
 
 func TestEveryModuleHasASkeleton(t *testing.T) {
-	names := must(Modules())(t)
+	names := Modules()
 	dir := generate(t, Options{Params: spec.Defaults(), Only: names})
 	// Without its spare parts each is a top, and so is elaborated.
 	spare := regexp.MustCompile(`(?s)generate if \(0\).*endgenerate`)
@@ -94,9 +93,7 @@ func TestTwoUnitsFitInOneDesign(t *testing.T) {
 
 	// Include guards would hide a macro that the two still shared.
 	for name, text := range must(Options{Params: spec.Defaults(), Prefix: "nic0"}.Files())(t) {
-		if shared := regexp.MustCompile("(`define |`ifndef |`)AA_\\w+_\\w+|(?m:^module aa_)").Find(text); shared != nil {
-			t.Errorf("%s still has %s", name, shared)
-		}
+		assert.NotRegexp(t, "(`define |`ifndef |`)AA_\\w+_\\w+|(?m:^module aa_)", string(text), name)
 	}
 }
 
@@ -110,43 +107,33 @@ func TestImplicitNetsAreRefusedInTheKitsFilesAlone(t *testing.T) {
 			if filepath.Ext(name) == ".v" {
 				want = []string{"`default_nettype none", "module", "endmodule", "`default_nettype wire"}
 			}
-			if got := directive.FindAllString(string(text), -1); !slices.Equal(got, want) {
-				t.Errorf("%s has %q, want %q", name, got, want)
-			}
+			assert.Equal(t, want, directive.FindAllString(string(text), -1), name)
 		}
 	}
 }
 
 func TestTopLevelPortsAreTheDeclaredOnes(t *testing.T) {
-	byName := func(a, b spec.Port) int { return strings.Compare(a.Name, b.Name) }
 	for _, p := range []spec.Params{spec.Defaults(), extreme(false), extreme(true)} {
 		var want, got []spec.Port
 		for _, group := range p.Ports() {
 			want = append(want, group.Ports...)
 		}
-		for _, port := range must(must(newLibrary(p, ""))(t).module(spec.TopModule, nil))(t).Ports {
+		for _, port := range must(newLibrary(p, "").module(spec.TopModule, nil))(t).Ports {
 			got = append(got, spec.Port{Name: port.Name, Output: port.Direction == "output", Width: port.Width})
 		}
-		slices.SortFunc(want, byName)
-		slices.SortFunc(got, byName)
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%v (-spec +RTL):\n%s", p, diff)
-		}
+		assert.ElementsMatch(t, want, got, "%v", p)
 	}
 }
 
 // A width that cannot be worked out would go unchecked in a user's block.
 func TestEveryPortHasAKnownWidth(t *testing.T) {
-	l := must(newLibrary(spec.Defaults(), ""))(t)
+	l := newLibrary(spec.Defaults(), "")
 	for _, name := range l.names() {
 		m := must(l.module(name, nil))(t)
-		if m.Name != name || len(m.Ports) == 0 {
-			t.Errorf("%s.v holds module %s, with %d ports", name, m.Name, len(m.Ports))
-		}
+		assert.Equal(t, name, m.Name)
+		assert.NotEmpty(t, m.Ports, name)
 		for _, port := range m.Ports {
-			if port.Width == 0 {
-				t.Errorf("%s.v:%d: the width of %s is unknown", name, port.Line, port.Name)
-			}
+			assert.NotZero(t, port.Width, "%s.v:%d: the width of %s is unknown", name, port.Line, port.Name)
 		}
 	}
 }

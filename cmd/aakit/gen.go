@@ -91,11 +91,7 @@ func printChanges(out io.Writer, p spec.Params, r *rtlgen.Changes) {
 }
 
 func completeModules(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	names, err := rtlgen.Modules()
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return rtlgen.Modules(), cobra.ShellCompDirectiveNoFileComp
 }
 
 // useFlag is --use, which replaces modules by the user's files.

@@ -8,19 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/rig"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	require.NoError(t, err)
-}
 
 // try runs a program in dir, with cgo on whatever the Makefile has set.
 func try(dir, name string, args ...string) (string, error) {
@@ -33,9 +30,7 @@ func try(dir, name string, args ...string) (string, error) {
 func run(t *testing.T, dir, name string, args ...string) string {
 	t.Helper()
 	out, err := try(dir, name, args...)
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", name, err, out)
-	}
+	require.NoError(t, err, "%s:\n%s", name, out)
 	return out
 }
 
@@ -43,7 +38,7 @@ func TestLibrary(t *testing.T) {
 	// Copying the sources also tells Go's test cache that they matter.
 	dir := t.TempDir()
 	for _, folder := range []string{".", "../../examples/dpi"} {
-		must(t, os.CopyFS(dir, os.DirFS(folder)))
+		require.NoError(t, os.CopyFS(dir, os.DirFS(folder)))
 	}
 	run(t, "", "go", "build", "-buildmode=c-shared", "-o", filepath.Join(dir, "libaakit.so"), ".")
 
@@ -62,43 +57,39 @@ func savedUnit(t *testing.T, unit *model.Unit) (state []byte, log *host.Log) {
 	r.Must(r.Host.Enable(host.Options{Active: true}))
 	r.Must(r.Host.SetWaitLimit(0))
 	var saved bytes.Buffer
-	must(t, unit.Save(&saved))
+	require.NoError(t, unit.Save(&saved))
 	return saved.Bytes(), log
 }
 
 // testFromC hands a unit from Go to C, which fills its log, and takes it back.
 func testFromC(t *testing.T, dir string) {
 	unit, err := model.New(spec.Defaults())
-	must(t, err)
+	require.NoError(t, err)
 	state, log := savedUnit(t, unit)
-	for name, content := range map[string][]byte{
+	require.NoError(t, tool.WriteFiles(dir, map[string][]byte{
 		"before.state": state,
 		"cut.state":    state[:len(state)/2],
 		"good.toml":    []byte("\uFEFFlogs = 5\r\nflush_slots = 2\r\n"),
 		"bad.toml":     []byte("logs = 5\nhaw = 1\n"),
-	} {
-		must(t, os.WriteFile(filepath.Join(dir, name), content, 0o666))
-	}
+	}))
 	run(t, dir, "gcc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-pthread",
 		"-I.", "-o", "caller", "testdata/caller.c", "-L.", "-laakit")
 	run(t, dir, "./caller")
 
 	state, err = os.ReadFile(filepath.Join(dir, "after.state"))
-	must(t, err)
-	must(t, unit.Restore(bytes.NewReader(state)))
+	require.NoError(t, err)
+	require.NoError(t, unit.Restore(bytes.NewReader(state)))
 	var data string
 	for range 2 { // the first round makes room for the puts that wait
 		_, err = log.Consume(func(r *host.Record) { data += string(r.Data) })
-		must(t, err)
+		require.NoError(t, err)
 	}
-	if data != strings.Repeat("ping", 130) {
-		t.Errorf("the log holds %d bytes, not 130 pings: %q", len(data), data)
-	}
+	assert.Equal(t, strings.Repeat("ping", 130), data)
 }
 
 func testBench(t *testing.T, dir string) {
 	_, err := rtlgen.Options{Params: spec.Defaults()}.Write(filepath.Join(dir, "rtl"), false)
-	must(t, err)
+	require.NoError(t, err)
 	// With aakit.h beside Verilator's prototypes, the compiler holds the imports to it.
 	run(t, dir, "verilator", "--binary", "--output-split", "0", "-Irtl", "--top-module", "bench", "aakit_pkg.sv", "bench.sv",
 		"-CFLAGS", "-include ../aakit.h", "-LDFLAGS", "-L.. -laakit", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0")
@@ -113,13 +104,11 @@ func testBench(t *testing.T, dir string) {
 		"refused: aakit_settle: no unit has the handle 0",
 		"PASS",
 	} {
-		if !strings.Contains(out, want) {
-			t.Errorf("the bench does not print %q:\n%s", want, out)
-		}
+		assert.Contains(t, out, want)
 	}
 
 	out, err = try(dir, "obj_dir/Vbench", "+forget_write_right")
-	if err == nil || strings.Contains(out, "PASS") || !strings.Contains(out, "the word that was put is 0x0, expected 0x1234") {
-		t.Errorf("with a wrong page table, the bench gives %v:\n%s", err, out)
-	}
+	assert.Error(t, err, "with a wrong page table")
+	assert.NotContains(t, out, "PASS")
+	assert.Contains(t, out, "the word that was put is 0x0, expected 0x1234")
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -18,15 +19,12 @@ func writing(text string) func(_, path string) error {
 }
 
 func contents(t *testing.T, f *os.File, err error) string {
-	if err != nil {
-		t.Error(err)
+	if !assert.NoError(t, err) {
 		return ""
 	}
 	defer f.Close()
 	text, err := io.ReadAll(f)
-	if err != nil {
-		t.Error(err)
-	}
+	assert.NoError(t, err)
 	return string(text)
 }
 
@@ -41,14 +39,11 @@ func TestConcurrentCallersBuildOnce(t *testing.T) {
 				time.Sleep(20 * time.Millisecond)
 				return writing("built")(scratch, path)
 			})
-			if text := contents(t, f, err); text != "built" {
-				t.Errorf("got %q", text)
-			}
+			assert.Equal(t, "built", contents(t, f, err))
 		})
 	}
-	if callers.Wait(); builds.Load() != 1 {
-		t.Errorf("built %d times", builds.Load())
-	}
+	callers.Wait()
+	assert.Equal(t, int32(1), builds.Load())
 }
 
 func TestFailedBuildLeavesNothing(t *testing.T) {
@@ -75,8 +70,7 @@ func TestOldestGoFirstAndOnlyOurs(t *testing.T) {
 		contents(t, f, err)
 	}
 	for name, want := range map[string]bool{"notes.txt": true, stale: false, first: true, second: false, third: true} {
-		if _, err := os.Stat(filepath.Join(c.Dir, name)); (err == nil) != want {
-			t.Errorf("%s: %v", name, err)
-		}
+		_, err := os.Stat(filepath.Join(c.Dir, name))
+		assert.Equal(t, want, err == nil, "%s: %v", name, err)
 	}
 }

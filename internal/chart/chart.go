@@ -68,10 +68,7 @@ func (c Chart) SVG() ([]byte, error) {
 	p.Add(grid)
 	var legendWidth vg.Length
 	for i, s := range c.Series {
-		if err := c.check(s); err != nil {
-			return nil, fmt.Errorf("chart %q, series %q: %w", c.Title, s.Name, err)
-		}
-		thumbnails, err := s.addTo(p, i)
+		thumbnails, err := c.addLine(p, s, i)
 		if err != nil {
 			return nil, fmt.Errorf("chart %q, series %q: %w", c.Title, s.Name, err)
 		}
@@ -115,22 +112,16 @@ func wrap(text string, style draw.TextStyle, width vg.Length) string {
 	return strings.Join(lines, "\n")
 }
 
-func (c Chart) check(s Series) error {
+// addLine plots s in the nth style, and returns what stands for it in a legend.
+func (c Chart) addLine(p *plot.Plot, s Series, nth int) ([]plot.Thumbnailer, error) {
 	if len(s.X) != len(s.Y) {
-		return fmt.Errorf("%d values of x, but %d of y", len(s.X), len(s.Y))
+		return nil, fmt.Errorf("%d values of x, but %d of y", len(s.X), len(s.Y))
 	}
-	for i := range s.X {
-		if c.X.Log && s.X[i] <= 0 || c.Y.Log && s.Y[i] <= 0 {
-			return fmt.Errorf("a logarithmic axis has no place for (%g, %g)", s.X[i], s.Y[i])
-		}
-	}
-	return nil
-}
-
-// addTo plots s in the nth style, and returns what stands for it in a legend.
-func (s Series) addTo(p *plot.Plot, nth int) ([]plot.Thumbnailer, error) {
 	xys := make(plotter.XYs, len(s.X))
 	for i := range xys {
+		if c.X.Log && s.X[i] <= 0 || c.Y.Log && s.Y[i] <= 0 {
+			return nil, fmt.Errorf("a logarithmic axis has no place for (%g, %g)", s.X[i], s.Y[i])
+		}
 		xys[i] = plotter.XY{X: s.X[i], Y: s.Y[i]}
 	}
 	line, points, err := plotter.NewLinePoints(xys)

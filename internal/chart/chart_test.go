@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/xml"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -28,11 +28,7 @@ func TestSVGHoldsItsLabelsAsText(t *testing.T) {
 		Texts []string `xml:"g>text"`
 	}
 	require.NoError(t, xml.Unmarshal(svg, &doc))
-	for _, want := range []string{"Rate <script> & size", "puts", "gets", "the port's limit", "4096", "64Ki", "0", "5M"} {
-		if !slices.Contains(doc.Texts, want) {
-			t.Errorf("no text %q among %q", want, doc.Texts)
-		}
-	}
+	assert.Subset(t, doc.Texts, []string{"Rate <script> & size", "puts", "gets", "the port's limit", "4096", "64Ki", "0", "5M"})
 }
 
 func TestALongNoteIsWrapped(t *testing.T) {
@@ -47,12 +43,9 @@ func TestALongNoteIsWrapped(t *testing.T) {
 func TestDegenerateChartsStillDraw(t *testing.T) {
 	for _, c := range []Chart{{}, {X: Axis{Log: true}}, {Series: []Series{{X: []float64{0}, Y: []float64{0}}}}} {
 		svg, err := c.SVG()
-		if err == nil {
-			err = xml.Unmarshal(svg, new(any))
-		}
-		if err != nil || bytes.Contains(svg, []byte("NaN")) {
-			t.Errorf("%+v: %v", c, err)
-		}
+		require.NoError(t, err, "%+v", c)
+		assert.NoError(t, xml.Unmarshal(svg, new(any)), "%+v", c)
+		assert.NotContains(t, string(svg), "NaN", "%+v", c)
 	}
 }
 
@@ -60,8 +53,7 @@ func TestPointsWithNoPlaceAreRefused(t *testing.T) {
 	for _, point := range [][2]float64{{0, 1}, {1, math.NaN()}, {1, math.Inf(1)}} {
 		c := sample()
 		c.Add("gets", point[0], point[1])
-		if _, err := c.SVG(); err == nil || !strings.Contains(err.Error(), `series "gets"`) {
-			t.Errorf("point %v: error %v", point, err)
-		}
+		_, err := c.SVG()
+		assert.ErrorContains(t, err, `series "gets"`, "point %v", point)
 	}
 }

@@ -21,8 +21,8 @@ func Span(level int) uint64 { return spec.PageSize << (spec.LevelBits * (level -
 // IsPaging reports whether the entry is neither a root nor a context entry.
 func (e Entry) IsPaging() bool { return e.Table < tables.ContextTable }
 
-// IsLeaf reports whether the entry maps a page, if it is present.
-func (e Entry) IsLeaf() bool { return e.Table == 1 || e.Table <= 3 && spec.PtePS.IsSet(e.Value[0]) }
+// isLeaf reports whether the entry maps a page, if it is present.
+func (e Entry) isLeaf() bool { return e.Table == 1 || e.Table <= 3 && spec.PtePS.IsSet(e.Value[0]) }
 
 // Layout is the entry's declaration.
 func (e Entry) Layout() spec.Layout {
@@ -48,7 +48,7 @@ var activeFields = []spec.Field{spec.PteWL, spec.PteWLD, spec.PteRL, spec.PteRLD
 // Fields decodes the entry, less the Active Access fields where they are ignored.
 func (e Entry) Fields() Fields {
 	l := e.Layout()
-	if e.IsPaging() && !(e.Active && e.IsLeaf()) {
+	if e.IsPaging() && !(e.Active && e.isLeaf()) {
 		l.Fields = slices.DeleteFunc(slices.Clone(l.Fields), func(f spec.FieldDecl) bool { return slices.Contains(activeFields, f.Field) })
 	}
 	return Decode(l, e.Value[:]...)
@@ -59,7 +59,7 @@ func (e Entry) Present() bool {
 	switch word := e.Value[0]; {
 	case !e.IsPaging():
 		return spec.RootP.IsSet(word)
-	case e.Active && e.IsLeaf():
+	case e.Active && e.isLeaf():
 		return word&(spec.PteFL.Mask()<<1-1) != 0
 	default:
 		return spec.PteR.IsSet(word) || spec.PteW.IsSet(word)
@@ -79,7 +79,7 @@ func (e Entry) Reserved() string {
 	}
 	if e.IsPaging() {
 		reserved := spec.PtePS.Mask()
-		if e.IsLeaf() {
+		if e.isLeaf() {
 			reserved = spec.PteAddr.Mask() & (Span(int(e.Table)) - 1)
 		}
 		set[0] = word & (reserved | spec.PteSNP.Mask() | spec.PteTM.Mask() | spec.PteAddr.Mask()&beyond)
@@ -87,7 +87,7 @@ func (e Entry) Reserved() string {
 	switch list := BitList(set...); {
 	case list != "":
 		return "reserved " + list + " set"
-	case !e.Active || !e.IsLeaf():
+	case !e.Active || !e.isLeaf():
 	case spec.PteWLD.IsSet(word) && !spec.PteWL.IsSet(word):
 		return "WLD without WL"
 	case spec.PteRLD.IsSet(word) && !spec.PteRL.IsSet(word):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
@@ -41,8 +42,6 @@ func TestDifferencesAreNamed(t *testing.T) {
 		"memory at 0x1001 differs | 0203 | 0703":                                                                 Memory(0x1000, unhex("010203"), unhex("010703")),
 		"register AA_CTL: reserved part of 63:0 differs | reserved part of 63:0 0x0 | reserved part of 63:0 0x2": Register(p, 0x1004, 4, 1, 3),
 	} {
-		if got := fmt.Sprintf("%v | %s | %s", d, d.A, d.B); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
-		}
+		assert.Equal(t, want, fmt.Sprintf("%v | %s | %s", d, d.A, d.B))
 	}
 }

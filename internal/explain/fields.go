@@ -61,17 +61,17 @@ func (fs Fields) MarshalJSON() ([]byte, error) {
 
 // String lists the fields of a layout that are not 0, a flag by its name alone.
 func (fs Fields) String() string {
-	var text strings.Builder
-	for i, f := range slices.DeleteFunc(slices.Clone(fs), func(f Field) bool { return f.zero }) {
-		if i > 0 {
-			text.WriteString(", ")
-		}
-		text.WriteString(f.Name)
-		if !f.flag {
-			text.WriteString(" " + f.Text())
+	var parts []string
+	for _, f := range fs {
+		switch {
+		case f.zero:
+		case f.flag:
+			parts = append(parts, f.Name)
+		default:
+			parts = append(parts, f.Name+" "+f.Text())
 		}
 	}
-	return text.String()
+	return strings.Join(parts, ", ")
 }
 
 // The fields that are not plain numbers, as LAYOUT.FIELD.

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 var reader = Reader{Include: func(name string) []byte {
@@ -16,9 +19,8 @@ var reader = Reader{Include: func(name string) []byte {
 func ports(t *testing.T, r Reader, text string) string {
 	t.Helper()
 	modules, err := r.Modules([]byte("`include \"w.vh\"\n`include \"absent.vh\"\n" + text))
-	if err != nil || len(modules) != 1 {
-		t.Fatalf("%s: %d modules, %v", text, len(modules), err)
-	}
+	require.NoError(t, err, text)
+	require.Len(t, modules, 1, text)
 	var words []string
 	for _, p := range modules[0].Ports {
 		words = append(words, fmt.Sprintf("%s %s %d", p.Direction, p.Name, p.Width))
@@ -37,9 +39,7 @@ func TestPortStyles(t *testing.T) {
 		"module m (`ifdef X input a `elsif W input b `else input c `endif); endmodule":                "input b 1",
 		"module m #(parameter int N = `W, M = N / 8, localparam L = M + 1) (input [L:1] a);endmodule": "input a 9",
 	} {
-		if got := ports(t, reader, text); got != want {
-			t.Errorf("%s\n got %s\nwant %s", text, got, want)
-		}
+		assert.Equal(t, want, ports(t, reader, text), text)
 	}
 }
 
@@ -57,18 +57,14 @@ func TestWidthExpressions(t *testing.T) {
 
 func TestModulesCompareAtTheSameParameters(t *testing.T) {
 	r := Reader{reader.Include, map[string]int64{}}
-	first := ports(t, r, "module m #(parameter N = 4) (input [N-1:0] a); endmodule")
-	second := ports(t, r, "module m #(parameter N = 9) (input [N-1:0] a); endmodule")
-	if first != "input a 4" || second != first {
-		t.Errorf("got %s, then %s", first, second)
-	}
+	assert.Equal(t, "input a 4", ports(t, r, "module m #(parameter N = 4) (input [N-1:0] a); endmodule"))
+	assert.Equal(t, "input a 4", ports(t, r, "module m #(parameter N = 9) (input [N-1:0] a); endmodule"))
 }
 
 func TestEndlessExpansionIsRefused(t *testing.T) {
 	for _, text := range []string{"`define A `A `A\n`A", "`include \"loop.vh\""} {
-		if _, err := reader.Modules([]byte(text)); err != errRunaway {
-			t.Errorf("%q gives %v", text, err)
-		}
+		_, err := reader.Modules([]byte(text))
+		assert.Same(t, errRunaway, err, text)
 	}
 }
 

@@ -1,10 +1,11 @@
 package hdl
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestOutlinesNameSignalsAndInstances(t *testing.T) {
@@ -18,13 +19,10 @@ module top (input wire a, output reg [3:0] b);
   leaf #(.W((1))) u_one (.a(f(a)));
   generate for (g = 0; g < 2; g = g + 1) begin : g_two leaf u_two (.a(a)); end endgenerate
 endmodule`)})
-	if diff := cmp.Diff([]Instance{{"leaf", "u_one", "(.a(f(a)))"}, {"leaf", "u_two", "(.a(a))"}}, modules["top"].Instances); diff != "" || len(modules) != 2 {
-		t.Errorf("%d modules; instances: %s", len(modules), diff)
-	}
+	assert.Len(t, modules, 2)
+	assert.Equal(t, []Instance{{"leaf", "u_one", "(.a(f(a)))"}, {"leaf", "u_two", "(.a(a))"}}, modules["top"].Instances)
 	for name, want := range map[string]bool{"a": true, "b": true, "g": false, "h": false, "i": false, "flags": false, "local_in": false} {
-		if slices.Contains(modules["top"].Names, name) != want {
-			t.Errorf("%s is among the names: %t", name, !want)
-		}
+		assert.Equal(t, want, slices.Contains(modules["top"].Names, name), name)
 	}
 }
 
@@ -34,9 +32,8 @@ func TestAModuleWithCoverageOffIsLeftOut(t *testing.T) {
 module watcher (input wire a); endmodule
 /* verilator coverage_on */
 module top (input wire a); watcher u_watcher (.a(a)); endmodule`)})
-	if top, ok := modules["top"]; !ok || len(modules) != 1 || len(top.Instances) != 0 {
-		t.Errorf("found %v", modules)
-	}
+	assert.Equal(t, []string{"top"}, slices.Collect(maps.Keys(modules)))
+	assert.Empty(t, modules["top"].Instances)
 }
 
 func TestOutlinesKeepCommentsAndAttributes(t *testing.T) {
@@ -51,10 +48,6 @@ func TestOutlinesKeepCommentsAndAttributes(t *testing.T) {
   reached: cover property (w);
   // gone: assume property (w);
 endmodule`))[0]
-	if diff := cmp.Diff([]Assertion{{"holds", "assert", "It holds, always."}, {"reached", "cover", ""}}, m.Assertions); diff != "" {
-		t.Error(diff)
-	}
-	if diff := cmp.Diff([]Attribute{{"probe", "u.g[{1..0}].q", "seen"}}, m.Attributes); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, []Assertion{{"holds", "assert", "It holds, always."}, {"reached", "cover", ""}}, m.Assertions)
+	assert.Equal(t, []Attribute{{"probe", "u.g[{1..0}].q", "seen"}}, m.Attributes)
 }

@@ -1,20 +1,20 @@
 package input
 
 import (
-	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 func TestByteOrderMarks(t *testing.T) {
 	for _, saved := range []string{"é=1", "\xEF\xBB\xBFé=1", "\xFF\xFE\xE9\x00=\x001\x00", "\xFE\xFF\x00\xE9\x00=\x001"} {
-		if text, err := ReadAll("f", strings.NewReader(saved), 100); string(text) != "é=1" || err != nil {
-			t.Errorf("%q reads as %q, %v", saved, text, err)
-		}
+		text, err := ReadAll("f", strings.NewReader(saved), 100)
+		assert.NoError(t, err, "%q", saved)
+		assert.Equal(t, "é=1", string(text), "%q", saved)
 	}
 }
 
@@ -26,16 +26,14 @@ func TestLimit(t *testing.T) {
 	if text, err := ReadAll("f", strings.NewReader(strings.Repeat("x", 1<<20)), 1<<20); len(text) != 1<<20 {
 		t.Errorf("a file at the limit gives %d bytes, %v", len(text), err)
 	}
-	if _, err := ReadAll("f", endless{}, 1<<20); err == nil || err.Error() != "f: the file is larger than the limit of 1 MiB" {
-		t.Errorf("an endless file gives %v", err)
-	}
+	_, err := ReadAll("f", endless{}, 1<<20)
+	assert.EqualError(t, err, "f: the file is larger than the limit of 1 MiB")
 }
 
 func TestMissingFileIsNamed(t *testing.T) {
 	_, err := ReadFile(filepath.Join(t.TempDir(), "gone.toml"), 1)
-	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "gone.toml") {
-		t.Errorf("got %v", err)
-	}
+	assert.ErrorIs(t, err, fs.ErrNotExist)
+	assert.ErrorContains(t, err, "gone.toml")
 }
 
 func TestKeysKeepTheirLines(t *testing.T) {
@@ -62,9 +60,7 @@ ok = true
 			"name": 1, "unit.logs": 4, "step.0.addr": 7, "step.1.addr": 9, "step.1.list.1.at": 12,
 			"step.1.expect.ok": 15, "step.1.absent": 8, "absent": 0,
 		} {
-			if got := doc.Line(path); got != want {
-				t.Errorf("%s is on line %d, want %d", path, got, want)
-			}
+			assert.Equal(t, want, doc.Line(path), path)
 		}
 	}
 }
@@ -104,9 +100,8 @@ func TestNoKeyIsLostToAnotherSpelling(t *testing.T) {
 		"test = [{}, {races = 1, Races = 2}]": `f:1: "races" is the same key as "Races" on line 1; write both as "races"`,
 		"[unit]\nfast = true\nFast = false":   `f:3: "Fast" is the same key as "fast" on line 2; write both as "fast"`,
 	} {
-		if _, err := DecodeTOML("f", []byte(text), new(matrix)); err == nil || err.Error() != want {
-			t.Errorf("%q gives %v, want %s", text, err, want)
-		}
+		_, err := DecodeTOML("f", []byte(text), new(matrix))
+		assert.EqualError(t, err, want, text)
 	}
 	var m matrix
 	doc, err := DecodeTOML("f", []byte("[[Test]]\nname = 'a'\n[[Test]]\nName = 'b'"), &m)
@@ -128,8 +123,7 @@ func TestAValueOfTheWrongKindIsToldInPlainWords(t *testing.T) {
 		"[[unit]]":                 "f:1: unit must be a table, not a list",
 		"unit.fast = 2026-01-02\n": "f:1: fast must be true or false, not 2026-01-02",
 	} {
-		if _, err := DecodeTOML("f", []byte(text), new(matrix)); err == nil || err.Error() != want {
-			t.Errorf("%q gives %v, want %s", text, err, want)
-		}
+		_, err := DecodeTOML("f", []byte(text), new(matrix))
+		assert.EqualError(t, err, want, text)
 	}
 }

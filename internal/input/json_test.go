@@ -2,8 +2,9 @@ package input
 
 import (
 	"fmt"
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 type jsonFile struct {
@@ -34,9 +35,7 @@ func TestDecodeJSONNamesPlaceAndCause(t *testing.T) {
 		" \n":                                     `: it is empty`,
 	} {
 		line, err := DecodeJSON([]byte(text), new(jsonFile))
-		if got := fmt.Sprintf("%d: %v", line, err); !strings.Contains(got, want) {
-			t.Errorf("%q gives %s, want %s", text, got, want)
-		}
+		assert.Contains(t, fmt.Sprintf("%d: %v", line, err), want, text)
 	}
 }
 

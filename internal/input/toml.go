@@ -104,9 +104,7 @@ func keyLines(text []byte) map[string]int {
 				lines[path] = cmp.Or(lines[path], line)
 				path += "." + strconv.Itoa(n-1)
 			}
-			if lines[path] == 0 {
-				lines[path] = line
-			}
+			lines[path] = cmp.Or(lines[path], line)
 		}
 		return path
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -59,26 +59,16 @@ func tree(t *testing.T) texts {
 func holds(t *testing.T, want texts) {
 	t.Helper()
 	got := tree(t)
-	for path := range got {
-		if filepath.Base(path) == recordName {
-			delete(got, path)
-		}
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	maps.DeleteFunc(got, func(path, _ string) bool { return filepath.Base(path) == recordName })
+	assert.Equal(t, want, got)
 }
 
 // refused fails unless try gives an error with the text, and changes nothing.
 func refused(t *testing.T, text string, try func() error) {
 	t.Helper()
 	before := tree(t)
-	if err := try(); err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v, want %q", err, text)
-	}
-	if diff := cmp.Diff(before, tree(t)); diff != "" {
-		t.Errorf("files changed:\n%s", diff)
-	}
+	assert.ErrorContains(t, try(), text)
+	assert.Equal(t, before, tree(t), "files changed")
 }
 
 // begin gives a test a folder of its own, and two contexts of one watch.
@@ -141,9 +131,7 @@ func TestAFileThatAppearsDuringTheWorkIsSafe(t *testing.T) {
 	ctx, _ := begin(t)
 	f, err := BeginFile(ctx, "a")
 	must(t, err, put("a", "mine"))
-	if err := f.Save([]byte("1")); err == nil {
-		t.Error("no error")
-	}
+	assert.Error(t, f.Save([]byte("1")))
 	f.Discard()
 	holds(t, texts{"a": "mine"})
 }
@@ -174,9 +162,8 @@ func TestWritersShareAFolder(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if record := tree(t)["o/"+recordName]; strings.Count(record, "\n") != 5 {
-		t.Errorf("the record of 5 files is:\n%s", record)
-	}
+	record := tree(t)["o/"+recordName]
+	assert.Equal(t, 5, strings.Count(record, "\n"), record)
 }
 
 func TestALoneFile(t *testing.T) {
@@ -216,9 +203,7 @@ func TestStreamsAreWrittenToAndNotReplaced(t *testing.T) {
 		heard <- text
 	}()
 	must(t, WriteFile(ctx, "pipe", []byte("through")))
-	if text := <-heard; string(text) != "through" {
-		t.Errorf("the pipe gave %q", text)
-	}
+	assert.Equal(t, "through", string(<-heard))
 
 	log, err := os.Create("log") // as the shell opens standard output
 	must(t, err)

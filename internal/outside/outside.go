@@ -8,15 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Root returns the top folder of the checkout.
 func Root(t testing.TB) string {
 	t.Helper()
 	dir, err := os.Getwd()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
@@ -41,9 +41,8 @@ func Path(t testing.TB, name string) string {
 func Glob(t testing.TB, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(Path(t, pattern))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no outside data matches %s (%v)", pattern, err)
-	}
+	require.NoError(t, err)
+	require.NotEmpty(t, paths, "no outside data matches %s", pattern)
 	return paths
 }
 
@@ -51,20 +50,14 @@ func Glob(t testing.TB, pattern string) []string {
 func Rows[T any](t testing.TB, name string) []T {
 	t.Helper()
 	f, err := os.Open(Path(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	defer f.Close()
 	var rows []T
 	for dec := json.NewDecoder(f); dec.More(); {
 		var row T
-		if err := dec.Decode(&row); err != nil {
-			t.Fatalf("%s: row %d: %v", name, len(rows)+1, err)
-		}
+		require.NoError(t, dec.Decode(&row), "%s: row %d", name, len(rows)+1)
 		rows = append(rows, row)
 	}
-	if len(rows) == 0 {
-		t.Fatalf("%s has no rows", name)
-	}
+	require.NotEmpty(t, rows, "%s has no rows", name)
 	return rows
 }

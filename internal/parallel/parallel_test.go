@@ -2,11 +2,13 @@ package parallel
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func endless(yield func(int) bool) {
@@ -27,16 +29,14 @@ func TestOrderAndLimitHoldAndWorkEndsWithTheLoop(t *testing.T) {
 			time.Sleep(time.Duration(10-i%10) * time.Second) // later items finish first
 			return i, nil
 		}) {
-			if got != next || err != nil {
-				t.Fatalf("result %d is %d, %v", next, got, err)
-			}
+			require.NoError(t, err)
+			require.Equal(t, next, got)
 			if next++; next == 500 {
 				break
 			}
 		}
-		if busy.Load() != 0 || most.Load() != workers {
-			t.Errorf("%d still run, and at most %d ran at once; want 0 and %d", busy.Load(), most.Load(), workers)
-		}
+		assert.Zero(t, busy.Load(), "work still runs")
+		assert.Equal(t, int32(workers), most.Load(), "the most that ran at once")
 	})
 }
 
@@ -46,7 +46,6 @@ func TestCancellingIsAnError(t *testing.T) {
 	for _, last = range Map(ctx, 2, endless, func(_ context.Context, i int) (int, error) { return i, nil }) {
 		cancel()
 	}
-	if cancel(); !errors.Is(last, context.Canceled) {
-		t.Errorf("the last error is %v", last)
-	}
+	cancel()
+	assert.ErrorIs(t, last, context.Canceled)
 }

@@ -24,16 +24,11 @@ func ReadNamed(path string) (p spec.Params, keys []string, _ error) {
 	if err != nil {
 		return spec.Defaults(), nil, err
 	}
-	return parse(path, text)
+	return Parse(path, text)
 }
 
-// Parse is Read for a file that is held in memory.
-func Parse(path string, text []byte) (spec.Params, error) {
-	p, _, err := parse(path, text)
-	return p, err
-}
-
-func parse(path string, text []byte) (p spec.Params, keys []string, _ error) {
+// Parse is ReadNamed for a file that is held in memory.
+func Parse(path string, text []byte) (p spec.Params, keys []string, _ error) {
 	p = spec.Defaults()
 	var values map[string]any
 	doc, err := input.DecodeTOML(path, text, &values)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
@@ -33,9 +34,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestEveryBadValueIsPlaced(t *testing.T) {
 	_, err := read(t, "logs = 2000\nhaw = \"48\"\nwalkers = 2\nflush = 1\n[unit]\nlogs = 1\n")
-	if err == nil {
-		t.Fatal("no error")
-	}
+	require.Error(t, err)
 	got := strings.Split(err.Error(), "\n")
 	want := []string{
 		"p.toml:1: logs is 2000, but must be 0 to 1024",
@@ -43,12 +42,8 @@ func TestEveryBadValueIsPlaced(t *testing.T) {
 		`p.toml:4: unknown parameter "flush"`,
 		"p.toml:5: parameters do not go in a table",
 	}
-	if len(got) != len(want) {
-		t.Fatalf("got %q", got)
-	}
+	require.Len(t, got, len(want))
 	for i := range want {
-		if !strings.HasPrefix(got[i], want[i]) {
-			t.Errorf("got %s, want %s", got[i], want[i])
-		}
+		assert.True(t, strings.HasPrefix(got[i], want[i]), "got %s, want %s", got[i], want[i])
 	}
 }

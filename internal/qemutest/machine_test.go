@@ -1,10 +1,10 @@
 package qemutest
 
 import (
-	"bytes"
 	"debug/elf"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -15,9 +15,7 @@ func TestADeviceCopiesMemoryAndTheDumpShowsIt(t *testing.T) {
 	m.WriteMem(from, want)
 	m.Get(device, from, len(want))
 	m.Put(device, to, len(want))
-	if got := m.ReadMem(to, len(want)); !bytes.Equal(got, want) {
-		t.Errorf("memory holds %q, want %q", got, want)
-	}
+	assert.Equal(t, want, m.ReadMem(to, len(want)))
 
 	dump, err := elf.Open(m.Dump())
 	require.NoError(t, err)
@@ -28,7 +26,6 @@ func TestADeviceCopiesMemoryAndTheDumpShowsIt(t *testing.T) {
 			_, err = p.ReadAt(got, int64(to-p.Paddr))
 		}
 	}
-	if err != nil || !bytes.Equal(got, want) {
-		t.Errorf("the dump holds %q (%v), want %q", got, err, want)
-	}
+	assert.NoError(t, err)
+	assert.Equal(t, want, got, "the dump")
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/cache"
@@ -28,9 +29,7 @@ func TestEditsOfFilesIncludedByMacroChangeTheDigest(t *testing.T) {
 			put(edit[0], edit[1])
 			s := read(t, dir, nil)
 			require.NoError(t, s.Ask(t.Context(), c, tool.System{}, answers, "top"))
-			if seen[s.Digest()] {
-				t.Errorf("%s: writing %q to %s goes unnoticed", c.name, edit[1], edit[0])
-			}
+			assert.False(t, seen[s.Digest()], "%s: writing %q to %s goes unnoticed", c.name, edit[1], edit[0])
 			seen[s.Digest()] = true
 		}
 	}

@@ -4,10 +4,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -34,9 +33,8 @@ func read(t *testing.T, dir string, files map[string][]byte) *Set {
 func TestDigestFollowsWhatACompilerReads(t *testing.T) {
 	clean := read(t, "", design(nil)).Digest()
 	for name, matters := range map[string]bool{"top.v": true, "defs/b.txt": true, "sub/near.vh": true, "unlisted.v": true, "README.md": false} {
-		if changed := read(t, "", design(map[string]string{name: "edited"})).Digest() != clean; changed != matters {
-			t.Errorf("editing %s changes the digest: %t", name, changed)
-		}
+		changed := read(t, "", design(map[string]string{name: "edited"})).Digest() != clean
+		assert.Equal(t, matters, changed, "whether editing %s changes the digest", name)
 	}
 }
 
@@ -47,19 +45,16 @@ func TestFolderAndMemoryAgree(t *testing.T) {
 	list := "\uFEFF// sources\r\n\r\n  ./top.v\t# the top\r\"sub/my block.sv\"\r\ntop.v"
 	require.NoError(t, os.WriteFile(filepath.Join(dir, ListName), []byte(list), 0o666))
 	onDisk := read(t, dir, nil)
-	if onDisk.Digest() != inMemory.Digest() || onDisk.CheckUnchanged() != nil {
-		t.Errorf("the folder has %q", onDisk.Files)
-	}
-	if err := os.Remove(filepath.Join(dir, "defs/b.txt")); err != nil || onDisk.CheckUnchanged() == nil {
-		t.Errorf("a lost include goes unnoticed (%v)", err)
-	}
+	assert.Equal(t, inMemory.Digest(), onDisk.Digest(), "the folder has %q", onDisk.Files)
+	assert.NoError(t, onDisk.CheckUnchanged())
+	require.NoError(t, os.Remove(filepath.Join(dir, "defs/b.txt")))
+	assert.Error(t, onDisk.CheckUnchanged(), "a lost include goes unnoticed")
 }
 
 func TestOptions(t *testing.T) {
 	s := read(t, "", design(map[string]string{"files.f": "+incdir+sub+defs\n+define+A=1+B\ntop.v"}))
-	if diff := cmp.Diff([][]string{{".", "sub", "defs"}, {"A=1", "B"}}, [][]string{s.IncludeDirs, s.Defines}); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, []string{".", "sub", "defs"}, s.IncludeDirs)
+	assert.Equal(t, []string{"A=1", "B"}, s.Defines)
 }
 
 func TestBadLists(t *testing.T) {
@@ -68,8 +63,7 @@ func TestBadLists(t *testing.T) {
 		"-f more.f":       `files.f:1: "-f more.f" is not a source file`,
 		"// nothing":      "lists no source file",
 	} {
-		if _, err := Read("", design(map[string]string{"files.f": list})); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %s", list, err, want)
-		}
+		_, err := Read("", design(map[string]string{"files.f": list}))
+		assert.ErrorContains(t, err, want, list)
 	}
 }

@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/rand/v2"
-	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 // More pages are used than the table of recent ones holds, and accesses cross
@@ -75,9 +76,7 @@ func TestAPageStaysInPlace(t *testing.T) {
 	for i := range uint64(2 * fewPages) {
 		m.Write(i*PageSize, []byte{2})
 	}
-	if page[0] != 2 || page[0x800] != 1 {
-		t.Errorf("the page holds %d and %d", page[0], page[0x800])
-	}
+	assert.Equal(t, []byte{2, 1}, []byte{page[0], page[0x800]})
 }
 
 func TestOnlyWrittenPagesAreListed(t *testing.T) {
@@ -89,9 +88,7 @@ func TestOnlyWrittenPagesAreListed(t *testing.T) {
 	for addr, page := range m.Pages() {
 		got = append(got, addr+uint64(page[0]))
 	}
-	if want := []uint64{0x1000, 0x2003, 0x9001}; !slices.Equal(got, want) {
-		t.Errorf("addresses plus first bytes are %#x, want %#x", got, want)
-	}
+	assert.Equal(t, []uint64{0x1000, 0x2003, 0x9001}, got, "addresses plus first bytes")
 }
 
 func TestScatteredWritesDoNotTakeAPageEach(t *testing.T) {

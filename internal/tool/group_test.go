@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -27,14 +28,12 @@ func TestGrandchildrenEndWithAKilledRun(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, victim.Start())
 		lines := bufio.NewScanner(pipe)
-		if !lines.Scan() || lines.Text() != "started" {
-			t.Fatalf("the run printed %q", lines.Text())
-		}
+		require.True(t, lines.Scan())
+		require.Equal(t, "started", lines.Text())
 		start := time.Now()
 		require.NoError(t, victim.Process.Signal(signal))
-		if lines.Scan(); time.Since(start) > 30*time.Second {
-			t.Errorf("the grandchild outlived a run that was %v", signal)
-		}
+		lines.Scan()
+		assert.LessOrEqual(t, time.Since(start), 30*time.Second, "the grandchild outlived a run that was %v", signal)
 		_ = victim.Wait() // it was killed
 	}
 }

@@ -6,21 +6,21 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestArgumentsStayText(t *testing.T) {
 	out, err := System{}.Run(t.Context(), Command{Name: "echo", Args: []string{"a  b; $HOME"}})
-	if err != nil || string(out) != "a  b; $HOME\n" {
-		t.Errorf("got %q, %v", out, err)
-	}
+	assert.NoError(t, err)
+	assert.Equal(t, "a  b; $HOME\n", string(out))
 }
 
 func TestMissingToolNamesItsPackage(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	_, err := System{}.Run(t.Context(), Command{Name: "c++"})
-	if _, ok := errors.AsType[*MissingError](err); !ok || !strings.Contains(err.Error(), "package g++") {
-		t.Errorf("got %v", err)
-	}
+	assert.ErrorAs(t, err, new(*MissingError))
+	assert.ErrorContains(t, err, "package g++")
 }
 
 func TestFailureShowsTheFirstLines(t *testing.T) {
@@ -35,7 +35,6 @@ func TestCancellingEndsGrandchildren(t *testing.T) {
 	defer cancel()
 	start := time.Now()
 	_, err := System{}.Run(ctx, Command{Name: "sh", Args: []string{"-c", "sleep 60 & wait"}})
-	if !errors.Is(err, context.DeadlineExceeded) || time.Since(start) > 30*time.Second {
-		t.Errorf("got %v after %v", err, time.Since(start))
-	}
+	assert.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.LessOrEqual(t, time.Since(start), 30*time.Second)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -24,8 +25,6 @@ func TestFill(t *testing.T) {
 		start + "prose\n" + start + closing:       "f:1: the table has no end marker",
 	} {
 		out, err := fill("f", []byte(text), map[string][]byte{"t": []byte("new\n")})
-		if got := fmt.Sprintf("%s%v", out, err); got != want {
-			t.Errorf("%q gives %q, want %q", text, got, want)
-		}
+		assert.Equal(t, want, fmt.Sprintf("%s%v", out, err), text)
 	}
 }
