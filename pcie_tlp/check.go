@@ -88,7 +88,7 @@ func (t *TLP) Check(mps int) Flaws {
 	if t.Type.IsMemory() {
 		return flaws | t.checkMemory()
 	}
-	if t.Type.IsIO() || t.Type.IsConfig() {
+	if class := types[t.Type].class; class == classIO || class == classConfig {
 		flaws |= BadIOConfig.when(t.Length != 1 || t.LastBE != 0 || t.TC != 0 || t.Attr&(AttrRO|AttrNS) != 0)
 		flaws |= BadAT.when(t.AT != spec.ATUntranslated)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/aakit/aakit/internal/outside"
 )
@@ -27,16 +27,11 @@ func TestAgreesWithOtherDecoders(t *testing.T) {
 			"payload": hex.EncodeToString(p.Payload), "ecrc": hex.EncodeToString(p.Digest),
 		}
 		for name, want := range r.Fields {
-			if fmt.Sprint(got[name]) != fmt.Sprint(want) {
-				t.Errorf("%v: %s is %v, want %v", p, name, got[name], want)
-			}
+			assert.Equal(t, fmt.Sprint(want), fmt.Sprint(got[name]), "%s of %v", name, p)
 		}
-		if flaws := p.Check(maxByteCount); p.Type.String() != r.Type || flaws&^BadAT != 0 {
-			t.Errorf("%v (%v): want a legal %s", p, flaws, r.Type)
-		}
-		if again := hex.EncodeToString(p.Bytes()); again != r.Hex {
-			t.Errorf("%v encodes as %s, want %s", p, again, r.Hex)
-		}
+		assert.Equal(t, r.Type, p.Type.String(), r.Hex)
+		assert.Zero(t, p.Check(maxByteCount)&^BadAT, r.Hex)
+		assert.Equal(t, r.Hex, hex.EncodeToString(p.Bytes()))
 	}
 }
 
@@ -59,8 +54,6 @@ func TestSplitsLikeOtherCompleters(t *testing.T) {
 		for p := range read.Split(policies[r.Policy], r.MPS, r.RCB) {
 			got = append(got, piece{p.Size / DW, p.ByteCount, p.LowerAddr})
 		}
-		if diff := cmp.Diff(r.Completions, got); diff != "" {
-			t.Errorf("%v, %s (-want +got):\n%s", read, r.Policy, diff)
-		}
+		assert.Equal(t, r.Completions, got, "%v, %s", read, r.Policy)
 	}
 }

@@ -1,13 +1,12 @@
 package pcie_tlp
 
 import (
-	"bytes"
 	"encoding/hex"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
@@ -44,12 +43,9 @@ var literals = []struct{ hex, text string }{
 func TestLiteralsDecodeAndEncode(t *testing.T) {
 	for _, l := range literals {
 		p := decode(t, l.hex)
-		if p.String() != l.text || p.Check(128) != 0 {
-			t.Errorf("%s is %q (%v), want a legal %q", l.hex, p, p.Check(128), l.text)
-		}
-		if got := p.Bytes(); !bytes.Equal(got, unhex(t, l.hex)) {
-			t.Errorf("%s encodes as %x", l.hex, got)
-		}
+		assert.Equal(t, l.text, p.String(), l.hex)
+		assert.Zero(t, p.Check(128), l.hex)
+		assert.Equal(t, unhex(t, l.hex), p.Bytes(), l.hex)
 	}
 }
 
@@ -80,9 +76,7 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 		"91000000 400080010100000f0000100011223344402e8d62": BadDigest,
 	} {
 		p := decode(t, text)
-		if got := p.Check(128); got != want {
-			t.Errorf("%s: got %q, want %q", text, got, want)
-		}
+		assert.Equal(t, want, p.Check(128), text)
 	}
 }
 
@@ -93,9 +87,7 @@ func TestDescribeSurvivesBadInput(t *testing.T) {
 		"91000000 00000001 0000000f": "undefined TLP with first byte 0x91",
 		"00000002 000000ff 00000ffc": "(illegal: crosses a 4 KiB boundary)",
 	} {
-		if got := Describe(unhex(t, text)); !strings.Contains(got, want) {
-			t.Errorf("%s: got %q, want it to hold %q", text, got, want)
-		}
+		assert.Contains(t, Describe(unhex(t, text)), want, text)
 	}
 }
 
@@ -108,13 +100,9 @@ func TestBuilders(t *testing.T) {
 		"4e000002 03000100 00000008 05000000 06000000":  NewAtomic(CAS, 0x300, 1, 8, Operands(4, 5, 6)),
 		"4c000002 03000100 00000008 01020000 00000000 ": NewAtomic(FetchAdd, 0x300, 1, 8, Operands(8, 0x201)),
 	} {
-		if got := p.Bytes(); !bytes.Equal(got, unhex(t, want)) {
-			t.Errorf("%v encodes as %x, want %s", p, got, want)
-		}
+		assert.Equal(t, unhex(t, want), p.Bytes(), "%v", p)
 	}
-	if got := []int{Fit(0xffd, 9, 128), Fit(1, 500, 128), Fit(0, 5, 128)}; !slices.Equal(got, []int{3, 127, 5}) {
-		t.Errorf("Fit gives %v", got)
-	}
+	assert.Equal(t, []int{3, 127, 5}, []int{Fit(0xffd, 9, 128), Fit(1, 500, 128), Fit(0, 5, 128)})
 }
 
 func TestSplit(t *testing.T) {
@@ -123,9 +111,7 @@ func TestSplit(t *testing.T) {
 		Largest:  {{0, 80, 200, 0x31}, {80, 124, 121, 0}},
 		EveryRCB: {{0, 16, 200, 0x31}, {16, 64, 185, 0x40}, {80, 64, 121, 0}, {144, 60, 57, 0x40}},
 	} {
-		if diff := cmp.Diff(want, slices.Collect(read.Split(policy, 128, 64))); diff != "" {
-			t.Errorf("policy %d (-want +got):\n%s", policy, diff)
-		}
+		assert.Equal(t, want, slices.Collect(read.Split(policy, 128, 64)), "policy %d", policy)
 	}
 }
 
@@ -148,13 +134,10 @@ func TestCompletionsReturnTheBytesAskedFor(t *testing.T) {
 			for p := range read.Split(Largest, 128, 64) {
 				cpl := read.Completion(0, spec.StatusSC, p, data[p.Offset:][:p.Size])
 				part, last := cpl.Returned()
-				if got = append(got, part...); last != (len(got) == size) {
-					t.Fatalf("%v: last is %v after %d bytes", read, last, len(got))
-				}
+				got = append(got, part...)
+				require.Equal(t, len(got) == size, last, "%v, after %d bytes", read, len(got))
 			}
-			if !bytes.Equal(got, memory[addr:][:size]) {
-				t.Fatalf("%v returned %x", read, got)
-			}
+			require.Equal(t, memory[addr:][:size], got, "%v", read)
 		}
 	}
 }
@@ -165,28 +148,20 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {
 		var first, second TLP
-		if Describe(b) == "" {
-			t.Error("no description")
-		}
+		assert.NotEmpty(t, Describe(b))
 		if first.Decode(b) != nil {
 			return
 		}
 		require.NoError(t, second.Decode(first.Bytes()))
 		// Reserved bits are lost on the way, and the digest covers them.
 		second.badDigest = first.badDigest
-		if diff := cmp.Diff(first, second, cmp.AllowUnexported(TLP{})); diff != "" {
-			t.Errorf("encoding changed the TLP:\n%s", diff)
-		}
+		assert.Equal(t, first, second)
 	})
 }
 
 func TestSourceComesFromHeaderAndPrefix(t *testing.T) {
 	var tlp TLP
 	require.NoError(t, tlp.Decode([]byte("\x91\x8A\xBC\xDE\x00\x88\x00\x01\x03\x00\x07\x0F\x00\x00\x10\x00")))
-	if got, want := tlp.Source(), (Source{0x0300, true, 0xABCDE, true}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
-	if got, want := tlp.Transaction(), (Transaction{0x0300, 0x307}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
+	assert.Equal(t, Source{0x0300, true, 0xABCDE, true}, tlp.Source())
+	assert.Equal(t, Transaction{0x0300, 0x307}, tlp.Transaction())
 }

@@ -137,9 +137,6 @@ func (t Type) IsMemory() bool { return types[t].class == classMemory }
 // IsAtomic reports whether the type is FetchAdd, Swap or CAS.
 func (t Type) IsAtomic() bool { return t >= FetchAdd && t <= CAS }
 
-// IsIO reports whether the type is an I/O request.
-func (t Type) IsIO() bool { return types[t].class == classIO }
-
 // IsConfig reports whether the type is a configuration request.
 func (t Type) IsConfig() bool { return types[t].class == classConfig }
 

@@ -2,11 +2,13 @@ package vectors
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
@@ -52,7 +54,7 @@ func stepsOf(t testing.TB, c *Case) (steps []Step) {
 func format(t testing.TB, c *Case) string {
 	t.Helper()
 	var text bytes.Buffer
-	w := NewWriter(&text, c.Config)
+	w := NewWriterFor(&text, c, c.Config)
 	require.NoError(t, c.Steps(spec.Defaults(), w.Write))
 	require.NoError(t, w.Flush())
 	return text.String()
@@ -75,12 +77,8 @@ func TestParseEveryStep(t *testing.T) {
 		{Line: 14, Op: ExpectIRQ, Addr: 0xfee00000, Value: 0x21},
 		{Line: 15, Op: ExpectQuiet},
 	}
-	if diff := cmp.Diff(want, stepsOf(t, c)); diff != "" {
-		t.Errorf("steps (-want +got):\n%s", diff)
-	}
-	if diff := cmp.Diff(everyStep, format(t, c)); diff != "" {
-		t.Errorf("written again (-want +got):\n%s", diff)
-	}
+	assert.Equal(t, want, stepsOf(t, c))
+	assert.Equal(t, everyStep, format(t, c))
 }
 
 func TestSpellingsGiveTheSameSteps(t *testing.T) {
@@ -100,13 +98,9 @@ func TestSpellingsGiveTheSameSteps(t *testing.T) {
 		"underscores":     replace("0xfee00000", "0xfee0_0000", "00ff10 ", "00ff_10 "),
 		"grouped bytes":   replace("000000010100070f00001000", "0x00000001 0100070f 00 00 10 00"),
 	} {
-		t.Run(name, func(t *testing.T) {
-			c := mustParse(t, text)
-			diff := cmp.Diff(stepsOf(t, clean), stepsOf(t, c), cmpopts.IgnoreFields(Step{}, "Line", "Comment"))
-			if diff += cmp.Diff(clean.Config, c.Config); diff != "" {
-				t.Error(diff)
-			}
-		})
+		c := mustParse(t, text)
+		assert.Empty(t, cmp.Diff(stepsOf(t, clean), stepsOf(t, c), cmpopts.IgnoreFields(Step{}, "Line", "Comment")), name)
+		assert.Equal(t, clean.Config, c.Config, name)
 	}
 }
 
@@ -145,9 +139,8 @@ func TestBadLinesNamePlaceAndCause(t *testing.T) {
 		strings.Repeat("0", maxLineBytes):   "limit of 16 MiB",
 	} {
 		_, err := Parse("t.vec", []byte("aakit-vector 1\n"+line+"\n"))
-		if err == nil || !strings.HasPrefix(err.Error(), "t.vec:2: ") || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.40q: got %v, want %q on line 2", line, err, want)
-		}
+		assert.ErrorContains(t, err, want, "%.40q", line)
+		assert.Regexp(t, `^t\.vec:2: `, err, "%.40q", line)
 	}
 }
 
@@ -162,9 +155,8 @@ func TestBadFiles(t *testing.T) {
 		"aakit-vector 1\nx\nmem.heal\ny\n":             "expect.quiet\nt.vec:4: unknown step",
 		"aakit-vector 1\n" + strings.Repeat("x\n", 99): "t.vec: stopped after 10 errors",
 	} {
-		if _, err := Parse("t.vec", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.40q: got %v, want %q", text, err, want)
-		}
+		_, err := Parse("t.vec", []byte(text))
+		assert.ErrorContains(t, err, want, "%.40q", text)
 	}
 }
 
@@ -172,9 +164,7 @@ func TestCommentsStayComments(t *testing.T) {
 	c := &Case{Steps: func(_ spec.Params, emit Sink) error {
 		return emit(Step{Op: MemHeal, Comment: "one\nexpect.quiet\rmem.fail 0"})
 	}}
-	if got, want := format(t, c), "aakit-vector 3\nmem.heal  # one\n# expect.quiet\n# mem.fail 0\n"; got != want {
-		t.Errorf("wrote %q, want %q", got, want)
-	}
+	assert.Equal(t, "aakit-vector 3\nmem.heal  # one\n# expect.quiet\n# mem.fail 0\n", format(t, c))
 }
 
 func TestParameterRules(t *testing.T) {
@@ -187,12 +177,10 @@ func TestParameterRules(t *testing.T) {
 		"config data_width=128\nexpect.quiet": {"data_width=128", "data_width=128 haw=48 logs=16"},
 	} {
 		c := mustParse(t, "aakit-vector 3\n"+body)
-		if p, err := c.Params(base); err != nil || p.String() != want[0] {
-			t.Errorf("%q runs with %v (%v), want %s", body, p, err, want[0])
-		}
-		if needs, err := c.Needs(base); err != nil || needs.String() != want[1] {
-			t.Errorf("%q needs %v (%v), want %s", body, needs, err, want[1])
-		}
+		p, errParams := c.Params(base)
+		needs, errNeeds := c.Needs(base)
+		assert.NoError(t, errors.Join(errParams, errNeeds), body)
+		assert.Equal(t, want, [2]string{p.String(), needs.String()}, body)
 	}
 }
 
@@ -211,15 +199,12 @@ func TestOlderFormatsTakeTheFirstDefaults(t *testing.T) {
 		alone, _ := c.Params(spec.Defaults())
 		withChosen, _ := c.Params(chosen)
 		needs, _ := c.Needs(spec.Defaults())
-		if alone.String() != want.alone || withChosen.String() != want.withChosen || needs.String() != want.needs {
-			t.Errorf("%q runs with %v, or with %v, and needs %q; want %v", text, alone, withChosen, needs, want)
-		}
-		if advised := strings.Contains(c.Explain(needs), `"aakit-vector 3"`); advised != (want.needs == "wait_limit=0") {
-			t.Errorf("%q needs %s", text, c.Explain(needs))
-		}
-		if again, _ := mustParse(t, rewritten(t, "aakit-vector "+text)).Params(spec.Defaults()); again != alone {
-			t.Errorf("%q runs with %v, but with %v once it is written again", text, alone, again)
-		}
+		assert.Equal(t, want.alone, alone.String(), text)
+		assert.Equal(t, want.withChosen, withChosen.String(), text)
+		assert.Equal(t, want.needs, needs.String(), text)
+		assert.Equal(t, want.needs == "wait_limit=0", strings.Contains(c.Explain(needs), `"aakit-vector 3"`), "%q needs %s", text, c.Explain(needs))
+		again, _ := mustParse(t, format(t, c)).Params(spec.Defaults())
+		assert.Equal(t, alone, again, "%q, written again", text)
 	}
 }
 
@@ -238,14 +223,10 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := Parse("t.vec", []byte(text))
 		if err != nil {
-			if !strings.HasPrefix(err.Error(), "t.vec:") {
-				t.Fatalf("the error has no place: %v", err)
-			}
+			require.Regexp(t, `^t\.vec:`, err.Error(), "the error has no place")
 			return
 		}
 		once := format(t, c)
-		if twice := format(t, mustParse(t, once)); twice != once {
-			t.Fatalf("written as %q, then as %q", once, twice)
-		}
+		require.Equal(t, once, format(t, mustParse(t, once)))
 	})
 }

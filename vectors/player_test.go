@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -55,6 +53,17 @@ func (u *talking) Settle() (*dut.Output, error) {
 	return out, err
 }
 
+// wantUnmetOn checks that err is an expectation that is not met on a line, or nil if the line is 0.
+func wantUnmetOn(t *testing.T, line int, err error, name string) {
+	t.Helper()
+	var unmet *Unmet
+	if line == 0 {
+		assert.NoError(t, err, name)
+	} else if assert.ErrorAs(t, err, &unmet, name) {
+		assert.Equal(t, line, unmet.Want.Line, name)
+	}
+}
+
 func TestMessagesAreClaimedByCodeAndTarget(t *testing.T) {
 	const (
 		first  = "expect.msg 32000000 00000005 01000001 00000000\n"
@@ -72,14 +81,10 @@ func TestMessagesAreClaimedByCodeAndTarget(t *testing.T) {
 			tlp, _ := hex.DecodeString(strings.Join(strings.Fields(line)[1:], ""))
 			unit.messages = append(unit.messages, dut.Completion{TLP: tlp})
 		}
-		err := Play(mustParse(t, "aakit-vector 3\nreg.write 0x1004 4 0\n"+lines), unit)
-		if unmet, ok := errors.AsType[*Unmet](err); unmetOn == 0 && err != nil || unmetOn != 0 && (!ok || unmet.Want.Line != unmetOn) {
-			t.Errorf("%q: got %v, want an unmet expectation on line %d (0 is none)", lines, err, unmetOn)
-		}
+		wantUnmetOn(t, unmetOn, Play(mustParse(t, "aakit-vector 3\nreg.write 0x1004 4 0\n"+lines), unit), lines)
 	}
-	if _, err := Parse("old.vec", []byte("aakit-vector 2\n"+first)); err == nil || !strings.Contains(err.Error(), "needs version 3") {
-		t.Errorf("format 2 gives %v", err)
-	}
+	_, err := Parse("old.vec", []byte("aakit-vector 2\n"+first))
+	assert.ErrorContains(t, err, "needs version 3")
 }
 
 func TestExpectations(t *testing.T) {
@@ -94,11 +99,7 @@ func TestExpectations(t *testing.T) {
 		"expect.reg 0 4 0x11 0xf1":                   9,
 		"expect.mem 0x1007 0801":                     9,
 	} {
-		err := Play(mustParse(t, traffic+lines), newModel(t))
-		unmet, isUnmet := errors.AsType[*Unmet](err)
-		if unmetOn == 0 && err != nil || unmetOn != 0 && (!isUnmet || unmet.Want.Line != unmetOn) {
-			t.Errorf("%q: got %v, want an unmet expectation on line %d (0 is none)", lines, err, unmetOn)
-		}
+		wantUnmetOn(t, unmetOn, Play(mustParse(t, traffic+lines), newModel(t)), lines)
 	}
 }
 
@@ -111,14 +112,13 @@ func TestOnlyTLPsFollowEachOtherWithoutAQuietPoint(t *testing.T) {
 		completions = append(completions, len(out.Completions))
 		return nil
 	}
-	if err := c.Steps(spec.Defaults(), player.Apply); err != nil || fmt.Sprint(completions) != "[2 0 1]" {
-		t.Errorf("completions at each quiet point: %v, %v", completions, err)
-	}
+	require.NoError(t, c.Steps(spec.Defaults(), player.Apply))
+	assert.Equal(t, []int{2, 0, 1}, completions, "completions at each quiet point")
 }
 
 func TestALongBurstIsCutWhateverTheTimeLimit(t *testing.T) {
 	put := Step{Op: TLP, Data: pcie_tlp.NewPut(0x100, 0, make([]byte, 4)).Bytes()}
-	for limit, want := range map[uint64]int{0: 3, 1000: 3} {
+	for _, limit := range []uint64{0, 1000} {
 		player, quietPoints := NewPlayer(newModel(t)), 0
 		player.OnQuiet = func(*dut.Output) error {
 			quietPoints++
@@ -128,9 +128,8 @@ func TestALongBurstIsCutWhateverTheTimeLimit(t *testing.T) {
 		for i := 0; i <= 2*maxBurst && err == nil; i++ {
 			err = player.Apply(put)
 		}
-		if err != nil || quietPoints != want {
-			t.Errorf("WAIT_LIMIT %d: %d quiet points (%v), want %d", limit, quietPoints, err, want)
-		}
+		assert.NoError(t, err, "WAIT_LIMIT %d", limit)
+		assert.Equal(t, 3, quietPoints, "WAIT_LIMIT %d", limit)
 	}
 }
 
@@ -140,9 +139,8 @@ func TestUnclaimedCompletionsAreLimited(t *testing.T) {
 	for range maxUnclaimedBytes / spec.PageSize {
 		require.NoError(t, errors.Join(player.Apply(get), player.Settle()))
 	}
-	if err := player.Apply(Step{Op: ExpectQuiet}); err == nil || !strings.Contains(err.Error(), "64 MiB") || player.unclaimed.completions != nil {
-		t.Errorf("got %v, with %d tags kept", err, len(player.unclaimed.completions))
-	}
+	assert.ErrorContains(t, player.Apply(Step{Op: ExpectQuiet}), "64 MiB")
+	assert.Nil(t, player.unclaimed.completions)
 }
 
 func TestRecorderWritesAVectorThatPlays(t *testing.T) {
@@ -151,7 +149,7 @@ func TestRecorderWritesAVectorThatPlays(t *testing.T) {
 	r := NewRecorder(newModel(t), w.Write)
 	read := func(_ any, err error) error { return err }
 	err := errors.Join(
-		r.Note("Translation is off."),
+		w.Write(Step{Comment: "Translation is off."}),
 		r.WriteMem(0x1000, []byte{1, 2, 3, 4}),
 		r.FailMem(dut.Failure{Addr: 0x2000, Size: 0x2000}),
 		r.FailMem(dut.Failure{Addr: 0x5040, Size: 0x40, ReadsOnly: true}),
@@ -181,8 +179,6 @@ mem.heal
 reg.write 0x1008 4 0x7
 expect.mem 0x3000 0000
 `
-	if diff := cmp.Diff(want, text.String()); diff != "" {
-		t.Errorf("recorded (-want +got):\n%s", diff)
-	}
+	assert.Equal(t, want, text.String())
 	assert.NoError(t, Play(mustParse(t, want), newModel(t)))
 }

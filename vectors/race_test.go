@@ -4,10 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/stretchr/testify/require"
-
-	"github.com/aakit/aakit/spec"
+	"github.com/stretchr/testify/assert"
 )
 
 const everyRaceStep = `aakit-vector 3
@@ -25,24 +22,11 @@ log.drain
 reset
 `
 
-func rewritten(t *testing.T, text string) string {
-	t.Helper()
-	c, err := Parse("t.vec", []byte(text))
-	require.NoError(t, err)
-	var b strings.Builder
-	w := NewWriterFor(&b, c, c.Config)
-	require.NoError(t, c.Steps(spec.Defaults(), w.Write))
-	require.NoError(t, w.Flush())
-	return b.String()
-}
-
 func TestRacesAndTimingsAreWrittenAsTheyAreRead(t *testing.T) {
 	typed := "\uFEFF" + strings.NewReplacer("\n", " \r\n\r\n", " ", "\t").Replace(strings.ToUpper(everyRaceStep))
 	const timed = "aakit-vector 3\nconfig wait_limit=0\ntiming steady 0x7\nexpect.quiet\n"
 	for text, want := range map[string]string{everyRaceStep: everyRaceStep, typed: everyRaceStep, timed: timed, "aakit-vector 2\ntiming steady 7\nexpect.quiet": timed} {
-		if diff := cmp.Diff(want, rewritten(t, text)); diff != "" {
-			t.Errorf("(-want, +got):\n%s", diff)
-		}
+		assert.Equal(t, want, format(t, mustParse(t, text)))
 	}
 }
 
@@ -67,8 +51,7 @@ func TestBadRacesAreRefused(t *testing.T) {
 		"2\nrace\nmem.add 4 2 1":               "must be 4 or 8",
 		"2\nrace\nmem.add 4 4 0x100000000":     "does not fit",
 	} {
-		if _, err := Parse("t.vec", []byte("aakit-vector "+text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %v, want %q", text, err, want)
-		}
+		_, err := Parse("t.vec", []byte("aakit-vector "+text))
+		assert.ErrorContains(t, err, want, text)
 	}
 }

@@ -20,9 +20,6 @@ type Recorder struct {
 // NewRecorder records what is done to unit.
 func NewRecorder(unit dut.Unit, sink Sink) *Recorder { return &Recorder{unit: unit, sink: sink} }
 
-// Note adds a comment line.
-func (r *Recorder) Note(text string) error { return r.emit(nil, Step{Comment: text}) }
-
 // emit hands on s, unless the call that it stands for failed.
 func (r *Recorder) emit(failed error, s Step) error {
 	if failed != nil {

@@ -3,6 +3,7 @@
 package vectors
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -100,13 +101,7 @@ func (s Step) checkReg() error {
 	if err := errors.Join(fits("offset", s.Addr, 4), fits("size", s.Size, 4)); err != nil {
 		return err
 	}
-	if err := dut.CheckReg(uint32(s.Addr), int(s.Size)); err != nil {
-		return err
-	}
-	if err := fits("value", s.Value, s.Size); err != nil {
-		return err
-	}
-	if err := fits("mask", s.Ignore, s.Size); err != nil {
+	if err := cmp.Or(dut.CheckReg(uint32(s.Addr), int(s.Size)), fits("value", s.Value, s.Size), fits("mask", s.Ignore, s.Size)); err != nil {
 		return err
 	}
 	if unchecked := s.Value & s.Ignore; unchecked != 0 {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
@@ -22,27 +22,22 @@ type row struct {
 func asRow(t *testing.T, it Item) (r row) {
 	t.Helper()
 	text, err := json.Marshal(it)
-	if err == nil {
-		err = json.Unmarshal(text, &r)
-	}
 	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &r))
 	return r
 }
 
 func find(t *testing.T, text string) []Item {
 	t.Helper()
 	found, err := Text("log", []byte(text))
-	if err != nil {
-		t.Errorf("%q: %v", text, err)
-	}
+	assert.NoError(t, err, text)
 	return found.Items
 }
 
 // wantItems holds each item to a type and some name=value words.
 func wantItems(t *testing.T, name string, items []Item, want ...string) {
 	t.Helper()
-	if len(items) != len(want) {
-		t.Errorf("%s: found %d items, want %d:\n%v", name, len(items), len(want), items)
+	if !assert.Len(t, items, len(want), name) {
 		return
 	}
 	for i, it := range items {
@@ -53,9 +48,7 @@ func wantItems(t *testing.T, name string, items []Item, want ...string) {
 			key, _, _ := strings.Cut(word, "=")
 			got = append(got, fmt.Sprintf("%s=%v", key, r.Fields[key]))
 		}
-		if !cmp.Equal(got, words) {
-			t.Errorf("%s:\n got %v\nwant %v", name, got, words)
-		}
+		assert.Equal(t, words, got, name)
 	}
 }
 
@@ -69,14 +62,11 @@ func TestOtherDecodersTLPs(t *testing.T) {
 		fmt.Fprintln(&all, r.Hex)
 	}
 	items := find(t, all.String())
-	if len(items) != len(rows) {
-		t.Fatalf("found %d TLPs in %d lines", len(items), len(rows))
-	}
+	require.Len(t, items, len(rows))
 	for i, want := range rows {
 		got := asRow(t, items[i])
-		if diff := cmp.Diff(want.Fields, got.Fields); diff != "" || got.Type != want.Type {
-			t.Errorf("row %d is a %s, want a %s (-want +got):\n%s", i+1, got.Type, want.Type, diff)
-		}
+		assert.Equal(t, want.Type, got.Type, "row %d", i+1)
+		assert.Equal(t, want.Fields, got.Fields, "row %d", i+1)
 	}
 }
 
@@ -191,9 +181,7 @@ func TestIllegalTLPsAreDecodedAndNamed(t *testing.T) {
 		"nothing here":                              "found no TLP",
 	} {
 		found, err := Text("log", []byte(text))
-		if got := fmt.Sprint(found.Items, err); !strings.Contains(got, want) {
-			t.Errorf("%s gives %s, want %q", text, got, want)
-		}
+		assert.Contains(t, fmt.Sprint(found.Items, err), want, text)
 	}
 }
 
@@ -214,9 +202,8 @@ func TestEntriesDumpedAfterAFaultAreJudged(t *testing.T) {
 	items := find(t, "DMAR: [DMA Read NO_PASID] Request device [01:00.0] fault addr 0x40000000 [fault reason 0x0c] x\n"+
 		"DMAR: root entry: 0x0000000000201001\nDMAR: context entry: hi 0x0000000000000101, low 0x0000000000202001\n"+
 		"DMAR: pte level: 3, pte value: 0x0000000080200083")
-	if text := fmt.Sprint(items); !strings.Contains(text, "AW 1, DID 1") || !strings.Contains(text, "reserved bit 21 set") {
-		t.Errorf("got %s", text)
-	}
+	assert.Contains(t, fmt.Sprint(items), "AW 1, DID 1")
+	assert.Contains(t, fmt.Sprint(items), "reserved bit 21 set")
 }
 
 func FuzzText(f *testing.F) {
@@ -228,9 +215,8 @@ func FuzzText(f *testing.F) {
 		found, _ := Text("log", []byte(text))
 		ring, _ := Ring("ring", []byte(text), nil)
 		for _, it := range append(found.Items, ring.Items...) {
-			if asRow(t, it).Type == "" || it.String() == "" {
-				t.Errorf("an item has no type or no text")
-			}
+			assert.NotEmpty(t, asRow(t, it).Type)
+			assert.NotEmpty(t, it.String())
 		}
 	})
 }

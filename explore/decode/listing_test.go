@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/aakit/aakit/internal/outside"
 )
 
@@ -62,17 +64,14 @@ func TestDumpsAreReadInTheirMode(t *testing.T) {
 	} {
 		items := find(t, c.text)
 		wantItems(t, c.text, items, "DMAR mode="+c.mode)
-		got := fmt.Sprint(items)
-		_, entries, _ := strings.Cut(got, "\n")
+		_, entries, _ := strings.Cut(fmt.Sprint(items), "\n")
 		if c.reserved != "" {
-			c.shows = append(c.shows, "reserved "+c.reserved+" set")
-		} else if strings.Contains(entries, "reserved") {
-			t.Errorf("%s has no reserved bit, but gives\n%s", c.text, got)
+			assert.Contains(t, entries, "reserved "+c.reserved+" set", c.text)
+		} else {
+			assert.NotContains(t, entries, "reserved", c.text)
 		}
 		for _, want := range c.shows {
-			if !strings.Contains(entries, want) {
-				t.Errorf("%s lacks %q in\n%s", c.text, want, got)
-			}
+			assert.Contains(t, entries, want, c.text)
 		}
 	}
 }
@@ -81,9 +80,7 @@ func TestADumpMayBeWrappedAnywhere(t *testing.T) {
 	lead, text := faultBy("00:02.0", 0x06), strings.ReplaceAll(walk(0x49)+pte(4, 0x306027), "DMAR: ", "")
 	want := fmt.Sprint(find(t, lead+text))
 	for i := range text {
-		if got := fmt.Sprint(find(t, lead+text[:i]+"\n"+text[i:])); got != want {
-			t.Errorf("wrapped after %q, it gives\n%s", text[:i], got)
-		}
+		assert.Equal(t, want, fmt.Sprint(find(t, lead+text[:i]+"\n"+text[i:])), "wrapped after %q", text[:i])
 	}
 }
 
@@ -96,11 +93,8 @@ func TestPublicDumpsOfScalableMode(t *testing.T) {
 		dumps++
 		items := find(t, r.Text)
 		wantItems(t, r.Text, items, r.words())
-		if got := fmt.Sprint(items); strings.Contains(got, "reserved") || !strings.Contains(got, "PDTS 2") {
-			t.Errorf("%s gives\n%s", r.Text, got)
-		}
+		assert.NotContains(t, fmt.Sprint(items), "reserved", r.Text)
+		assert.Contains(t, fmt.Sprint(items), "PDTS 2", r.Text)
 	}
-	if dumps == 0 {
-		t.Error("no row has a mode")
-	}
+	assert.NotZero(t, dumps, "no row has a mode")
 }

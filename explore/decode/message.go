@@ -45,10 +45,8 @@ var messages = map[uint8]struct {
 	vendorType0: {"Vendor_Defined_Type_0", variously}, vendorType1: {"Vendor_Defined_Type_1", variously},
 }
 
-// Fields of header bytes 8 to 15.
-var (
-	messageVendor = spec.Bits(47, 32)
-)
+// messageVendor is a field of header bytes 8 to 15.
+var messageVendor = spec.Bits(47, 32)
 
 func (it *Item) addMessage(t *pcie_tlp.TLP) {
 	switch t.Routing {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/host"
@@ -38,9 +39,8 @@ func TestValuesByName(t *testing.T) {
 		{"FSTS", "0x100000000", "does not fit in 32 bits"}, {"FSTS", "1 2", "expected one value"},
 		{"root", "xyz", `"xyz"`}, {"root", "1" + strings.Repeat("0", 32), "must be hex"}, {"nope", "1", "the names are"},
 	} {
-		if _, err := Named(c[0], c[1], 48); err == nil || !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("%s %s gives %v, want %q", c[0], c[1], err, c[2])
-		}
+		_, err := Named(c[0], c[1], 48)
+		assert.ErrorContains(t, err, c[2], "%s %s", c[0], c[1])
 	}
 }
 
@@ -59,12 +59,10 @@ func TestARingThatHasWrapped(t *testing.T) {
 		found, err := Ring(name, dump, &Counters{head, head + 128})
 		require.NoError(t, err)
 		wantItems(t, name, found.Items, first, second)
-		if found, err = Ring(name, dump, nil); err != nil {
-			t.Fatal(err)
-		}
+		found, err = Ring(name, dump, nil)
+		require.NoError(t, err)
 		wantItems(t, name+", without counters", found.Items, second, first)
 	}
-	if _, err := Ring("ring", ring, &Counters{0, 32}); err == nil || !strings.Contains(err.Error(), "corrupt at counter 0x0") {
-		t.Errorf("a HEAD inside a record gives %v", err)
-	}
+	_, err := Ring("ring", ring, &Counters{0, 32})
+	assert.ErrorContains(t, err, "corrupt at counter 0x0", "a HEAD inside a record")
 }

@@ -83,16 +83,15 @@ func (e *explainer) followScript() error {
 	err := e.play(func(s vectors.Step) error {
 		e.finishTurns()
 		e.line = s.Line
-		asked := s.Op == vectors.TLP && (e.Line == 0 || s.Line == e.Line)
-		if s.Op == vectors.TLP {
+		switch {
+		case s.Op == vectors.TLP:
 			if line := fmt.Sprint(s.Line); len(others) < 30 && !slices.Contains(others, line) {
 				others = append(others, line)
 			}
-		}
-		if asked {
-			return errors.Join(e.emptyCaches(), e.follow(s.Data, s.Line))
-		}
-		if s.Op == vectors.RegWrite && e.unit.Backlog() > 0 { // it may end a wait
+			if e.Line == 0 || s.Line == e.Line {
+				return errors.Join(e.emptyCaches(), e.follow(s.Data, s.Line))
+			}
+		case s.Op == vectors.RegWrite && e.unit.Backlog() > 0: // it may end a wait
 			return e.emptyCaches()
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
@@ -28,9 +29,8 @@ func saved(t *testing.T, name string, content []byte) Source {
 func accountOf(t *testing.T, s Source, a Access) *account {
 	t.Helper()
 	reports, err := Explain(s, a, false)
-	if err != nil || len(reports) != 1 {
-		t.Fatalf("%v: %d reports, %v", a, len(reports), err)
-	}
+	require.NoError(t, err, "%v", a)
+	require.Len(t, reports, 1, "%v", a)
 	return reports[0].(*account)
 }
 
@@ -39,11 +39,9 @@ func wantTold(t *testing.T, reports any, texts ...string) {
 	t.Helper()
 	asJSON, err := json.Marshal(reports)
 	require.NoError(t, err)
-	told := fmt.Sprint(reports, "\n", string(asJSON))
+	told := strings.Join(strings.Fields(fmt.Sprint(reports, "\n", string(asJSON))), " ")
 	for _, text := range texts {
-		if !strings.Contains(strings.Join(strings.Fields(told), " "), text) {
-			t.Errorf("%q is not in:\n%s", text, told)
-		}
+		assert.Contains(t, told, text)
 	}
 }
 
@@ -99,17 +97,15 @@ release = "l"
 func TestAScenariosOwnRequests(t *testing.T) {
 	s := saved(t, "s.toml", []byte(scenarioText))
 	all, err := Explain(s, Access{}, false)
-	if err != nil || len(all) != 2 {
-		t.Fatalf("%d reports, %v", len(all), err)
-	}
+	require.NoError(t, err)
+	require.Len(t, all, 2)
 	wantTold(t, all[0], "line 10: put of 4 bytes at 0x10000000 by nic (01:00.0)", "redirected: 04030201", "TAIL is 0x2020")
 	wantTold(t, all[1], "root[0x1]", "parks, and at line 18 completes as done")
 
 	s.Line = 13
 	cached, err := Explain(s, Access{}, true)
-	if err != nil || len(cached) != 1 {
-		t.Fatalf("%d reports, %v", len(cached), err)
-	}
+	require.NoError(t, err)
+	require.Len(t, cached, 1)
 	wantTold(t, cached, `"walk":[{"table":"context"`, "(cached)")
 	wantTold(t, accountOf(t, s, Access{Kind: "put", Address: "page+64", Data: "AABBCCDD"}), "number 1 of log 0", "at 0x10000040, redirected: aabbccdd")
 }
@@ -120,9 +116,8 @@ func TestWaitsAndFailedExpectationsAreTold(t *testing.T) {
 	require.NoError(t, err)
 	wantTold(t, all[128], `"outcome":"waiting"`, "does not fit in log 0")
 	wantTold(t, all[129], "a request ahead of it waits")
-	if all, err = Explain(saved(t, "s.toml", []byte(full+"[[step]]\ntake = \"l\"\n[[step]]\nrelease = \"l\"\n")), Access{}, false); err != nil {
-		t.Fatal(err)
-	}
+	all, err = Explain(saved(t, "s.toml", []byte(full+"[[step]]\ntake = \"l\"\n[[step]]\nrelease = \"l\"\n")), Access{}, false)
+	require.NoError(t, err)
 	wantTold(t, all[128], "root[0x1]", "number 128 of log 0", "waited for room in a full log until line 398")
 
 	wrong := "[device.nic]\n[map.page]\nrights = \"W\"\n[[step]]\nget = \"page\"\nsize = 4\nexpect.status = \"ok\"\n"
@@ -145,9 +140,8 @@ func TestBadQuestionsAreNamed(t *testing.T) {
 	} {
 		s, a := example("images/leaky.json"), Access{Kind: "put", Address: "0", Device: "03:00.0"}
 		change(&s, &a)
-		if _, err := Explain(s, a, false); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		_, err := Explain(s, a, false)
+		assert.ErrorContains(t, err, want)
 	}
 }
 
@@ -167,11 +161,8 @@ func TestQEMUsTranslations(t *testing.T) {
 		if a.PA != nil {
 			got = a.PA.String()
 		}
-		if !strings.EqualFold(got, c.Expect.PA+c.Expect.Fault) {
-			t.Errorf("%s: want %v, got %v", c.Name, c.Expect, a)
-		}
-		if reserved := a.turn.Fault >= spec.FaultRootReserved && a.turn.Fault <= spec.FaultPagingReserved; reserved != strings.Contains(a.Rule.Why, "reserved") {
-			t.Errorf("%s: %v", c.Name, a)
-		}
+		assert.Equal(t, strings.ToLower(c.Expect.PA+c.Expect.Fault), strings.ToLower(got), "%s: %v", c.Name, a)
+		reserved := a.turn.Fault >= spec.FaultRootReserved && a.turn.Fault <= spec.FaultPagingReserved
+		assert.Equal(t, reserved, strings.Contains(a.Rule.Why, "reserved"), "%s: %v", c.Name, a)
 	}
 }

@@ -168,7 +168,7 @@ func (l *lister) descend(t tables.Node, iova uint64) visit {
 			return
 		default:
 			r := mapped{iova: at.iova, size: span, step: span, target: at.node.Addr, rights: usable}
-			if usable&^readWrite != 0 {
+			if r.hasLog() {
 				r.log = at.node.Log()
 			}
 			l.add(r)

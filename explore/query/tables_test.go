@@ -7,10 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
@@ -54,9 +53,7 @@ func TestRangesMergeAndLeaksAreFound(t *testing.T) {
 	wantTold(t, nic, "2.0 MiB mapped", "0x10000 0x12fff 12 KiB 0x800000 3 × 4 KiB R W", "R WL WLD, log 0", "FL, log 0",
 		`{"iova":"0x50000","size":"0x1000","fault":"0x0c"}`, "1 × 2 MiB", `"warnings":[]`)
 	disk := spaceOf(t, example("images/leaky.json"), "04:00.0", 0)
-	if diff := cmp.Diff([]string{"root_table", "context_table", "paging_table", "queue", "ring"}, disk.hazards()); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, []string{"root_table", "context_table", "paging_table", "queue", "ring"}, disk.hazards())
 	wantTold(t, disk, "can write a paging table: a put to 0x203000 reaches 0x203000") // one of the NIC's
 	wantTold(t, spaceOf(t, example("images/leaky.json"), "05:00.0", 0), "every request gets fault 0x01")
 	wantTold(t, spaceOf(t, example("images/leaky.json"), "03:00.0", 2), "and 4 more", `"mapped_bytes":"0x207000"`)
@@ -89,9 +86,8 @@ func TestATableThatIsAllItselfTakesFourLines(t *testing.T) {
 	}
 	sp := spaceOf(t, rawDump(t, words), "", 0)
 	wantTold(t, sp, "256 TiB mapped", "all on one host page", "as the 512 GiB at 0x0, 511 times over")
-	if len(sp.Ranges) != 4 || !cmp.Equal(sp.hazards(), []string{"cycle", "paging_table"}) {
-		t.Errorf("got %v", sp)
-	}
+	assert.Len(t, sp.Ranges, 4)
+	assert.Equal(t, []string{"cycle", "paging_table"}, sp.hazards())
 }
 
 func TestAWriteThroughTheLastOfManyAliasesIsFound(t *testing.T) {
@@ -175,7 +171,7 @@ func TestADumpFromQEMU(t *testing.T) {
 		}
 		qemu.Put(device, mailboxIOVA, 8)
 		data := qemu.ReadMem(mailbox, 8)
-		if want := binary.LittleEndian.Uint64(data); !listed || host != want || a.PA == nil || uint64(*a.PA) != want || !cmp.Equal(a.Completions[0].tlp.Payload, data) {
+		if want := binary.LittleEndian.Uint64(data); !listed || host != want || a.PA == nil || uint64(*a.PA) != want || !slices.Equal(a.Completions[0].tlp.Payload, data) {
 			t.Errorf("%#x: QEMU reads %#x; tables gives %#x (%v), and explain %v", iova, want, host, listed, a)
 		}
 	}
@@ -186,9 +182,7 @@ func TestADumpFromQEMU(t *testing.T) {
 
 func TestPassThroughEndsAtItsWidth(t *testing.T) {
 	const image = `{"rtaddr": "0x1000", "mem": {"0x1000": "0x2001", "0x2000": "0x9", "0x2008": "0x1"}}`
-	if got := spaceOf(t, saved(t, "narrow.json", []byte(image)), "00:00.0", 0).Bytes; got != 1<<39 {
-		t.Errorf("a context of 39 bits passes %v bytes through", got)
-	}
+	assert.Equal(t, uint64(1<<39), uint64(spaceOf(t, saved(t, "narrow.json", []byte(image)), "00:00.0", 0).Bytes))
 }
 
 func TestTablesAreThoseThatSRTPTook(t *testing.T) {
@@ -197,8 +191,7 @@ func TestTablesAreThoseThatSRTPTook(t *testing.T) {
 		"another mode": "reg.write 0x20 8 0x1400\nreg.write 0x18 4 0xC0000000\n",
 	} {
 		source := saved(t, "root.vec", []byte("aakit-vector 3\nmem.write 0x1000 0120\nmem.write 0x2000 0900000000000000 01\n"+steps))
-		if _, err := Tables(t.Context(), source, "", 0); err == nil || !strings.Contains(err.Error(), "every request faults") {
-			t.Errorf("%s: got %v", name, err)
-		}
+		_, err := Tables(t.Context(), source, "", 0)
+		assert.ErrorContains(t, err, "every request faults", name)
 	}
 }

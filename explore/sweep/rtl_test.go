@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/rtlgen"
@@ -63,9 +64,8 @@ func TestCountsEqualTheRTLsOneRequestAtATime(t *testing.T) {
 		trial := trials[0]
 		require.NoError(t, w.generate(trial.point, c.Accesses, c.Seed, trial.take))
 		got := countSerially(t, rtl, trial)
-		if got != trial.counted || got.IOTLBHits == 0 || got.IOTLBMisses == 0 {
-			t.Errorf("%s\n  model: %+v\n  rtl:   %+v", grid, trial.counted, got)
-		}
+		assert.Equal(t, trial.counted, got, grid)
+		assert.True(t, got.IOTLBHits > 0 && got.IOTLBMisses > 0, "%s: %+v", grid, got)
 	}
 }
 

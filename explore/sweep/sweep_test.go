@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/table"
@@ -89,9 +90,8 @@ func TestEstimates(t *testing.T) {
 
 func TestSmallestRingIsTheFirstWithoutWaits(t *testing.T) {
 	for _, row := range rows(t, workload("hashtable", 50_000, "load=0.02 burst=200 pause_ns=20000 ring=8K,16K,32K,64K,128K,256K")) {
-		if fits := row["ring"].(int) >= row["smallest_ring"].(int); fits != (row["waits"] == 0) || row["smallest_ring"] != 64<<10 {
-			t.Errorf("%v", row)
-		}
+		assert.Equal(t, 64<<10, row["smallest_ring"], "%v", row)
+		assert.Equal(t, row["ring"].(int) >= 64<<10, row["waits"] == 0, "%v", row)
 	}
 }
 
@@ -101,16 +101,12 @@ func TestFiles(t *testing.T) {
 	report, err := Run(t.Context(), c)
 	require.NoError(t, err)
 	files, err := report.Files()
-	names := slices.Sorted(maps.Keys(files))
-	if want := []string{"sweep-gbps.svg", "sweep-iotlb_hit_rate.svg", "sweep-walk_reads.svg", "sweep.csv"}; err != nil || !slices.Equal(names, want) {
-		t.Fatalf("got %v, %v", names, err)
-	}
-	if csv := string(files["sweep.csv"]); !strings.HasPrefix(csv, "replacement,iotlb_sets,requests,") || !strings.Contains(csv, "\nlru,2,2,0.5,0.5,6,") {
-		t.Errorf("the CSV file is\n%s", csv)
-	}
-	if svg := files["sweep-gbps.svg"]; xml.Unmarshal(svg, new(any)) != nil || !strings.Contains(string(svg), "replacement=random") {
-		t.Errorf("the plot is\n%s", svg)
-	}
+	require.NoError(t, err)
+	require.Equal(t, []string{"sweep-gbps.svg", "sweep-iotlb_hit_rate.svg", "sweep-walk_reads.svg", "sweep.csv"}, slices.Sorted(maps.Keys(files)))
+	assert.Regexp(t, "^replacement,iotlb_sets,requests,", string(files["sweep.csv"]))
+	assert.Contains(t, string(files["sweep.csv"]), "\nlru,2,2,0.5,0.5,6,")
+	assert.NoError(t, xml.Unmarshal(files["sweep-gbps.svg"], new(any)))
+	assert.Contains(t, string(files["sweep-gbps.svg"]), "replacement=random")
 }
 
 func TestEveryOutputStatesItsAssumptions(t *testing.T) {
@@ -118,35 +114,23 @@ func TestEveryOutputStatesItsAssumptions(t *testing.T) {
 	c.Params.Walkers = 2
 	report, err := Run(t.Context(), c)
 	require.NoError(t, err)
-	// 32 bytes a cycle at 250 MHz.
-	if gbps := report.Rows[0][slices.Index(report.Columns, "gbps")].(float64); math.Abs(gbps-64) > 1 {
-		t.Errorf("the default clock gives %g Gb/s, want 64", gbps)
-	}
+	assert.InDelta(t, 64, report.Rows[0][slices.Index(report.Columns, "gbps")].(float64), 1, "32 bytes a cycle at 250 MHz")
 	var text strings.Builder
 	files, errFiles := report.Files()
 	object, errJSON := json.Marshal(report)
 	records, errCSV := csv.NewReader(bytes.NewReader(files["sweep.csv"])).ReadAll()
 	require.NoError(t, errors.Join(errFiles, errJSON, errCSV, report.Print(&text)))
 	header := records[0]
-	if !slices.Equal(header[:len(report.Columns)], report.Columns) || len(slices.Compact(slices.Sorted(slices.Values(header)))) != len(header) {
-		t.Errorf("the CSV file's columns are %v", header)
-	}
+	assert.Equal(t, report.Columns, header[:len(report.Columns)])
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(header))), len(header), "a column is there twice: %v", header)
 	for key, value := range map[string]string{"clock_mhz": "250", "memory_ns": "80", "link_gbps": "504", "handler_ns": "10", "data_width": "256", "walkers": "2"} {
-		if at := slices.Index(header, key); at < 0 || records[len(records)-1][at] != value {
-			t.Errorf("the CSV file lacks %s=%s", key, value)
-		}
-		for name, output := range map[string]string{"text": text.String(), "plot": string(files["sweep-gbps.svg"])} {
-			if !strings.Contains(output, key+"="+value) {
-				t.Errorf("the %s lacks %s=%s", name, key, value)
-			}
-		}
-		if !strings.Contains(string(object), `"`+key+`":`+value) {
-			t.Errorf("the JSON lacks %s=%s", key, value)
-		}
+		require.Contains(t, header, key)
+		assert.Equal(t, value, records[len(records)-1][slices.Index(header, key)], key)
+		assert.Contains(t, text.String(), key+"="+value)
+		assert.Contains(t, string(files["sweep-gbps.svg"]), key+"="+value)
+		assert.Contains(t, string(object), `"`+key+`":`+value)
 	}
-	if assumed := report.Assumed(); strings.Contains(assumed, "log=") || strings.Contains(assumed, "iotlb_sets") {
-		t.Errorf("an axis is among the assumptions: %s", assumed)
-	}
+	assert.NotRegexp(t, "log=|iotlb_sets", report.Assumed(), "an axis is among the assumptions")
 }
 
 func TestBadGrids(t *testing.T) {
@@ -165,8 +149,7 @@ func TestBadGrids(t *testing.T) {
 		"logs=0 log=copy": "needs log=none",
 		"size=" + seventeen + " burst=" + seventeen: "limit of 256 points",
 	} {
-		if _, err := Run(t.Context(), workload("uniform", 1, grid)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", grid, err, want)
-		}
+		_, err := Run(t.Context(), workload("uniform", 1, grid))
+		assert.ErrorContains(t, err, want, grid)
 	}
 }

@@ -3,10 +3,10 @@ package sweep
 import (
 	"encoding/binary"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
@@ -25,9 +25,9 @@ func events(text string) (all []event, err error) {
 
 func wantEvents(t *testing.T, text string, want []event) {
 	t.Helper()
-	if got, err := events(text); err != nil || !slices.Equal(got, want) {
-		t.Errorf("%s\ngot  %+v, %v\nwant %+v", text, got, err, want)
-	}
+	got, err := events(text)
+	assert.NoError(t, err, text)
+	assert.Equal(t, want, got, text)
 }
 
 func TestCSVAsPeopleSaveIt(t *testing.T) {
@@ -69,9 +69,8 @@ func TestBadTraces(t *testing.T) {
 		"vtd_iotlb_page_hit IOTLB page hit sid 0x10 iova 0x10":                                                       "t:1: vtd_iotlb_page_hit lacks its domain",
 		"vtd_dmar_translate dev 00:02.00 iova 0x1000 -> gpa 0x1000 mask 0xfff\nvtd_inv_desc_iotlb_domain domain 0x1": "trace vtd_iotlb_page_* too",
 	} {
-		if _, err := events(text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60q: got %v, want %q", text, err, want)
-		}
+		_, err := events(text)
+		assert.ErrorContains(t, err, want, "%.60q", text)
 	}
 }
 
@@ -92,9 +91,8 @@ func TestPassThroughOfEveryQEMU(t *testing.T) {
 			wantEvents(t, through+echo+through+translated, []event{{device: 0x10, domain: 1, addr: 0x5000}})
 		}
 	}
-	if _, err := events("vtd_translate_pt source id 0x65536, iova 0x0"); err == nil || !strings.Contains(err.Error(), "16 bits") {
-		t.Errorf("a requester too large for either reading gives %v", err)
-	}
+	_, err := events("vtd_translate_pt source id 0x65536, iova 0x0")
+	assert.ErrorContains(t, err, "16 bits", "a requester too large for either reading")
 }
 
 func TestOutsideTraceOfQEMU6(t *testing.T) {
@@ -141,7 +139,6 @@ func TestAccessesAreCutAndDevicesMove(t *testing.T) {
 	c := workload("", 0, "")
 	c.Trace = strings.NewReader("address,size,domain\n0xff8,1032,1\n0xfee00000,4,1\n0x1000,4,2\n0x1000,4,1\n")
 	// Requests of 8, 512, 512, 4 and 4 bytes. Each of three contexts takes 2 reads; the walks take 4, 1 and 4.
-	if row := rows(t, c)[0]; row["requests"] != 5 || row["iotlb_hit_rate"] != 0.4 || row["walk_reads"] != 3*2+4+1+4 {
-		t.Errorf("%v", row)
-	}
+	row := rows(t, c)[0]
+	assert.Equal(t, []any{5, 0.4, 3*2 + 4 + 1 + 4}, []any{row["requests"], row["iotlb_hit_rate"], row["walk_reads"]})
 }

@@ -74,20 +74,13 @@ func Read(file string, r io.Reader, base spec.Params) ([]Case, error) {
 	return cases, errors.Join(errs...)
 }
 
-func decodeRow(line []byte) (r row, err error) {
+func (c *Case) parse(line []byte) (err error) {
+	var r row
 	if _, err := input.DecodeJSON(line, &r); err != nil {
-		return r, fmt.Errorf("expected one case a line, as a JSON object: %w", err)
+		return fmt.Errorf("expected one case a line, as a JSON object: %w", err)
 	}
 	if r.RTAddr == nil || r.SID == nil || r.IOVA == nil || r.Access == nil {
-		return r, errors.New("a case needs rtaddr, sid, iova and access")
-	}
-	return r, nil
-}
-
-func (c *Case) parse(line []byte) error {
-	r, err := decodeRow(line)
-	if err != nil {
-		return err
+		return errors.New("a case needs rtaddr, sid, iova and access")
 	}
 	c.Name = cmp.Or(r.Name, c.Name)
 	if err := (image.Settings{HAW: r.HAW, IOVABits: r.IOVABits}).SetWidths(&c.Params); err != nil {

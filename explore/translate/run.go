@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,36 +48,30 @@ func (r Result) String() string {
 	case r.Outcome != faulted:
 		return fmt.Sprintf("not translated: %s", r.Outcome)
 	case r.Recorded:
-		return fmt.Sprintf("fault 0x%02x (%v)", uint8(r.Fault), r.Fault)
+		return fmt.Sprintf("fault %s (%v)", explain.Code(r.Fault), r.Fault)
 	case r.Fault == spec.FaultNone:
 		return "fault, not recorded"
 	}
-	return fmt.Sprintf("fault 0x%02x (%v), not recorded", uint8(r.Fault), r.Fault)
+	return fmt.Sprintf("fault %s (%v), not recorded", explain.Code(r.Fault), r.Fault)
 }
 
 // MarshalJSON gives name, and then pa, or fault and recorded, or untranslated.
 func (r Result) MarshalJSON() ([]byte, error) {
-	type fault struct {
-		Code     *string `json:"fault"`
-		Recorded bool    `json:"recorded"`
-	}
-	row := struct {
-		Name         string  `json:"name"`
-		Addr         string  `json:"pa,omitempty"`
-		Untranslated Outcome `json:"untranslated,omitempty"`
-		*fault
-	}{Name: r.Name}
+	fields := explain.Fields{{Name: "name", Value: r.Name}}
 	switch r.Outcome {
 	case translated:
-		row.Addr = fmt.Sprintf("%#x", r.Addr)
+		fields.Add("pa", explain.Hex(r.Addr))
 	case faulted:
-		if row.fault = (&fault{Recorded: r.Recorded}); r.Fault != spec.FaultNone {
-			row.Code = new(explain.Code(r.Fault))
+		var code any // null if FPD hid it
+		if r.Fault != spec.FaultNone {
+			code = explain.Code(r.Fault)
 		}
+		fields.Add("fault", code)
+		fields.Add("recorded", r.Recorded)
 	default:
-		row.Untranslated = r.Outcome
+		fields.Add("untranslated", r.Outcome)
 	}
-	return json.Marshal(row)
+	return fields.MarshalJSON()
 }
 
 // Run answers each case on a unit of its own: of rtl, or of the model if rtl

@@ -130,16 +130,13 @@ func measurements() []measurement {
 }
 
 // Names returns the names that Config.Only takes, besides the groups.
-func Names() (names []string) {
-	for _, m := range measurements() {
-		names = append(names, m.name())
-	}
-	return names
-}
+func Names() []string { return namesOf(measurements()) }
 
 // RTLNames returns those of Names that are counted in cycles.
-func RTLNames() (names []string) {
-	for _, m := range rtlMeasurements() {
+func RTLNames() []string { return namesOf(rtlMeasurements()) }
+
+func namesOf(ms []measurement) (names []string) {
+	for _, m := range ms {
 		names = append(names, m.name())
 	}
 	return names

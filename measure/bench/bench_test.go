@@ -1,13 +1,10 @@
 package bench
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"math"
-	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
@@ -42,17 +39,14 @@ func TestRTLMeetsItsTargets(t *testing.T) {
 			t.Errorf("%s is %g, but should be %s %g", f.Name, f.Value, f.Target.Relation, f.Target.Bound)
 		}
 	}
-	if len(figures) != 9 {
-		t.Errorf("got %d figures", len(figures))
-	}
+	assert.Len(t, figures, 9)
 }
 
 func TestFewBurstsBoundThroughput(t *testing.T) {
 	c := config(t, "put8_per_cycle")
 	c.Bursts = 16
-	if got, want := run(t, c)[0].Value, 16.0/TargetLatency; math.Abs(got-want) > 0.01 || c.judged() {
-		t.Errorf("%g puts a cycle, where Little's law gives %g", got, want)
-	}
+	assert.InDelta(t, 16.0/TargetLatency, run(t, c)[0].Value, 0.01, "Little's law")
+	assert.False(t, c.judged())
 }
 
 func TestHarnessRatioHasBothRates(t *testing.T) {
@@ -100,9 +94,9 @@ func TestWrongResultsAreCaught(t *testing.T) {
 			s.finish()
 			return nil
 		}
-		if err := run(); !errors.Is(err, ErrWrong) || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
+		err := run()
+		assert.ErrorIs(t, err, ErrWrong)
+		assert.ErrorContains(t, err, want)
 	}
 }
 
@@ -118,21 +112,20 @@ func TestBadConfigs(t *testing.T) {
 	} {
 		c := config(t, "put256_bus_use")
 		spoil(&c)
-		if _, err := Run(t.Context(), c); errors.Is(err, ErrWrong) || !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
+		_, err := Run(t.Context(), c)
+		assert.NotErrorIs(t, err, ErrWrong)
+		assert.ErrorContains(t, err, want)
 	}
 }
 
 func TestRatesAndPlot(t *testing.T) {
 	p := point{"plain put", 256, 32}
-	if p.gbps(500) != 128 || p.clockMHz(400) != 1562.5 || math.Round(pcieLinks[2].gbps(256)) != 230 {
-		t.Errorf("got %g Gb/s, %g MHz and a wire rate of %g", p.gbps(500), p.clockMHz(400), pcieLinks[2].gbps(256))
-	}
+	assert.Equal(t, 128.0, p.gbps(500))
+	assert.Equal(t, 1562.5, p.clockMHz(400))
+	assert.Equal(t, 230.0, math.Round(pcieLinks[2].gbps(256)))
 	svg, err := plot([]point{{"plain put", 128, 30}, p}, 256, 500, "a note")
+	require.NoError(t, err)
 	for _, label := range []string{"500 MHz", "plain put", "Gen3 x16", "Gen4 x16", "a note"} {
-		if err != nil || !bytes.Contains(svg, []byte(label)) {
-			t.Errorf("the plot lacks %q (%v)", label, err)
-		}
+		assert.Contains(t, string(svg), label)
 	}
 }

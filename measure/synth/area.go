@@ -1,7 +1,6 @@
 package synth
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -36,18 +35,17 @@ type variant struct {
 }
 
 func readNetlist(dir string) (netlist, error) {
-	f, err := os.Open(filepath.Join(dir, "netlist.json"))
+	text, err := os.ReadFile(filepath.Join(dir, "netlist.json"))
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
 	var design struct {
 		Modules map[string]struct {
 			Attributes struct{ Blackbox any }
 			Cells      map[string]struct{ Type string }
 		}
 	}
-	if err := json.NewDecoder(bufio.NewReader(f)).Decode(&design); err != nil {
+	if err := json.Unmarshal(text, &design); err != nil {
 		return nil, fmt.Errorf("reading the netlist that Yosys wrote: %w", err)
 	}
 	n := netlist{}

@@ -1,9 +1,7 @@
 package synth
 
 import (
-	"bufio"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,18 +38,16 @@ func readPaths(dir string) (paths, error) {
 	if m == nil || strings.Contains(string(ltp), "Detected loop") {
 		return paths{}, errors.New("the design has a combinational loop, or Yosys found no path in it")
 	}
-	blif, err := os.Open(filepath.Join(dir, "luts.blif"))
+	blif, err := os.ReadFile(filepath.Join(dir, "luts.blif"))
 	if err != nil {
 		return paths{}, err
 	}
-	defer blif.Close()
-	g, err := readBLIF(blif)
-	p := g.paths()
+	p := parseBLIF(string(blif)).paths()
 	if depth, _ := strconv.Atoi(string(m[1])); depth != p.Depth { // the pattern admits only digits
 		logrus.Warnf("Yosys reports a depth of %d, but the modules' paths reach %d, so theirs are left out", depth, p.Depth)
 		p = paths{Depth: depth}
 	}
-	return p, err
+	return p, nil
 }
 
 // graph is a netlist of LUTs and flip-flops.
@@ -75,12 +71,10 @@ type end struct {
 	inputs []string
 }
 
-func readBLIF(r io.Reader) (*graph, error) {
+func parseBLIF(text string) *graph {
 	g := &graph{nets: map[string]*net{}}
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, 64<<20) // all the ports are on one line
-	for lines.Scan() {
-		switch words := strings.Fields(lines.Text()); {
+	for line := range strings.Lines(text) {
+		switch words := strings.Fields(line); {
 		case len(words) < 2:
 		case words[0] == ".outputs":
 			for _, name := range words[1:] {
@@ -92,7 +86,7 @@ func readBLIF(r io.Reader) (*graph, error) {
 			g.addCell(words[2:])
 		}
 	}
-	return g, lines.Err()
+	return g
 }
 
 // addCell takes a cell's PORT=NET words. A LUT's output is Y and a flip-flop's is Q.

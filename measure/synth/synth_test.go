@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/golang/mock/gomock"
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/cache"
@@ -59,21 +59,16 @@ func TestFlowsOnYosys(t *testing.T) {
 	if ram.RAMLUTs < 8 || ram.FlipFlops != 0 || top.Depth != r.Depth || r.Depth < 3 || !strings.HasPrefix(r.DeepestPath[1], "out[") {
 		t.Errorf("got %+v", r)
 	}
-	if r.LUTs != top.LUTs+parity.LUTs+ram.LUTs || r.Plain != nil {
-		t.Errorf("the total is %+v", r.Cost)
-	}
+	assert.Equal(t, top.LUTs+parity.LUTs+ram.LUTs, r.LUTs)
+	assert.Nil(t, r.Plain)
 	again, err := y.report(t.Context(), spec.Defaults(), Options{NoPlain: true}) // from the cache
-	if diff := cmp.Diff(r, again); diff != "" || err != nil {
-		t.Error(diff, err)
-	}
+	require.NoError(t, err)
+	assert.Equal(t, r, again)
 }
 
 func TestUnknownCellsAreNotFree(t *testing.T) {
 	var c Cost
-	if err := c.add("LDCE", 1); err == nil {
-		t.Error("a latch costs nothing")
-	}
-	if err := c.add("RAMB18E2", 3); err != nil || c.BlockRAMs != 1.5 {
-		t.Errorf("got %+v, %v", c, err)
-	}
+	assert.Error(t, c.add("LDCE", 1), "a latch costs nothing")
+	assert.NoError(t, c.add("RAMB18E2", 3))
+	assert.Equal(t, 1.5, c.BlockRAMs)
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/aakit/aakit/spec"
@@ -26,9 +27,7 @@ type Domain struct {
 func (h *Host) NewDomain(c DomainConfig) (*Domain, error) {
 	const fewest = 1 + spec.LevelsAboveAW
 	most := h.params.MaxAW() + spec.LevelsAboveAW
-	if c.Levels == 0 {
-		c.Levels = most
-	}
+	c.Levels = cmp.Or(c.Levels, most)
 	if c.Levels < fewest || c.Levels > most {
 		return nil, fmt.Errorf("levels is %d, but with iova_bits = %d it must be %d to %d", c.Levels, h.params.IOVABits, fewest, most)
 	}

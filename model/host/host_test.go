@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
@@ -39,9 +39,8 @@ func (r checkedRig) lands(iova, addr uint64) {
 	text := fmt.Sprintf("%08x", uint32(iova^addr>>8))
 	r.put(iova, text)
 	got := make([]byte, len(text))
-	if r.Must(r.Unit.ReadMem(addr, got)); string(got) != text {
-		r.Errorf("a put to %#x did not reach %#x", iova, addr)
-	}
+	r.Must(r.Unit.ReadMem(addr, got))
+	assert.Equal(r.T, text, string(got), "a put to %#x must reach %#x", iova, addr)
 }
 
 func (r checkedRig) faults(iova uint64, reason spec.Fault) {
@@ -49,9 +48,7 @@ func (r checkedRig) faults(iova uint64, reason spec.Fault) {
 	r.put(iova, "x")
 	got, _, err := r.Host.TakeFaults()
 	r.Must(err)
-	if diff := cmp.Diff([]host.Fault{{Reason: reason, Requester: nic, Page: iova &^ 0xFFF, Write: true}}, got); diff != "" {
-		r.Error(diff)
-	}
+	assert.Equal(r.T, []host.Fault{{Reason: reason, Requester: nic, Page: iova &^ 0xFFF, Write: true}}, got)
 }
 
 func TestMapRemapUnmap(t *testing.T) {
@@ -102,15 +99,11 @@ func TestMistakesAreRefused(t *testing.T) {
 		"queue is off":               r.Host.Submit(host.AllPages()),
 		"registers refuse":           r.Host.Invalidate(host.Pages(1, 0, 19)),
 	} {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		assert.ErrorContains(t, err, want)
 	}
 	r.lands(1<<21, 0)
 	r.Must(r.Host.EnableQueue(0))
-	if err := r.Host.Invalidate(host.AllPages(), host.Descriptor{}); fmt.Sprint(err) != "the invalidation queue stopped at slot 1" {
-		t.Errorf("got %v", err)
-	}
+	assert.EqualError(t, r.Host.Invalidate(host.AllPages(), host.Descriptor{}), "the invalidation queue stopped at slot 1")
 }
 
 func TestFaultsComeOldestFirst(t *testing.T) {
@@ -142,18 +135,16 @@ func TestConsumeKeepsUpWithAFullLog(t *testing.T) {
 			n, err = log.Consume(func(r *host.Record) { got = append(got, string(r.Data)) })
 			r.Must(err)
 		}
-		if status, err := log.Status(); err != nil || status != (host.LogStatus{}) || !cmp.Equal(want, got) {
-			t.Errorf("consumed %d records; status %+v, %v", len(got), status, err)
-		}
+		assert.Equal(t, want, got)
+		assert.Zero(t, rig.Value(log.Status()))
 	}
 }
 
 func TestEnableLogRefusesOneInUse(t *testing.T) {
 	r := newRig(t, host.Options{Active: true})
 	r.EnableLog(0, host.LogConfig{})
-	if _, err := r.Host.EnableLog(0, host.LogConfig{}); fmt.Sprint(err) != "log 0 is already enabled" {
-		t.Errorf("got %v", err)
-	}
+	_, err := r.Host.EnableLog(0, host.LogConfig{})
+	assert.EqualError(t, err, "log 0 is already enabled")
 }
 
 func TestAllocatorSkipsTheInterruptRange(t *testing.T) {
@@ -162,9 +153,7 @@ func TestAllocatorSkipsTheInterruptRange(t *testing.T) {
 	for addr, err := a.Alloc(1); err == nil; addr, err = a.Alloc(4097) {
 		got = append(got, addr)
 	}
-	if want := []uint64{0xFEDF_F000, 0xFEF0_0000}; !cmp.Equal(want, got) {
-		t.Errorf("got %#x, want %#x", got, want)
-	}
+	assert.Equal(t, []uint64{0xFEDF_F000, 0xFEF0_0000}, got)
 }
 
 // deaf is a unit whose registers fail.
@@ -176,7 +165,6 @@ func (deaf) WriteReg(uint32, int, uint64) error { return errDeaf }
 
 func TestTheUnitsErrorIsReturned(t *testing.T) {
 	h := host.New(deaf{newRig(t, host.Options{}).Unit})
-	if first, later := h.Enable(host.Options{}), h.WriteWords(0, 1); first != errDeaf || later != errDeaf {
-		t.Errorf("got %v, then %v", first, later)
-	}
+	assert.Same(t, errDeaf, h.Enable(host.Options{}))
+	assert.Same(t, errDeaf, h.WriteWords(0, 1))
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/aakit/aakit/spec"
 )
@@ -61,7 +62,7 @@ func (h *Host) Invalidate(descriptors ...Descriptor) error {
 	}
 	q := &h.queue
 	q.waits++
-	if err := h.Submit(append(descriptors[:len(descriptors):len(descriptors)], Wait(q.status, q.waits))...); err != nil {
+	if err := h.Submit(append(slices.Clip(descriptors), Wait(q.status, q.waits))...); err != nil {
 		return err
 	}
 	if h.readDW(q.status) != q.waits && h.err == nil {

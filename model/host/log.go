@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/aakit/aakit/spec"
@@ -42,9 +43,7 @@ func (h *Host) EnableLog(number int, c LogConfig) (*Log, error) {
 
 // placeLog checks c and fills in its defaults.
 func (h *Host) placeLog(number int, c *LogConfig) (err error) {
-	if c.Size == 0 {
-		c.Size = 1 << spec.MinLogSize
-	}
+	c.Size = cmp.Or(c.Size, 1<<spec.MinLogSize)
 	switch sizeCode, ok := log2(c.Size); {
 	case number < 0 || number >= h.params.Logs:
 		return fmt.Errorf("there is no log %d in a unit with logs = %d", number, h.params.Logs)

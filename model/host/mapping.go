@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -111,9 +112,7 @@ func (d *Domain) check(m *Mapping) (level int, err error) {
 	default:
 		return 0, fmt.Errorf("the page size is %#x, but must be 4K, 2M or 1G", m.PageSize)
 	}
-	if m.Size == 0 {
-		m.Size = m.PageSize
-	}
+	m.Size = cmp.Or(m.Size, m.PageSize)
 	if err := d.checkRange(m.IOVA, m.Size, m.PageSize); err != nil {
 		return 0, err
 	}

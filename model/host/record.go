@@ -91,7 +91,7 @@ func (r *Record) Parse(b []byte) error {
 	return nil
 }
 
-var definedFlags = spec.RecKind.Mask() | spec.RecAllowed.Mask() | spec.RecFailed.Mask() | spec.RecFirstBE.Mask() | spec.RecLastBE.Mask()
+var definedFlags = spec.Mask(spec.RecKind, spec.RecAllowed, spec.RecFailed, spec.RecFirstBE, spec.RecLastBE)
 
 // canCarry reports whether a record of r's kind and length may have n bytes of data.
 func (r *Record) canCarry(n int) bool {

@@ -3,10 +3,9 @@ package host
 import (
 	"bytes"
 	"encoding/hex"
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
@@ -23,14 +22,10 @@ var sample = Record{
 
 func TestRecordBytes(t *testing.T) {
 	b := sample.Append(nil)
-	if got := hex.EncodeToString(b); got != sampleHex {
-		t.Errorf("encoded as %s", got)
-	}
+	assert.Equal(t, sampleHex, hex.EncodeToString(b))
 	var r Record
 	require.NoError(t, r.Parse(b))
-	if diff := cmp.Diff(sample, r); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, sample, r)
 }
 
 func TestCorruptRecordsAreRefused(t *testing.T) {
@@ -45,14 +40,10 @@ func TestCorruptRecordsAreRefused(t *testing.T) {
 	} {
 		b := sample.Append(nil)
 		b[c.offset] = c.value
-		if err := new(Record).Parse(b); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("byte %d = %#x: got %v, want %q", c.offset, c.value, err, c.want)
-		}
+		assert.ErrorContains(t, new(Record).Parse(b), c.want, "byte %d = %#x", c.offset, c.value)
 	}
 	for _, n := range []int{0, 31, 63} {
-		if err := new(Record).Parse(sample.Append(nil)[:n]); err == nil || !strings.Contains(err.Error(), "are left") {
-			t.Errorf("cut to %d bytes: got %v", n, err)
-		}
+		assert.ErrorContains(t, new(Record).Parse(sample.Append(nil)[:n]), "are left", "cut to %d bytes", n)
 	}
 }
 
@@ -97,9 +88,8 @@ func TestRingWrapsAndAllocatesNothing(t *testing.T) {
 func TestRingRefusesBadCounters(t *testing.T) {
 	for past, want := range map[uint32]string{8: "not multiples", 128 << 10: "within a ring", 32: "corrupt at counter 0xffffefc0 (address 0xefc0)"} {
 		ring, _, _ := fullRing()
-		if _, err := ring.Next(ring.Head + past); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("TAIL = HEAD + %d: got %v, want %q", past, err, want)
-		}
+		_, err := ring.Next(ring.Head + past)
+		assert.ErrorContains(t, err, want, "TAIL = HEAD + %d", past)
 	}
 }
 

@@ -47,12 +47,7 @@ func (d *dice) bitOf(mask uint64) uint64 {
 }
 
 // sometimes returns the field's mask one time in n, and else 0.
-func (d *dice) sometimes(n int, f spec.Field) uint64 {
-	if d.oneIn(n) {
-		return f.Mask()
-	}
-	return 0
-}
+func (d *dice) sometimes(n int, f spec.Field) uint64 { return f.If(d.oneIn(n)) }
 
 // bytes returns n random bytes, which the caller must not change.
 func (d *dice) bytes(n int) []byte { return d.noise[d.IntN(noiseBytes-n):][:n:n] }

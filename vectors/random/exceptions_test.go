@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
@@ -117,9 +118,7 @@ func foulsOf(t *testing.T, c *vectors.Case, p spec.Params) map[string]string {
 		r.step(s)
 		return player.Apply(s)
 	})
-	if err != nil {
-		t.Fatalf("%s on %v: %v", c.Name, p, err)
-	}
+	require.NoError(t, err, "%s on %v", c.Name, p)
 	return r.fouls
 }
 
@@ -145,9 +144,7 @@ func TestCasesKeepClearOfTheExceptions(t *testing.T) {
 	for seed := range seeds(18) {
 		name, p := names[int(seed)%len(names)], anyParams(newDice(seed, -1))
 		c := Run{Seed: seed, Requests: CaseRequests, Profile: load(t, name)}.Case(0)
-		for kind, example := range foulsOf(t, c, p) {
-			t.Errorf("%s of %s on %v: %s: %s", c.Name, name, p, kind, example)
-		}
+		assert.Empty(t, foulsOf(t, c, p), "%s of %s on %v", c.Name, name, p)
 	}
 }
 
@@ -193,8 +190,6 @@ func TestTheRefereeSeesEachFoul(t *testing.T) {
 				return emit(s)
 			})
 		}}
-		if fouls := foulsOf(t, spoiled, p); fouls[kind] == "" {
-			t.Errorf("the referee misses %q, and finds %v", kind, fouls)
-		}
+		assert.NotEmpty(t, foulsOf(t, spoiled, p)[kind], "the referee misses %q", kind)
 	}
 }

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -50,9 +51,7 @@ func ProfileNames() []string {
 // LoadProfile returns the built-in profile of that name, or else the one in the
 // file at that path. The empty name is "default".
 func LoadProfile(name string) (*Profile, error) {
-	if name == "" {
-		name = defaultProfile
-	}
+	name = cmp.Or(name, defaultProfile)
 	if slices.Contains(ProfileNames(), name) {
 		return loadBuiltIn(name)
 	}

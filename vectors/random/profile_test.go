@@ -4,9 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
@@ -49,13 +49,21 @@ func TestABadProfileIsRefusedWithItsPlace(t *testing.T) {
 		"[logs]\nbase = \"hostile\"":      `p.toml:2: unknown weight "base"`,
 		"[logs]\nwait = 1\n[gets]\nx = =": "p.toml:4: ",
 	} {
-		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %v, not %s", text, err, want)
-		}
+		_, err := loadText(t, text)
+		assert.ErrorContains(t, err, want, text)
 	}
-	if _, err := LoadProfile("hostil"); err == nil || !strings.Contains(err.Error(), "neither a file nor one of default,") {
-		t.Errorf("an unknown name gives %v", err)
+	_, err := LoadProfile("hostil")
+	assert.ErrorContains(t, err, "neither a file nor one of default,")
+}
+
+// only returns the default profile with every weight of a table 0 but one.
+func only(t *testing.T, table, name string) *Profile {
+	profile := load(t, "")
+	for other := range profile.tables[table] {
+		profile.tables[table][other] = 0
 	}
+	profile.tables[table][name] = 1
+	return profile
 }
 
 // A weight that is the only one of its table is the hardest on the generator:
@@ -63,20 +71,13 @@ func TestABadProfileIsRefusedWithItsPlace(t *testing.T) {
 func TestEveryWeightWorksAlone(t *testing.T) {
 	for table, entries := range load(t, "").tables {
 		for name := range entries {
-			profile := load(t, "")
-			for other := range entries {
-				profile.tables[table][other] = 0
-			}
-			profile.tables[table][name] = 1
-			requests := 150
+			profile, requests := only(t, table, name), 150
 			if table == "waits" {
 				requests, profile.tables["lengths"]["longest"] = 600, 100
 			}
 			c := Run{Requests: requests, Profile: profile}.Case(0)
 			c.Name = table + "." + name
-			if fouls := foulsOf(t, c, spec.Defaults()); len(fouls) > 0 {
-				t.Errorf("with only %s: %v", c.Name, fouls)
-			}
+			assert.Empty(t, foulsOf(t, c, spec.Defaults()), "with only %s", c.Name)
 		}
 	}
 }
@@ -84,35 +85,24 @@ func TestEveryWeightWorksAlone(t *testing.T) {
 func TestWeightsSteerTheRequests(t *testing.T) {
 	counts := tallyOf(t, Run{Requests: CaseRequests, Profile: load(t, "hazards")})
 	for _, row := range []string{"malformed", "ignored", "unsupported", "poisoned"} {
-		if n := counts["check."+row]; n != 0 {
-			t.Errorf("%d requests are %s, which has the weight 0", n, row)
-		}
+		assert.Zero(t, counts["check."+row], "%s has the weight 0", row)
 	}
 }
 
 func TestIllegalRequestsMeetTheirRows(t *testing.T) {
 	for _, row := range []string{"malformed", "ignored", "unsupported", "poisoned", "interrupt", "interrupt_range"} {
-		profile := load(t, "")
-		for name := range profile.tables["requests"] {
-			profile.tables["requests"][name] = 0
-		}
-		profile.tables["requests"][row] = 1
-		if n := tallyOf(t, Run{Requests: CaseRequests, Profile: profile})["check."+row]; n != CaseRequests {
-			t.Errorf("only %d of %d %s requests meet that row", n, CaseRequests, row)
-		}
+		counts := tallyOf(t, Run{Requests: CaseRequests, Profile: only(t, "requests", row)})
+		assert.Equal(t, CaseRequests, counts["check."+row], row)
 	}
 }
 
 func TestTheExampleProfilesWork(t *testing.T) {
 	paths, _ := filepath.Glob("../../examples/profiles/*.toml")
-	if len(paths) == 0 {
-		t.Fatal("there are no examples")
-	}
+	require.NotEmpty(t, paths)
 	usual := digest(t, Run{Requests: 500}.Case(0), spec.Defaults())
 	for _, path := range paths {
 		c := Run{Requests: 500, Profile: load(t, path)}.Case(0)
-		if fouls := foulsOf(t, c, spec.Defaults()); len(fouls) > 0 || digest(t, c, spec.Defaults()) == usual {
-			t.Errorf("%s changes nothing, or has fouls: %v", path, fouls)
-		}
+		assert.Empty(t, foulsOf(t, c, spec.Defaults()), path)
+		assert.NotEqual(t, usual, digest(t, c, spec.Defaults()), "%s changes nothing", path)
 	}
 }

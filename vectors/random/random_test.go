@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
@@ -35,15 +36,9 @@ func load(t testing.TB, name string) *Profile {
 func play(t testing.TB, c *vectors.Case, p spec.Params, options ...model.Option) {
 	t.Helper()
 	unit, err := model.New(p, options...)
-	if err == nil {
-		err = vectors.Play(c, unit)
-	}
-	if err != nil {
-		t.Fatalf("%s on %v: %v", c.Name, p, err)
-	}
-	if unit.Backlog() != 0 {
-		t.Fatalf("%s on %v leaves %d requests without their turn", c.Name, p, unit.Backlog())
-	}
+	require.NoError(t, err, "%s on %v", c.Name, p)
+	require.NoError(t, vectors.Play(c, unit), "%s on %v", c.Name, p)
+	require.Zero(t, unit.Backlog(), "%s on %v leaves requests without their turn", c.Name, p)
 }
 
 // tallyOf plays a run on the default parameters, and returns its counts by "group.name".
@@ -54,9 +49,7 @@ func tallyOf(t *testing.T, run Run) map[string]int {
 		play(t, run.Case(i), spec.Defaults(), model.WithTrace(tally.Trace()))
 		sum.Add(&tally)
 	}
-	if sum.Requests() != uint64(run.Requests) {
-		t.Fatalf("the run has %d requests, not %d", sum.Requests(), run.Requests)
-	}
+	require.Equal(t, uint64(run.Requests), sum.Requests())
 	counts := map[string]int{}
 	for _, c := range sum.Counts() {
 		counts[c.Group+"."+c.Name] = int(c.Times)
@@ -86,9 +79,7 @@ func TestTheDefaultProfileReachesEverything(t *testing.T) {
 			if strings.HasPrefix(name, "put.") || strings.HasPrefix(name, "get.") {
 				floor = requests / 100
 			}
-			if n < floor {
-				t.Errorf("seed %d: %s happens %d times, fewer than %d", seed, name, n, floor)
-			}
+			assert.GreaterOrEqual(t, n, floor, "seed %d: %s", seed, name)
 			if seed == 0 || n < least[name] {
 				least[name] = n
 			}
@@ -107,9 +98,7 @@ func TestTheDefaultProfileHasEveryDrill(t *testing.T) {
 		require.NoError(t, err)
 	}
 	for _, drill := range []string{"with no root table", "in a missing mode", "mend a leaf", "mend a context"} {
-		if notes[drill] == 0 {
-			t.Errorf("no case has the drill %q", drill)
-		}
+		assert.NotZero(t, notes[drill], "no case has the drill %q", drill)
 	}
 }
 
@@ -121,9 +110,7 @@ func TestAThirdOfTheHostileProfileIsIllegal(t *testing.T) {
 		t.Errorf("%.1f%% of the requests are illegal", 100*share)
 	}
 	for name, n := range counts {
-		if n == 0 {
-			t.Errorf("%s never happens", name)
-		}
+		assert.NotZero(t, n, "%s never happens", name)
 	}
 }
 
@@ -133,31 +120,24 @@ func TestACaseDependsOnlyOnWhatNamesIt(t *testing.T) {
 
 	hidden := p
 	hidden.DataWidth, hidden.ContextEntries, hidden.IOTLBSets, hidden.IOTLBWays, hidden.WalkEntries = 64, 2, 4096, 16, 2
-	if digest(t, Run{Seed: 7, Requests: 1e9, Profile: load(t, "")}.Case(1), hidden) != want {
-		t.Error("the case changes with the length of the run or with parameters that software cannot see")
-	}
+	assert.Equal(t, want, digest(t, Run{Seed: 7, Requests: 1e9, Profile: load(t, "")}.Case(1), hidden),
+		"the case changes with the length of the run or with parameters that software cannot see")
 	for what, other := range map[string]*vectors.Case{
 		"seed":    Run{Seed: 8, Requests: run.Requests}.Case(1),
 		"number":  run.Case(0),
 		"profile": Run{Seed: 7, Requests: run.Requests, Profile: load(t, "walks")}.Case(1),
 	} {
-		if digest(t, other, p) == want {
-			t.Errorf("another %s gives the same case", what)
-		}
+		assert.NotEqual(t, want, digest(t, other, p), "another %s gives the same case", what)
 	}
 }
 
 func TestARunIsCutIntoCases(t *testing.T) {
 	for requests, want := range map[int]int{0: 0, 1: 1, CaseRequests: 1, CaseRequests + 1: 2} {
 		run := Run{Requests: requests}
-		if run.Len() != want {
-			t.Errorf("%d requests make %d cases, not %d", requests, run.Len(), want)
-		}
+		assert.Equal(t, want, run.Len(), "%d requests", requests)
 		tallyOf(t, run)
 	}
-	if name := (Run{Seed: 12}).Case(3).Name; name != "random-12-3" {
-		t.Errorf("the case is named %q", name)
-	}
+	assert.Equal(t, "random-12-3", Run{Seed: 12}.Case(3).Name)
 }
 
 func TestACaseStopsAtTheSinksError(t *testing.T) {
@@ -170,9 +150,8 @@ func TestACaseStopsAtTheSinksError(t *testing.T) {
 			}
 			return nil
 		})
-		if err != stop || steps != after {
-			t.Errorf("asked to stop after %d steps, it made %d and returned %v", after, steps, err)
-		}
+		assert.Same(t, stop, err, "after %d steps", after)
+		assert.Equal(t, after, steps)
 	}
 }
 

@@ -32,9 +32,7 @@ func (g *generator) writeNarrow(offset uint32, value uint64) {
 
 // setLevel sets or clears TE or QIE.
 func (g *generator) setLevel(level spec.Field, on bool) {
-	if g.levels &^= level.Mask(); on {
-		g.levels |= level.Mask()
-	}
+	g.levels = g.levels&^level.Mask() | level.If(on)
 	g.writeNarrow(spec.RegGCMD, g.levels)
 	g.Read(spec.RegGSTS, 4)
 }
@@ -61,11 +59,7 @@ func (g *generator) pauseActive() {
 		return
 	}
 	g.pause(func() bool { return spec.AACtlEN.IsSet(g.peek(spec.RegAACtl)) }, func(on bool) {
-		value := g.Uint64() &^ spec.AACtlEN.Mask()
-		if on {
-			value |= spec.AACtlEN.Mask()
-		}
-		g.writeNarrow(spec.RegAACtl, value)
+		g.writeNarrow(spec.RegAACtl, g.Uint64()&^spec.AACtlEN.Mask()|spec.AACtlEN.If(on))
 	})
 }
 

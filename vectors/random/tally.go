@@ -100,7 +100,7 @@ func (t *Tally) Counts() []Count {
 		add("check", name, firstRow+int(model.RowMalformed)+i)
 	}
 	for access, group := range []string{vtd.Put: "put", vtd.Get: "get", vtd.Atomic: "atomic", vtd.Fence: "fence"} {
-		for _, o := range possible(vtd.Access(access)) {
+		for _, o := range possible[access] {
 			add(group, outcomeNames[o], outcomeCounter(vtd.Access(access), o))
 		}
 	}
@@ -129,16 +129,11 @@ var outcomeNames = map[vtd.Outcome]string{
 }
 
 // possible lists what §6 can make of an access.
-func possible(a vtd.Access) []vtd.Outcome {
-	switch a {
-	case vtd.Put:
-		return []vtd.Outcome{vtd.Allowed, vtd.Logged, vtd.Redirected, vtd.Denied}
-	case vtd.Get:
-		return []vtd.Outcome{vtd.Allowed, vtd.Logged, vtd.Refused, vtd.Flush, vtd.Denied}
-	case vtd.Atomic:
-		return []vtd.Outcome{vtd.Allowed, vtd.Logged, vtd.Refused, vtd.Denied}
-	}
-	return []vtd.Outcome{vtd.Allowed, vtd.Denied}
+var possible = [...][]vtd.Outcome{
+	vtd.Put:    {vtd.Allowed, vtd.Logged, vtd.Redirected, vtd.Denied},
+	vtd.Get:    {vtd.Allowed, vtd.Logged, vtd.Refused, vtd.Flush, vtd.Denied},
+	vtd.Atomic: {vtd.Allowed, vtd.Logged, vtd.Refused, vtd.Denied},
+	vtd.Fence:  {vtd.Allowed, vtd.Denied},
 }
 
 func codes(enum string) []spec.Code {

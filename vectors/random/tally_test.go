@@ -3,9 +3,10 @@ package random
 import (
 	"encoding/json"
 	"errors"
-	"maps"
-	"regexp"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
@@ -44,24 +45,20 @@ func TestTheTallyCountsWhatHappened(t *testing.T) {
 		"check.translated": 25, "put.redirected": 23, "get.flush_page": 1, "get.denied": 1, "fault.read_denied": 1,
 		"log.published": 23, "log.wait": 1, "log.wrap": 1, "flush.parked": 1, "flush.done": 1,
 	}
-	if !maps.Equal(got, want) {
-		t.Errorf("the counts are %v, not %v", got, want)
-	}
+	assert.Equal(t, want, got)
 }
 
 func TestTheTallyPrints(t *testing.T) {
 	tally := overfill()
 	for _, line := range []string{`requests +25`, `put +allowed +0 +0\.00%`, ` +redirected +23 +92\.00%`} {
-		if !regexp.MustCompile(`(?m)^` + line + `$`).MatchString(tally.String()) {
-			t.Errorf("no line is like %q in\n%v", line, tally)
-		}
+		assert.Regexp(t, `(?m)^`+line+`$`, tally.String())
 	}
 	var doc struct {
 		Requests int
 		Put      map[string]int
 	}
 	text, err := json.Marshal(tally)
-	if err = errors.Join(err, json.Unmarshal(text, &doc)); err != nil || doc.Requests != 25 || doc.Put["redirected"] != 23 {
-		t.Errorf("the JSON is %s, %v", text, err)
-	}
+	require.NoError(t, errors.Join(err, json.Unmarshal(text, &doc)))
+	assert.Equal(t, 25, doc.Requests)
+	assert.Equal(t, 23, doc.Put["redirected"])
 }

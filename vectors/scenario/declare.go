@@ -47,12 +47,6 @@ type mapping struct {
 	placed bool // Addr is final
 }
 
-// options is the [unit] table, as of the step being read.
-type options struct {
-	host.Options
-	link host.Link
-}
-
 // declare reads everything but the steps, and adds the actions that set it up.
 func (s *scenario) declare(top *table) {
 	s.domains.declare(top, "domain", s.readDomain)
@@ -69,10 +63,9 @@ func (s *scenario) declare(top *table) {
 	}
 
 	t := top.table("unit")
-	s.options.Queue = t.flag("queue", false)
-	s.options.Active, s.options.FaultEvent = true, faultEvent
-	s.options.link.RCB = spec.MinRCB
-	s.add(t.line(""), "turn translation on", func(r *runner) error { return r.Host.Enable(s.options.Options) })
+	options := host.Options{Queue: t.flag("queue", false), Active: true, FaultEvent: faultEvent}
+	s.link.RCB = spec.MinRCB
+	s.add(t.line(""), "turn translation on", func(r *runner) error { return r.Host.Enable(options) })
 	if !t.has(waitLimitKey) {
 		s.setWaitLimit(t) // to 0, so that a wait lasts until a step ends it
 	}
@@ -219,13 +212,13 @@ func (s *scenario) readSettings(t *table) {
 	if t.has(waitLimitKey) {
 		s.setWaitLimit(t)
 	}
-	link := s.options.link
+	link := s.link
 	link.MaxPayload = int(value(t, "mps", uint64(link.MaxPayload), powerOfTwo(spec.MinPayload, 4*spec.MaxLengthDW)))
 	link.RCB = int(value(t, "rcb", uint64(link.RCB), powerOfTwo(spec.MinRCB, 2*spec.MinRCB)))
 	link.IDO = t.flag("ido", link.IDO)
 	link.ID = value(t, "completer", link.ID, parseSID)
-	if link != s.options.link {
-		s.options.link = link
+	if link != s.link {
+		s.link = link
 		s.add(t.line("mps"), "set up the link", func(r *runner) error { return r.setLink(link) })
 	}
 }

@@ -9,8 +9,6 @@
 package scenario
 
 import (
-	"errors"
-
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/paramfile"
 	"github.com/aakit/aakit/spec"
@@ -39,8 +37,7 @@ func Parse(file string, text []byte) (*vectors.Case, error) {
 		return nil, err
 	}
 	// The driver finds the remaining mistakes, such as mappings that overlap.
-	err = s.run(params, func(vectors.Step) error { return nil }, false)
-	if err != nil {
+	if err := s.run(params, func(vectors.Step) error { return nil }, false); err != nil {
 		return nil, err
 	}
 	steps := func(p spec.Params, emit vectors.Sink) error { return s.run(p, emit, true) }
@@ -76,7 +73,7 @@ type scenario struct {
 	mappings named[mapping]
 	requests named[request]
 	layout   layout
-	options  options
+	link     host.Link // as of the step being read
 	actions  []action
 
 	pages, tlps, bytes uint64 // totals, which are limited
@@ -106,7 +103,7 @@ func read(top *table) *scenario {
 		return s
 	}
 	if len(steps) == 0 {
-		top.source.errs = append(top.source.errs, &input.Error{File: s.file, Err: errors.New("the scenario has no [[step]]")})
+		top.source.errs = append(top.source.errs, input.Errorf(s.file, 0, "the scenario has no [[step]]"))
 	}
 	for _, t := range steps {
 		s.readStep(t)

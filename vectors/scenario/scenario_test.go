@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -62,9 +61,8 @@ func playText(text string) error {
 func glob(t testing.TB, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("nothing matches %s (%v)", pattern, err)
-	}
+	require.NoError(t, err)
+	require.NotEmpty(t, paths, "nothing matches %s", pattern)
 	return paths
 }
 
@@ -98,22 +96,16 @@ func TestExamplesPassWithEveryParameterFile(t *testing.T) {
 		c, err := Load(path)
 		require.NoError(t, err)
 		for _, p := range sets {
-			if err := play(c, p); err != nil {
-				t.Errorf("%s with %v: %v", path, p, err)
-			}
+			assert.NoError(t, play(c, p), "%s with %v", path, p)
 		}
 	}
 }
 
 func TestTheManualsScenariosPass(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../docs/reference/scenarios.md"), -1)
-	if len(blocks) == 0 {
-		t.Fatal("the manual has no scenario")
-	}
+	require.NotEmpty(t, blocks, "the manual has no scenario")
 	for i, block := range blocks {
-		if err := playText(block[1]); err != nil {
-			t.Errorf("scenario %d: %v", i+1, err)
-		}
+		assert.NoError(t, playText(block[1]), "scenario %d", i+1)
 	}
 }
 
@@ -123,23 +115,17 @@ func TestCompiledVectorStandsAlone(t *testing.T) {
 	require.NoError(t, err)
 	assert.NoError(t, play(c, spec.Defaults()))
 	for _, want := range []string{"config logs=2\n", "# map table\n", "# put at table+0x40 from nic\n", "# answer to the flush at fence from nic on line "} {
-		if !strings.Contains(vector, want) {
-			t.Errorf("the vector lacks %q", want)
-		}
+		assert.Contains(t, vector, want)
 	}
 }
 
 func TestIDOReachesLinkCtl(t *testing.T) {
-	if vector := compile(t, withSteps(`set.ido = true`)); !strings.Contains(vector, "reg.write 0x100c 4 0x12") {
-		t.Errorf("LINK_CTL is not written with IDO:\n%s", vector)
-	}
+	assert.Contains(t, compile(t, withSteps(`set.ido = true`)), "reg.write 0x100c 4 0x12")
 }
 
 func TestRequestsGoBackToBack(t *testing.T) {
 	vector := compile(t, withSteps(`put = "ram", u32 = 1`, `get = "ram", size = 4`, `put = "ram+4090", u64 = 1`))
-	if !regexp.MustCompile(`(tlp .*\n){4}expect.cpl`).MatchString(vector) {
-		t.Errorf("want four TLPs in a row:\n%s", vector)
-	}
+	assert.Regexp(t, `(tlp .*\n){4}expect.cpl`, vector)
 }
 
 func TestSpellingsGiveTheSameVector(t *testing.T) {
@@ -154,9 +140,7 @@ func TestSpellingsGiveTheSameVector(t *testing.T) {
 		"hex":                        replace("01ab", "0x01 0XAB"),
 		"words":                      replace(`"WL WLD"`, `["wld", "wl"]`, `"ok"`, `"OK"`),
 	} {
-		if diff := cmp.Diff(want, compile(t, text)); diff != "" {
-			t.Errorf("%s: %s", name, diff)
-		}
+		assert.Equal(t, want, compile(t, text), name)
 	}
 }
 
@@ -211,9 +195,7 @@ func TestSteps(t *testing.T) {
 			`heal = true`, `get = "ram+64", expect.u32 = 3`,
 		},
 	} {
-		if err := playText(withSteps(steps...)); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
+		assert.NoError(t, playText(withSteps(steps...)), name)
 	}
 }
 
@@ -354,9 +336,7 @@ func TestParametersTooSmallAreBadInput(t *testing.T) {
 	require.NoError(t, err)
 	p := spec.Defaults()
 	p.Logs = 0
-	if err, want := play(c, p), "t.toml:2: enable log inbox: there is no log 0 in a unit with logs = 0"; fmt.Sprint(err) != want {
-		t.Errorf("got %v, want %s", err, want)
-	}
+	assert.EqualError(t, play(c, p), "t.toml:2: enable log inbox: there is no log 0 in a unit with logs = 0")
 }
 
 func TestTheKitKeepsClearOfStatedAddresses(t *testing.T) {
@@ -370,9 +350,7 @@ step = [
   { get = "high", expect = { fill = 0, size = "32K" } },
   { get = "high+2G", expect = { fill = 0, size = "32K" } },
 ]`)
-	if err != nil {
-		t.Error(err)
-	}
+	assert.NoError(t, err)
 }
 
 // FuzzParse checks that any text is either refused with a place, or runs.
@@ -403,11 +381,10 @@ func TestAScenarioWritesItsWaitLimitWhateverTheUnitResetsItTo(t *testing.T) {
 			}
 			return nil
 		})
-		if err != nil || len(written) != 1 || written[0] != want || len(c.Config) > 0 {
-			t.Errorf("%q writes %v and needs %q (%v), want %d and nothing", unit, written, c.Config, err, want)
-		}
+		require.NoError(t, err)
+		assert.Equal(t, []uint64{want}, written, unit)
+		assert.Empty(t, c.Config, unit)
 	}
-	if _, err := Parse("t.toml", []byte("config.wait_limit = 700"+step)); err == nil || !strings.Contains(err.Error(), "t.toml:1: a scenario sets wait_limit under [unit]") {
-		t.Errorf("got %v", err)
-	}
+	_, err := Parse("t.toml", []byte("config.wait_limit = 700"+step))
+	assert.ErrorContains(t, err, "t.toml:1: a scenario sets wait_limit under [unit]")
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
@@ -39,9 +40,8 @@ func open(t *testing.T, path string, base uint64) *Image {
 func wantBytes(t *testing.T, m *Image, addr uint64, want string) {
 	t.Helper()
 	got := make([]byte, len(want))
-	if err := m.Read(addr, got); err != nil || string(got) != want {
-		t.Errorf("%#x holds %q (%v), want %q", addr, got, err, want)
-	}
+	assert.NoError(t, m.Read(addr, got), "at %#x", addr)
+	assert.Equal(t, want, string(got), "at %#x", addr)
 }
 
 // core makes an ELF core whose segments all hold the same page, which starts with "page".
@@ -60,9 +60,7 @@ func TestELFSegmentsAreByPhysicalAddress(t *testing.T) {
 	m := open(t, save(t, "vmcore", core(1<<36, 0x1000, 0x2000, 0x1000)), 0)
 	wantBytes(t, m, 1<<36, "page")
 	wantBytes(t, m, 0x1ffe, "xxpage")
-	if err := m.Read(0x3000, make([]byte, 8)); !errors.Is(err, model.ErrUnbacked) {
-		t.Errorf("reading a hole gives %v", err)
-	}
+	assert.ErrorIs(t, m.Read(0x3000, make([]byte, 8)), model.ErrUnbacked, "reading a hole")
 }
 
 // manyCore makes a core that counts its segments in a section header. Each is 4 bytes that hold its number, stride after the last.
@@ -123,9 +121,8 @@ func TestACaseOfTranslateIsAnImage(t *testing.T) {
 
 func TestOutsideFilesThatAreNoImages(t *testing.T) {
 	for name, want := range map[string]string{"misspelt-keys.json": `:5: unknown key "iqa_"`, "libvirt-save.dump": "a libvirt save file"} {
-		if _, err := Open(outside.Path(t, "faults/"+name), 0); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gives %v, want %q", name, err, want)
-		}
+		_, err := Open(outside.Path(t, "faults/"+name), 0)
+		assert.ErrorContains(t, err, want, name)
 	}
 }
 
@@ -135,9 +132,7 @@ func TestWritesLeaveTheFileAlone(t *testing.T) {
 	require.NoError(t, m.Write(0x5002, []byte("ab")))
 	wantBytes(t, m, 0x5000, "01ab456789\x00")
 	wantBytes(t, open(t, path, 0), 0, "0123456789")
-	if err := m.Write(0x6000, []byte("ab")); !errors.Is(err, model.ErrUnbacked) {
-		t.Errorf("writing past the end gives %v", err)
-	}
+	assert.ErrorIs(t, m.Write(0x6000, []byte("ab")), model.ErrUnbacked, "writing past the end")
 }
 
 func TestA64GiBDumpNeedsLittleMemory(t *testing.T) {
@@ -151,9 +146,8 @@ func TestA64GiBDumpNeedsLittleMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	wantBytes(t, open(t, file.Name(), 0), size-4, "last")
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
-		t.Errorf("allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
-	}
+	runtime.ReadMemStats(&after)
+	assert.LessOrEqual(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
 }
 
 func TestJSONAsPeopleSaveIt(t *testing.T) {
@@ -189,8 +183,7 @@ func TestBadImagesAreNamed(t *testing.T) {
 		manyCore(elf.ELFCLASS64, 2, 0):           "the core of a process",
 		manyCore(elf.ELFCLASS64, 2, 4096)[:200]:  "cut short",
 	} {
-		if _, err := Open(save(t, "image", content), 0); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.20q gives %v, want %q", content, err, want)
-		}
+		_, err := Open(save(t, "image", content), 0)
+		assert.ErrorContains(t, err, want, "%.20q", content)
 	}
 }
