@@ -135,7 +135,7 @@ func (c *Case) Following(named Config) (_ *Case, needs Config) {
 	return &following, needs
 }
 
-// Explain words some of the case's Needs. If its format is the cause, it adds the step to take.
+// Explain puts some of the case's Needs into words. If its format is the cause, it adds the step to take.
 func (c *Case) Explain(needs Config) string {
 	older := c.OlderDefaults()
 	maps.DeleteFunc(older, func(key string, _ int) bool {

@@ -13,7 +13,7 @@ import (
 // maxWait is the most cycles that one Wait step lets pass.
 const maxWait = 1_000_000
 
-// Timing fixes how the test bench treats RTL, so that a run repeats cycle for
+// Timing fixes how the harness treats RTL, so that a run repeats cycle for
 // cycle whatever its file is called and whatever seed the user gives.
 type Timing struct {
 	Stalled bool   // every channel and memory pause at random

@@ -48,7 +48,7 @@ func outcomeOf(t *model.Turn) string {
 	return t.Outcome.String()
 }
 
-// ruleOf words the model's verdict. It decides nothing.
+// ruleOf puts the model's verdict into words. It decides nothing.
 func (m *machine) ruleOf(a *account) *rule {
 	switch t := &a.turn; {
 	case t.Row != model.RowTranslate:

@@ -284,7 +284,7 @@ func (p *pipeline) record(turn, data float64, size int) (done float64) {
 	return done
 }
 
-// invalidate holds lookups until earlier requests have finished with memory and the sets are swept.
+// invalidate holds lookups until earlier requests have finished with memory and the sets are cleared.
 func (p *pipeline) invalidate(e event) {
 	sets := max(p.params.IOTLBSets, p.params.WalkEntries)
 	if e.kind == dropPages {

@@ -120,7 +120,12 @@ func measure(ctx context.Context, rtl *verif.RTL, p *point, sample []event) (m m
 		r.offer(e)
 	}
 	r.drain()
-	return r.result(), nil
+	m.cycles = float64(r.last - r.first)
+	m.hits, m.misses, m.reads = r.Read32(spec.RegPerfIotlbHits), r.Read32(spec.RegPerfIotlbMisses), r.Read32(spec.RegPerfWalkReads)
+	if r.log != nil {
+		m.drops = uint64(rig.Value(r.log.Status()).Dropped)
+	}
+	return m, nil
 }
 
 func (r *run) observe(e sim_wrap.Event) {
@@ -193,13 +198,4 @@ func (r *run) drain() {
 	}
 	r.Through(r.unit)
 	r.Settle()
-}
-
-func (r *run) result() measurement {
-	m := measurement{cycles: float64(r.last - r.first)}
-	m.hits, m.misses, m.reads = r.Read32(spec.RegPerfIotlbHits), r.Read32(spec.RegPerfIotlbMisses), r.Read32(spec.RegPerfWalkReads)
-	if r.log != nil {
-		m.drops = uint64(rig.Value(r.log.Status()).Dropped)
-	}
-	return m
 }

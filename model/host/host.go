@@ -182,7 +182,3 @@ func (h *Host) readDW(addr uint64) uint32 {
 	}
 	return binary.LittleEndian.Uint32(h.word[:4])
 }
-
-func (h *Host) writeDW(addr uint64, value uint32) {
-	h.writeMem(addr, binary.LittleEndian.AppendUint32(h.word[:0], value))
-}

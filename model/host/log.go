@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/aakit/aakit/spec"
@@ -95,7 +96,7 @@ func (l *Log) Enable() error {
 	h.writeReg(l.Reg(spec.LogIrqData), 8, uint64(c.Threshold)<<32|uint64(c.Interrupt.Data))
 	l.ring = Ring{Memory: h.unit, Base: c.Base, Size: uint32(c.Size), Head: c.Start}
 	if c.Notify { // the unit writes the word only once there is a record
-		h.writeDW(c.NotifyAddr, c.Start)
+		h.writeMem(c.NotifyAddr, binary.LittleEndian.AppendUint32(nil, c.Start))
 	}
 	sizeCode, _ := log2(c.Size)
 	ctl := spec.LogCtlEN.Mask() | spec.LogCtlDrop.If(c.Drop) | spec.LogCtlNotify.If(c.Notify) |

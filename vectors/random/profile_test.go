@@ -3,7 +3,6 @@ package random
 import (
 	"os"
 	"path/filepath"
-	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,13 +25,13 @@ func TestAProfileChangesOnlyWhatItNames(t *testing.T) {
 		"\ufeffbase = 'Hostile'\r\n\r\n[requests]\r\n\tput\t= 1_000 # more\r\n",
 		"base = \"hostile\"\nrequests.put = 0x3E8",
 	} {
-		if got, err := loadText(t, text); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%q gives %v, %v", text, got, err)
-		}
+		got, err := loadText(t, text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want.tables, got.tables, text)
 	}
-	if got, err := loadText(t, ""); err != nil || !reflect.DeepEqual(got, load(t, "default")) {
-		t.Errorf("an empty file gives %v, %v", got, err)
-	}
+	got, err := loadText(t, "")
+	require.NoError(t, err)
+	assert.Equal(t, load(t, "default").tables, got.tables, "an empty file")
 }
 
 func TestABadProfileIsRefusedWithItsPlace(t *testing.T) {

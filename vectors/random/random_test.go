@@ -49,9 +49,9 @@ func tallyOf(t *testing.T, run Run) map[string]int {
 		play(t, run.Case(i), spec.Defaults(), model.WithTrace(tally.Trace()))
 		sum.Add(&tally)
 	}
-	require.Equal(t, uint64(run.Requests), sum.Requests())
+	require.Equal(t, uint64(run.Requests), sum.requests())
 	counts := map[string]int{}
-	for _, c := range sum.Counts() {
+	for _, c := range sum.rows() {
 		counts[c.Group+"."+c.Name] = int(c.Times)
 	}
 	return counts

@@ -81,19 +81,19 @@ func (t *Tally) Add(other *Tally) {
 	}
 }
 
-// Requests is the number of TLPs that have had their turn.
-func (t *Tally) Requests() uint64 { return t.counts[countRequests] }
+// requests is the number of TLPs that have had their turn.
+func (t *Tally) requests() uint64 { return t.counts[countRequests] }
 
-// Count is how often one thing happened.
-type Count struct {
+// A tallyRow is how often one thing happened.
+type tallyRow struct {
 	Group, Name string
 	Times       uint64
 }
 
-// Counts lists everything that is counted, group by group, whether or not it happened.
-func (t *Tally) Counts() []Count {
-	var list []Count
-	add := func(group, name string, counter int) { list = append(list, Count{group, name, t.counts[counter]}) }
+// rows lists everything that is counted, group by group, whether or not it happened.
+func (t *Tally) rows() []tallyRow {
+	var list []tallyRow
+	add := func(group, name string, counter int) { list = append(list, tallyRow{group, name, t.counts[counter]}) }
 	for i, name := range []string{
 		"malformed", "ignored", "unsupported", "poisoned", "interrupt", "interrupt_range", "too_wide", "untranslated", "translated",
 	} {
@@ -145,14 +145,14 @@ func codes(enum string) []spec.Code {
 func (t *Tally) String() string {
 	var b strings.Builder
 	columns := table.AlignLeft(&b)
-	digits, group := len(fmt.Sprint(t.Requests())), ""
-	fmt.Fprintf(columns, "requests\t\t%d\n", t.Requests())
-	for _, c := range t.Counts() {
+	digits, group := len(fmt.Sprint(t.requests())), ""
+	fmt.Fprintf(columns, "requests\t\t%d\n", t.requests())
+	for _, c := range t.rows() {
 		if c.Group != group {
 			group = c.Group
 			fmt.Fprint(columns, group)
 		}
-		fmt.Fprintf(columns, "\t%s\t%*d  %6.2f%%\n", c.Name, digits, c.Times, 100*float64(c.Times)/float64(max(t.Requests(), 1)))
+		fmt.Fprintf(columns, "\t%s\t%*d  %6.2f%%\n", c.Name, digits, c.Times, 100*float64(c.Times)/float64(max(t.requests(), 1)))
 	}
 	columns.Flush() // a Builder does not fail
 	return b.String()
@@ -160,8 +160,8 @@ func (t *Tally) String() string {
 
 // MarshalJSON gives "requests" and, for each group, an object of its counts.
 func (t *Tally) MarshalJSON() ([]byte, error) {
-	doc := map[string]any{"requests": t.Requests()}
-	for _, c := range t.Counts() {
+	doc := map[string]any{"requests": t.requests()}
+	for _, c := range t.rows() {
 		if doc[c.Group] == nil {
 			doc[c.Group] = map[string]uint64{}
 		}

@@ -36,7 +36,7 @@ func overfill() *Tally {
 
 func TestTheTallyCountsWhatHappened(t *testing.T) {
 	got := map[string]uint64{}
-	for _, c := range overfill().Counts() {
+	for _, c := range overfill().rows() {
 		if c.Times != 0 {
 			got[c.Group+"."+c.Name] = c.Times
 		}

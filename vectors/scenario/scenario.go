@@ -11,6 +11,7 @@ package scenario
 import (
 	"github.com/aakit/aakit/internal/input"
 	"github.com/aakit/aakit/internal/paramfile"
+	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 )
