@@ -1,12 +1,13 @@
 package verif
 
 import (
+	_ "embed"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
@@ -23,12 +24,13 @@ const (
 	tourNotify = 0x30000
 )
 
+//go:embed testdata/tour.vec
+var tourText string
+
 // tour returns testdata/tour.vec, which has no expectation, with more lines after its 27.
 func tour(t *testing.T, more ...string) *vectors.Case {
 	t.Helper()
-	text, err := os.ReadFile("testdata/tour.vec")
-	require.NoError(t, err)
-	return parse(t, string(text)+strings.Join(more, "\n"))
+	return parse(t, tourText+strings.Join(more, "\n"))
 }
 
 func parse(t *testing.T, text string) *vectors.Case {
@@ -47,11 +49,8 @@ type faulty struct {
 
 const tamperCycle = 212
 
-func newFaulty(t *testing.T, tamper func(u *faulty, out *dut.Output)) *faulty {
-	t.Helper()
-	m, err := model.New(spec.Defaults())
-	require.NoError(t, err)
-	return &faulty{m, tamper}
+func newFaulty(tamper func(u *faulty, out *dut.Output)) *faulty {
+	return &faulty{must(model.New(spec.Defaults())), tamper}
 }
 
 func (u *faulty) Settle() (*dut.Output, error) {
@@ -79,9 +78,7 @@ func wantFailure(t *testing.T, err error, cause Cause, texts ...string) {
 		t.Fatalf("got %v, want a failure whose cause is %s", err, cause)
 	}
 	for _, text := range texts {
-		if !strings.Contains(f.Error(), text) {
-			t.Errorf("the report lacks %q:\n%v", text, f)
-		}
+		assert.ErrorContains(t, f, text)
 	}
 }
 
@@ -135,30 +132,29 @@ var bugs = map[string]struct {
 }
 
 func TestAgreementPasses(t *testing.T) {
-	stats, err := CrossCheck(tour(t), newFaulty(t, nil), model.Trace{})
-	if want := (Stats{Requests: 5, QuietPoints: 14, Cycles: tamperCycle}); err != nil || stats != want {
-		t.Errorf("got %+v, %v; want %+v", stats, err, want)
-	}
+	stats, err := CrossCheck(tour(t), newFaulty(nil), model.Trace{})
+	require.NoError(t, err)
+	assert.Equal(t, Stats{Requests: 5, QuietPoints: 14, Cycles: tamperCycle}, stats)
 }
 
 func TestEachKindOfDifferenceIsNamed(t *testing.T) {
 	for name, bug := range bugs {
 		t.Run(name, func(t *testing.T) {
-			_, err := CrossCheck(tour(t), newFaulty(t, bug.tamper), model.Trace{})
+			_, err := CrossCheck(tour(t), newFaulty(bug.tamper), model.Trace{})
 			wantFailure(t, err, causeMismatch, bug.want...)
 		})
 	}
 }
 
 func TestAStrayWriteCountsEvenIfItChangesNothing(t *testing.T) {
-	_, err := CrossCheck(tour(t), newFaulty(t, func(_ *faulty, out *dut.Output) {
+	_, err := CrossCheck(tour(t), newFaulty(func(_ *faulty, out *dut.Output) {
 		out.Writes = append(out.Writes, dut.Write{Addr: 0x7770, Size: 4, Cycle: 99})
 	}), model.Trace{})
 	wantFailure(t, err, causeMismatch, "stray write of 4 bytes to memory at 0x7770", "at cycle 99")
 }
 
 func TestAnUntouchedLogIsComparedAtTheEnd(t *testing.T) {
-	_, err := CrossCheck(tour(t, "expect.reg 0 4 0x10"), newFaulty(t, func(u *faulty, _ *dut.Output) {
+	_, err := CrossCheck(tour(t, "expect.reg 0 4 0x10"), newFaulty(func(u *faulty, _ *dut.Output) {
 		_ = u.WriteReg(spec.LogReg(15, spec.LogThreshold), 4, 1)
 	}), model.Trace{})
 	wantFailure(t, err, causeMismatch, "register LOG_THRESHOLD[15]")
@@ -174,18 +170,15 @@ func (u reordered) Settle() (*dut.Output, error) {
 }
 
 func TestOnlyTheCompletionsOfOneRequestMustKeepTheirOrder(t *testing.T) {
-	if _, err := CrossCheck(tour(t, "tlp 00000001 0100050f 00001000"), reordered{newFaulty(t, nil)}, model.Trace{}); err != nil {
-		t.Errorf("two requests: %v", err)
-	}
-	_, err := CrossCheck(tour(t, "tlp 00000100 010005ff 00001000"), reordered{newFaulty(t, nil)}, model.Trace{})
+	_, err := CrossCheck(tour(t, "tlp 00000001 0100050f 00001000"), reordered{newFaulty(nil)}, model.Trace{})
+	assert.NoError(t, err, "two requests")
+	_, err = CrossCheck(tour(t, "tlp 00000100 010005ff 00001000"), reordered{newFaulty(nil)}, model.Trace{})
 	wantFailure(t, err, causeMismatch, "tour.vec:28: request 6", "model:     BYTE_COUNT 0x400", "rtl:       BYTE_COUNT 0x200")
 }
 
 func TestARecordThatWrapsIsReadFromBothEnds(t *testing.T) {
-	text, err := os.ReadFile("testdata/tour.vec")
-	require.NoError(t, err)
-	late := strings.Replace(string(text), "reg.write 0x10000 ", "reg.write 0x100000 4 0x1fe0\nreg.write 0x10000 ", 1)
-	_, err = CrossCheck(parse(t, late), newFaulty(t, func(u *faulty, _ *dut.Output) { u.poke(tourRing+7, 0) }), model.Trace{})
+	late := strings.Replace(tourText, "reg.write 0x10000 ", "reg.write 0x100000 4 0x1fe0\nreg.write 0x10000 ", 1)
+	_, err := CrossCheck(parse(t, late), newFaulty(func(u *faulty, _ *dut.Output) { u.poke(tourRing+7, 0) }), model.Trace{})
 	wantFailure(t, err, causeMismatch, "record 0 of log 0: data at byte 7 differs")
 }
 
@@ -199,32 +192,32 @@ func TestUnmetExpectationsAreNamed(t *testing.T) {
 		"expect.irq 0xfee00000 0x42":                                                                     {"data 0x42", "data 0x41"},
 		"expect.quiet":                                                                                   {"request 2", "expected:  nothing", "CplD SC to 01:00.0, tag 1"},
 	} {
-		_, err := CrossCheck(tour(t, line), newFaulty(t, nil), model.Trace{})
+		_, err := CrossCheck(tour(t, line), newFaulty(nil), model.Trace{})
 		wantFailure(t, err, causeExpectation, append(want, "tour.vec:28: ", "fails on both sides")...)
 	}
 }
 
 func TestStaleEntriesAreNotBlamedOnTheRTL(t *testing.T) {
 	const remap, invalidate, get = "mem.write 0x5008 0300040000000000", "reg.write 0xf8 8 0x9000000000000000", "tlp 00000001 0100050f 00001000"
-	_, err := CrossCheck(tour(t, remap, get), newFaulty(t, nil), model.Trace{})
+	_, err := CrossCheck(tour(t, remap, get), newFaulty(nil), model.Trace{})
 	wantFailure(t, err, causeStale, "tour.vec:29: request 6", "not the RTL's", "entry at 0x5008", "the write to that entry on line 28")
-	if _, err := CrossCheck(tour(t, remap, invalidate, get), newFaulty(t, nil), model.Trace{}); err != nil {
-		t.Errorf("with the invalidation: %v", err)
-	}
+	_, err = CrossCheck(tour(t, remap, invalidate, get), newFaulty(nil), model.Trace{})
+	assert.NoError(t, err, "with the invalidation")
+}
+
+func filledTour(t *testing.T, p spec.Params) *vectors.Case {
+	var text strings.Builder
+	must(fill(&text, tour(t), p))
+	return parse(t, text.String())
 }
 
 func TestFilledVectorsPassAndCatchBugsAlone(t *testing.T) {
-	var text strings.Builder
-	if _, err := fill(&text, tour(t), spec.Defaults()); err != nil {
-		t.Fatal(err)
-	}
-	filled := parse(t, text.String())
-	if _, err := CrossCheck(filled, newFaulty(t, nil), model.Trace{}); err != nil {
-		t.Errorf("with no bug: %v", err)
-	}
+	filled := filledTour(t, spec.Defaults())
+	_, err := CrossCheck(filled, newFaulty(nil), model.Trace{})
+	assert.NoError(t, err, "with no bug")
 	for name, bug := range bugs {
 		t.Run(name, func(t *testing.T) {
-			_, err := narrate(t.Context(), filled, spec.Defaults(), newFaulty(t, bug.tamper), func(Event) {})
+			_, err := narrate(t.Context(), filled, spec.Defaults(), newFaulty(bug.tamper), func(Event) {})
 			wantFailure(t, err, causeExpectation, "fails on the RTL")
 		})
 	}
@@ -233,11 +226,5 @@ func TestFilledVectorsPassAndCatchBugsAlone(t *testing.T) {
 func TestFillPinsTheVisibleParameters(t *testing.T) {
 	p := spec.Defaults()
 	p.Logs, p.DataWidth = 2, 64
-	var text strings.Builder
-	if _, err := fill(&text, tour(t), p); err != nil {
-		t.Fatal(err)
-	}
-	if got := parse(t, text.String()).Config.String(); got != "logs=2" {
-		t.Errorf("the vector's config is %q", got)
-	}
+	assert.Equal(t, "logs=2", filledTour(t, p).Config.String())
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
@@ -46,17 +47,9 @@ func TestBothSidesTakeSharedMemory(t *testing.T) {
 		require.NoError(t, err)
 		unit, err := start(memory)
 		require.NoError(t, err)
-		if err := vectors.Play(parse(t, sharedMemoryVector), unit); err != nil {
-			t.Errorf("%s: %v", side, err)
-		}
-		if err := unit.WriteMem(0x1FFF, []byte{1, 2}); !errors.Is(err, dut.ErrUnbacked) {
-			t.Errorf("%s: the host's write past the end gives %v", side, err)
-		}
-		if err := errors.Join(unit.Close(), memory.Close()); err != nil {
-			t.Errorf("%s: %v", side, err)
-		}
-		if after, err := os.ReadFile(path); err != nil || string(after[0x10:0x14]) != "\xaa\xbb\xcc\xdd" {
-			t.Errorf("%s: the put did not reach the file (%v)", side, err)
-		}
+		assert.NoError(t, vectors.Play(parse(t, sharedMemoryVector), unit), side)
+		assert.ErrorIs(t, unit.WriteMem(0x1FFF, []byte{1, 2}), dut.ErrUnbacked, "%s: the host's write past the end", side)
+		assert.NoError(t, errors.Join(unit.Close(), memory.Close()), side)
+		assert.Equal(t, []byte{0xaa, 0xbb, 0xcc, 0xdd}, must(os.ReadFile(path))[0x10:0x14], "%s: the put in the file", side)
 	}
 }

@@ -55,11 +55,6 @@ func TestLinuxDriverReplaysOnBothSides(t *testing.T) {
 	path := outside.Path(t, "linux_replay.txt")
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	number := func(word string) uint64 {
-		n, err := strconv.ParseUint(word, 0, 64)
-		require.NoError(t, err)
-		return n
-	}
 	var steps []vectors.Step
 	tables := outside.Rows[struct{ Mem map[string]string }](t, "linux_tables.json")[0]
 	for addr, word := range tables.Mem {
@@ -67,10 +62,8 @@ func TestLinuxDriverReplaysOnBothSides(t *testing.T) {
 	}
 	for i, line := range strings.Split(string(text), "\n") {
 		if words := strings.Fields(line); len(words) > 0 && words[0] != "#" {
-			step, err := replayStep(words, number)
-			if err != nil {
-				t.Fatalf("%s:%d: %v", path, i+1, err)
-			}
+			step, err := replayStep(words)
+			require.NoError(t, err, "%s:%d", path, i+1)
 			step.Line = i + 1
 			steps = append(steps, step)
 		}
@@ -94,8 +87,10 @@ var replayMasks = map[uint64]uint64{
 	uint64(spec.FaultReg(0, spec.FrcdHi+4)): 0x0FFF_FF00,
 }
 
+func number(word string) uint64 { return must(strconv.ParseUint(word, 0, 64)) }
+
 // replayStep turns a line of the driver's trace into a step.
-func replayStep(words []string, number func(string) uint64) (vectors.Step, error) {
+func replayStep(words []string) (vectors.Step, error) {
 	le := binary.LittleEndian
 	switch words[0] {
 	case "R":

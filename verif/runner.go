@@ -16,7 +16,7 @@ import (
 // Runner runs many jobs.
 type Runner struct {
 	RTL     *RTL
-	Timings []Timing // each job runs in each; nil means Steady and Stalled
+	Timings []Timing // each job runs in each; none means Steady and Stalled
 	Seed    uint64   // for the stalls
 	Workers int      // 0 means one for each core
 
@@ -37,7 +37,7 @@ func (r *Runner) Run(ctx context.Context, jobs iter.Seq[Job]) iter.Seq2[Result, 
 // RunOne is Run for one job.
 func (r *Runner) RunOne(ctx context.Context, job Job) (Result, error) {
 	timings := r.Timings
-	if timings == nil {
+	if len(timings) == 0 {
 		timings = []Timing{Steady, Stalled}
 	}
 	t := Trial{Job: job, RTL: r.RTL, Seed: r.Seed}

@@ -1,10 +1,9 @@
 package coverage
 
 import (
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif/coverage/internal/code"
@@ -52,27 +51,23 @@ points = ["le*.x[1:2]"]
 		[]Hole{{Part: "leaf", Name: "leaf.x[2]", Points: 1, Waiver: "tied off"}, {Part: "leaf", Name: "leaf.x[4:3]", Points: 2}},
 		[]string{`w.toml:1: "leaf: if: gone" matches nothing`, `w.toml:4: "le*.x[1:2]" matches covered points: 1 of 2`},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, want, got)
 	if r.Line.Percent() != 100 || r.Line.Met || r.OK {
 		t.Errorf("with half waived, line coverage is %v%%, met %t and the report OK %t", r.Line.Percent(), r.Line.Met, r.OK)
 	}
 }
 
 func TestOneHoleAmongManyIsNot100Percent(t *testing.T) {
-	if got := (Count{Total: 100_000, Covered: 99_999}).Percent(); got != 99.99 {
-		t.Error(got)
-	}
+	assert.Equal(t, 99.99, Count{Total: 100_000, Covered: 99_999}.Percent())
 }
 
 func TestLcov(t *testing.T) {
 	c := toyCollector(t)
 	files, err := c.Files(c.Totals(Waivers{}), "/out")
 	want := "SF:/out/sources/toy.v\nBRDA:3,0,0,0\nBRDA:3,0,1,5\nBRF:2\nBRH:1\nDA:3,5\nLF:1\nLH:1\nend_of_record\n"
-	if got := string(files["coverage.info"]); err != nil || got != want || string(files["sources/toy.v"]) != toySource {
-		t.Errorf("%v\n%s", err, got)
-	}
+	require.NoError(t, err)
+	assert.Equal(t, want, string(files["coverage.info"]))
+	assert.Equal(t, toySource, string(files["sources/toy.v"]))
 }
 
 func TestBadWaiversAreRefused(t *testing.T) {
@@ -81,11 +76,9 @@ func TestBadWaiversAreRefused(t *testing.T) {
 		"[[line]]\nreason = 'why'":            "w.toml:1: a waiver needs a reason and points",
 		"[[line]]\nreason = 'why'\nwhere = 1": "w.toml:3: unknown key",
 	} {
-		if _, err := parseWaivers("w.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gave %v, not %s", text, err, want)
-		}
+		_, err := parseWaivers("w.toml", []byte(text))
+		assert.ErrorContains(t, err, want, text)
 	}
-	if _, err := KitWaivers(); err != nil {
-		t.Error(err)
-	}
+	_, err := KitWaivers()
+	assert.NoError(t, err)
 }

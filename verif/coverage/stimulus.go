@@ -77,7 +77,7 @@ func (s Stimulus) trials(designs []*verif.RTL) ([][]verif.Trial, error) {
 			add(job, timings[n%len(timings)])
 		}
 		if i == 0 && len(s.Targets) == 0 && rtl.Params().Logs > 0 {
-			for _, c := range functional.Sweep() {
+			for _, c := range functional.AimedCases() {
 				add(verif.CaseJob(c), verif.Steady)
 			}
 		}

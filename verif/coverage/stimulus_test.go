@@ -3,7 +3,7 @@ package coverage
 import (
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -19,7 +19,5 @@ func TestACaseRunsOnEveryDesignAndAProbeOnTheLastThatItFits(t *testing.T) {
 		}
 	}
 	want := map[string][]int{"smoke/put-get": {0, 0, 1, 1, 2, 2}, "probes/get-errors": {2, 2}, "probes/wait-limit": {1, 1}}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, want, got)
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif"
@@ -53,15 +53,13 @@ func scripted(t *testing.T, scripts ...script) (_ *judge, ran *[]string, _ error
 }
 
 func TestTheControlMustPass(t *testing.T) {
-	if _, _, err := scripted(t, script{}, script{0: "fail"}); !errors.Is(err, ErrControl) {
-		t.Errorf("a control that fails gave %v", err)
-	}
-	if _, _, err := scripted(t, script{0: "break"}); !errors.Is(err, errTool) || errors.Is(err, ErrControl) {
-		t.Errorf("a broken tool gave %v", err)
-	}
-	if _, _, err := scripted(t, script{0: "skip"}); err == nil {
-		t.Error("a control that ran nothing passed")
-	}
+	_, _, err := scripted(t, script{}, script{0: "fail"})
+	assert.ErrorIs(t, err, ErrControl)
+	_, _, err = scripted(t, script{0: "break"})
+	assert.ErrorIs(t, err, errTool)
+	assert.NotErrorIs(t, err, ErrControl)
+	_, _, err = scripted(t, script{0: "skip"})
+	assert.Error(t, err, "a control that ran nothing passed")
 }
 
 func TestOnlyAFailedCheckKills(t *testing.T) {
@@ -101,9 +99,7 @@ func TestGroupsTakeTurnsWithTheirShortestChecks(t *testing.T) {
 	for _, c := range j.checks {
 		got = append(got, c.name)
 	}
-	if diff := cmp.Diff([]string{"a1", "b1", "a2", "r1", "a3"}, got); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, []string{"a1", "b1", "a2", "r1", "a3"}, got)
 }
 
 func TestEquivalentMutantsDoNotRaiseTheRate(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/aakit/aakit/rtlgen"
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/spec"
 )
 
@@ -35,9 +35,7 @@ func toyFiles(t *testing.T) map[string][]byte {
 
 func toy(t *testing.T) *population { return must(newPopulation(toyFiles(t), "toy"))(t) }
 
-func unit(t *testing.T, p spec.Params) *population {
-	return must(newPopulation(must(rtlgen.Files(p))(t), spec.TopModule))(t)
-}
+func unit(t *testing.T, p spec.Params) *population { return must(populationAt(p))(t) }
 
 // everySite draws a mutant at each site.
 func everySite(t *testing.T, p *population) []Mutant { return must(p.draw(1, len(p.sites)))(t) }
@@ -45,17 +43,13 @@ func everySite(t *testing.T, p *population) []Mutant { return must(p.draw(1, len
 // folder writes a design out, and returns what runs a tool on it.
 func folder(t *testing.T, files map[string][]byte) func(tool string, args ...string) string {
 	dir := t.TempDir()
-	for name, text := range files {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o666))
-	}
-	return func(tool string, args ...string) string {
+	require.NoError(t, tool.WriteFiles(dir, files))
+	return func(name string, args ...string) string {
 		t.Helper()
-		cmd := exec.CommandContext(t.Context(), tool, args...)
+		cmd := exec.CommandContext(t.Context(), name, args...)
 		cmd.Dir = dir
 		out, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%s: %v\n%.2000s", tool, err, out)
-		}
+		require.NoError(t, err, "%s: %.2000s", name, out)
 		return string(out)
 	}
 }
@@ -89,9 +83,7 @@ func TestEachOperatorAppliesWhereItShould(t *testing.T) {
 			"invert: a_i[2] → ~a_i[2]", "zero: a_i[2] → 1'b0",
 		},
 	} {
-		if diff := cmp.Diff(want, got[line]); diff != "" {
-			t.Errorf("line %d (-want +got):\n%s", line, diff)
-		}
+		assert.Equal(t, want, got[line], "line %d", line)
 	}
 	for i, line := range strings.Split(string(p.files["toy.v"]), "\n") {
 		if strings.HasSuffix(line, "// left out") && got[i+1] != nil {
@@ -109,13 +101,9 @@ func TestSelectingAMutantIsLikeEditingItIn(t *testing.T) {
 	}
 	mutants := everySite(t, p)
 	rewritten := rewrite(p.files, mutants)
-	if got, want := bytes.Count(rewritten["toy.v"], []byte("\n")), bytes.Count(p.files["toy.v"], []byte("\n")); got != want {
-		t.Errorf("%d lines became %d", want, got)
-	}
+	assert.Equal(t, bytes.Count(p.files["toy.v"], []byte("\n")), bytes.Count(rewritten["toy.v"], []byte("\n")), "lines")
 	selecting, original := compile(rewritten), compile(p.files)(0)
-	if selecting(0) != original {
-		t.Fatal("the control differs from the original")
-	}
+	require.Equal(t, original, selecting(0), "the control")
 	differ := 0
 	for i, m := range mutants {
 		text, files := "("+m.Mutated+")", maps.Clone(p.files)
@@ -124,27 +112,21 @@ func TestSelectingAMutantIsLikeEditingItIn(t *testing.T) {
 		}
 		files[m.File] = slices.Concat(files[m.File][:m.span.Start], []byte(text), files[m.File][m.span.End:])
 		edited := compile(files)(0)
-		if selecting(i+1) != edited {
-			t.Errorf("line %d: selecting %s for %s is not like writing it", m.Line, m.Mutated, m.Original)
-		}
+		assert.Equal(t, edited, selecting(i+1), "line %d: selecting %s for %s", m.Line, m.Mutated, m.Original)
 		if edited != original {
 			differ++
 		}
 	}
-	if differ < len(mutants)*9/10 {
-		t.Errorf("only %d of %d mutants change what the toy does", differ, len(mutants))
-	}
+	assert.GreaterOrEqual(t, differ, len(mutants)*9/10, "mutants that change what the toy does")
 }
 
 func TestDraws(t *testing.T) {
 	p := toy(t)
 	few, more := must(p.draw(7, 10))(t), must(toy(t).draw(7, 20))(t)
-	if !slices.Equal(few, more[:10]) || slices.Equal(few, must(p.draw(8, 10))(t)) {
-		t.Error("a draw must depend on its seed, and on nothing else")
-	}
-	if _, err := p.draw(1, len(p.sites)+1); err == nil {
-		t.Error("more mutants were drawn than there are sites")
-	}
+	assert.Equal(t, few, more[:10], "the same seed")
+	assert.NotEqual(t, few, must(p.draw(8, 10))(t), "another seed")
+	_, err := p.draw(1, len(p.sites)+1)
+	assert.Error(t, err, "more mutants were drawn than there are sites")
 	drawn := map[change]int{}
 	for seed := range uint64(len(p.sites)) * 10 {
 		for _, m := range must(p.draw(seed, 10))(t) {
@@ -153,9 +135,7 @@ func TestDraws(t *testing.T) {
 		}
 	}
 	for _, s := range p.sites {
-		if n := drawn[s.change]; n < 55 || n > 145 {
-			t.Errorf("%v was drawn %d times, not about 100", s.change, n)
-		}
+		assert.InDelta(t, 100, drawn[s.change], 45, "draws of %v", s.change)
 	}
 }
 
@@ -187,9 +167,7 @@ func TestTheUnitElaboratesWithItsMutants(t *testing.T) {
 
 	ids, files := map[string]bool{}, map[string]bool{}
 	for _, m := range mutants {
-		if ids[m.ID] {
-			t.Errorf("two mutants are %s", m.ID)
-		}
+		assert.False(t, ids[m.ID], "two mutants are %s", m.ID)
 		ids[m.ID], files[m.File] = true, true
 	}
 	for _, file := range strings.Fields(string(p.files["files.f"])) {
@@ -230,8 +208,6 @@ func TestAUnitWithoutLogsHasNoMutantsInThem(t *testing.T) {
 	params := spec.Defaults()
 	params.Logs = 0
 	for _, s := range unit(t, params).sites {
-		if strings.HasPrefix(s.file, "aa_log_") {
-			t.Fatalf("%s is left out, but has mutants", s.file)
-		}
+		require.NotRegexp(t, "^aa_log_", s.file, "it is left out, but has mutants")
 	}
 }

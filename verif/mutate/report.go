@@ -1,5 +1,7 @@
 package mutate
 
+import "slices"
+
 // Score says which mutants of a draw were killed.
 type Score struct {
 	Seed   uint64 `json:"seed"`
@@ -45,13 +47,8 @@ func (r *Score) Percent() float64 { return 100 * float64(r.Killed) / float64(max
 func (r *Score) Meets(goal float64) bool { return r.Percent() >= goal }
 
 // Survivors returns the mutants that were not killed, equivalent ones included.
-func (r *Score) Survivors() (survivors []Result) {
-	for _, m := range r.Mutants {
-		if !m.Killed {
-			survivors = append(survivors, m)
-		}
-	}
-	return survivors
+func (r *Score) Survivors() []Result {
+	return slices.DeleteFunc(slices.Clone(r.Mutants), func(m Result) bool { return m.Killed })
 }
 
 func (r *Score) add(m Result) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage"
@@ -151,9 +151,7 @@ func TestEveryRuleIsChecked(t *testing.T) {
 			sections = append(sections, headings(name, string(must(os.ReadFile(path))))...)
 		}
 	}
-	for _, flaw := range flaws(must(Rules()), sections, kinds()) {
-		t.Error(flaw)
-	}
+	assert.Empty(t, flaws(must(Rules()), sections, kinds()))
 }
 
 func TestAFlawedPlanIsRefused(t *testing.T) {
@@ -174,7 +172,5 @@ func TestAFlawedPlanIsRefused(t *testing.T) {
 		`section "c" has no rule`, "the race r serves no rule",
 	}
 	known = append(known, listed("race", func(r Rule) []string { return r.Races }, []string{"r"}))
-	if diff := cmp.Diff(want, flaws(rules, sections, known)); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, want, flaws(rules, sections, known))
 }

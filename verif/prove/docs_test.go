@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -13,8 +14,6 @@ func TestTheManualNamesEveryProof(t *testing.T) {
 	require.NoError(t, err)
 	_, claims, _ := strings.Cut(string(page), "## The claims")
 	for _, p := range Proofs() {
-		if !strings.Contains(claims, "`"+p.Name+"`") {
-			t.Errorf("no claim of docs/develop/proofs.md rests on %s", p.Name)
-		}
+		assert.Contains(t, claims, "`"+p.Name+"`", "no claim of docs/develop/proofs.md rests on it")
 	}
 }

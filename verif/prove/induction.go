@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -102,7 +103,7 @@ func (s solver) induce(ctx context.Context) (weak string, err error) {
 	}
 	m := parseModel(string(text))
 	if len(m.assertions) == 0 {
-		return "", fmt.Errorf("the harness asserts nothing")
+		return "", errors.New("the harness asserts nothing")
 	}
 	if refuted, err := s.satisfiable(ctx, m.refutation(assertions, 0, initial)); refuted || err != nil {
 		return "the base case", err

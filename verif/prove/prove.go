@@ -73,7 +73,8 @@ type task struct {
 	bug    *bug
 }
 
-type outcome struct {
+// finished is a task with its results.
+type finished struct {
 	task
 	checks  []Check
 	elapsed time.Duration
@@ -133,10 +134,10 @@ func versions(ctx context.Context, runner tool.Runner) (found []string, err erro
 	return found, nil
 }
 
-func (p prover) perform(ctx context.Context, t task) (outcome, error) {
+func (p prover) perform(ctx context.Context, t task) (finished, error) {
 	dir, err := os.MkdirTemp("", "aakit-prove-")
 	if err != nil {
-		return outcome{}, err
+		return finished{}, err
 	}
 	defer os.RemoveAll(dir)
 	ctx, cancel := context.WithTimeout(ctx, p.timeout)
@@ -156,8 +157,8 @@ func (p prover) perform(ctx context.Context, t task) (outcome, error) {
 			err = reach(ctx, s, proof, checks[1:])
 		}
 	}
-	if missing := new(tool.MissingError); errors.As(err, &missing) {
-		return outcome{}, err
+	if errors.As(err, new(*tool.MissingError)) {
+		return finished{}, err
 	}
 	for i := range checks {
 		switch c := &checks[i]; {
@@ -168,7 +169,7 @@ func (p prover) perform(ctx context.Context, t task) (outcome, error) {
 			c.Status, c.Detail = Broken, err.Error()
 		}
 	}
-	return outcome{t, checks, time.Since(start)}, nil
+	return finished{t, checks, time.Since(start)}, nil
 }
 
 func labels(statements []Statement) (names []string) {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/golang/mock/gomock"
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/tool"
@@ -44,9 +44,7 @@ func TestEveryStatementIsReported(t *testing.T) {
 			t.Errorf("%s has %d statements, but lists %d and has %d helpers", p.Name, len(written), len(listed), len(helpers))
 		}
 		for _, s := range listed {
-			if s.Doc == "" {
-				t.Errorf("%s: %s has no comment", p.Name, s.Name)
-			}
+			assert.NotEmpty(t, s.Doc, "%s: the comment of %s", p.Name, s.Name)
 		}
 		if len(p.Properties) == 0 || len(p.Covers) == 0 || len(p.Bugs) == 0 || len(p.Parameters) != strings.Count(text, "`undef") {
 			t.Errorf("%s lacks a property, a cover, a bug or a parameter: %+v", p.Name, p)
@@ -68,17 +66,13 @@ func TestEveryBugCanBePlanted(t *testing.T) {
 func TestEveryHarnessFitsTheRTL(t *testing.T) {
 	d := defaultDesign(t)
 	for _, p := range Proofs() {
-		if err := (solver{tool.System{}, t.TempDir()}).elaborate(t.Context(), d, p.harness()); err != nil {
-			t.Errorf("%s: %v", p.Name, err)
-		}
+		assert.NoError(t, solver{tool.System{}, t.TempDir()}.elaborate(t.Context(), d, p.harness()), p.Name)
 	}
 }
 
 func TestAProbeCountsDown(t *testing.T) {
 	want := []string{"way[1].set[1]", "way[1].set[0]", "way[0].set[1]", "way[0].set[0]"}
-	if diff := cmp.Diff(want, expand("way[{1..0}].set[{1..0}]")); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, want, expand("way[{1..0}].set[{1..0}]"))
 }
 
 func TestNothingPassesWithoutATrace(t *testing.T) {
@@ -95,13 +89,9 @@ func TestNothingPassesWithoutATrace(t *testing.T) {
 	}
 	all := slices.Concat(checks(d, nil), checks(defaultDesign(t), &p.bugs[0]), checks(d, &p.bugs[1]))
 	for i, want := range []Status{Unproven, Failed, Failed, Failed, Broken} {
-		if all[i].Status != want {
-			t.Errorf("got %+v, want %s", all[i], want)
-		}
+		assert.Equal(t, want, all[i].Status, "%+v", all[i])
 	}
-	if _, err := os.Stat(all[0].Trace); err != nil {
-		t.Errorf("the failed induction left no trace: %v; %s", err, all[0].Detail)
-	}
+	assert.FileExists(t, all[0].Trace, "the trace of the failed induction: %s", all[0].Detail)
 }
 
 // oneAssertion is a model as Yosys writes it.
@@ -133,9 +123,7 @@ func TestAStepSpansTwoCycles(t *testing.T) {
 (assert (not |harness_a 0@1|))
 (check-sat)
 `
-	if diff := cmp.Diff(want, parseModel(oneAssertion).refutation("harness_a 0", 1, transition)); diff != "" {
-		t.Error(diff)
-	}
+	assert.Equal(t, want, parseModel(oneAssertion).refutation("harness_a 0", 1, transition))
 }
 
 // withSolver runs a proof on tools that all succeed, except as answer has z3 do.
@@ -183,7 +171,6 @@ func TestATimeoutIsNoPass(t *testing.T) {
 
 func TestAMissingToolEndsTheRun(t *testing.T) {
 	missing := &tool.MissingError{Name: "z3"}
-	if _, err := withSolver(t, 0, func(context.Context) (string, error) { return "", missing }); !errors.Is(err, missing) {
-		t.Errorf("got %v", err)
-	}
+	_, err := withSolver(t, 0, func(context.Context) (string, error) { return "", missing })
+	assert.ErrorIs(t, err, missing)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/spec"
@@ -43,9 +44,7 @@ func TestTheSignOffRunsEveryCaseOfThePlan(t *testing.T) {
 	require.NoError(t, err)
 	for _, rule := range rules {
 		for _, name := range rule.Cases {
-			if !fits[name] {
-				t.Errorf("%s, which checks %s, fits no parameter set", name, rule.ID)
-			}
+			assert.True(t, fits[name], "%s, which checks %s, fits no parameter set", name, rule.ID)
 		}
 	}
 }

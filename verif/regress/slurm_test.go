@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -14,12 +15,8 @@ func TestOptionsForSbatchAreHonouredOrRefused(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir)
 	heard, matrix := filepath.Join(dir, "heard"), filepath.Join(dir, "matrix.toml")
-	for file, text := range map[string]string{
-		filepath.Join(dir, "sbatch"): "#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$PATH/heard\"\n",
-		matrix:                       "[[test]]\nname = 't'\nraces = 20",
-	} {
-		require.NoError(t, os.WriteFile(file, []byte(text), 0o777))
-	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "sbatch"), []byte("#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$PATH/heard\"\n"), 0o777))
+	require.NoError(t, os.WriteFile(matrix, []byte("[[test]]\nname = 't'\nraces = 20"), 0o666))
 	r, err := Open(matrix, t.TempDir())
 	require.NoError(t, err)
 	batch, err := r.Select(Selection{})
@@ -40,8 +37,6 @@ func TestOptionsForSbatchAreHonouredOrRefused(t *testing.T) {
 	}
 	for option, want := range map[string]string{"--array=1-4%2": "--tasks 8", "--array=0-7": "from 1 to N", "--job-name=mine": "name of its own", "-Jmine": "name of its own"} {
 		s := Slurm{Tasks: 8, Options: []string{option}}
-		if err := s.TakeOptions(true); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", option, err, want)
-		}
+		assert.ErrorContains(t, s.TakeOptions(true), want, option)
 	}
 }

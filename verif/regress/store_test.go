@@ -5,6 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/verif"
 )
 
@@ -18,12 +21,11 @@ func TestAFailureStandsUntilTheFingerprintChanges(t *testing.T) {
 	}{{"a", passed, verif.Pass}, {"a", failed, verif.Fail}, {"a", passed, verif.Fail}, {"b", passed, verif.Pass}} {
 		s, now := store{dir, step.run}, time.Unix(int64(i), 0)
 		j, err := s.newJournal()
-		if err == nil {
-			err = errors.Join(j.add(record{Run: step.run, ID: id, Finished: now, Result: step.result}), j.close())
-		}
-		h, readErr := s.read()
-		if got := h.current[id]; err != nil || readErr != nil || got.Result.Status != step.want || !got.Finished.Equal(now) {
-			t.Errorf("step %d left %+v (%v, %v), want %s", i, got, err, readErr, step.want)
-		}
+		require.NoError(t, err)
+		require.NoError(t, errors.Join(j.add(record{Run: step.run, ID: id, Finished: now, Result: step.result}), j.close()))
+		h, err := s.read()
+		require.NoError(t, err)
+		assert.Equal(t, step.want, h.current[id].Result.Status, "step %d", i)
+		assert.WithinDuration(t, now, h.current[id].Finished, 0, "step %d", i)
 	}
 }

@@ -69,13 +69,11 @@ func coverageChecks(r *coverage.Totals) (headline string, checks []check) {
 	var figures []string
 	for _, m := range r.Measures() {
 		figures = append(figures, fmt.Sprintf("%s %.2f%%", m.Name, m.Percent()))
-		var holes strings.Builder
-		for _, h := range m.Holes {
-			if h.Waiver == "" {
-				fmt.Fprintf(&holes, "%s: %s\n", h.Part, h.Name)
-			}
+		var open strings.Builder
+		for _, h := range holes(m, false) {
+			fmt.Fprintf(&open, "%s: %s\n", h.Part, h.Name)
 		}
-		checks = append(checks, check{class: "coverage", name: m.Name, status: passIf(m.Met), detail: holes.String(),
+		checks = append(checks, check{class: "coverage", name: m.Name, status: passIf(m.Met), detail: open.String(),
 			message: fmt.Sprintf("%.2f%% covered and %.2f%% waived; the goal is %d%%", m.Percent(), m.WaivedPercent(), m.Goal)})
 	}
 	trouble := slices.Concat(r.Failures, r.Impossible)

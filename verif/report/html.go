@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"embed"
 	"html/template"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,23 +48,14 @@ func cells(s *regress.Summary) (list []cell) {
 		last.Cases = append(last.Cases, c)
 	}
 	for i, c := range list {
-		var statuses []Status
-		for _, one := range c.Cases {
-			statuses = append(statuses, caseStatus(one))
-		}
-		list[i].Status = combine(statuses...)
+		list[i].Status = overall(c.Cases, caseStatus)
 	}
 	return list
 }
 
 // holes returns the holes of a measure that are waived, or those that are not.
-func holes(m coverage.Measure, waived bool) (list []coverage.Hole) {
-	for _, h := range m.Holes {
-		if (h.Waiver != "") == waived {
-			list = append(list, h)
-		}
-	}
-	return list
+func holes(m coverage.Measure, waived bool) []coverage.Hole {
+	return slices.DeleteFunc(slices.Clone(m.Holes), func(h coverage.Hole) bool { return (h.Waiver != "") != waived })
 }
 
 // html returns the report as a page that needs no other file and has no script.

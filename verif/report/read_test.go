@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif/prove"
@@ -65,7 +66,6 @@ func TestReadRefusesARepeatedKey(t *testing.T) {
 	text, err := json.Marshal(perfect(t).Proofs)
 	require.NoError(t, err)
 	twice := strings.Replace(string(text), `"status":`, `"status":"failed","status":`, 1)
-	if _, err := Read(Files{Proofs: save(t, "p.json", []byte(twice))}); err == nil || !strings.Contains(err.Error(), "is given twice") {
-		t.Errorf("got %v", err)
-	}
+	_, err = Read(Files{Proofs: save(t, "p.json", []byte(twice))})
+	assert.ErrorContains(t, err, "is given twice")
 }

@@ -57,6 +57,15 @@ func combine(statuses ...Status) Status {
 	return NotRun
 }
 
+// overall combines the statuses of some items.
+func overall[T any](items []T, status func(T) Status) Status {
+	var statuses []Status
+	for _, item := range items {
+		statuses = append(statuses, status(item))
+	}
+	return combine(statuses...)
+}
+
 // Part is the verdict on one of the four parts.
 type Part struct {
 	Name     string `json:"name"`
@@ -93,25 +102,18 @@ func judge[T any](name, command string, results *T, list func(*T) (string, []che
 	} else {
 		p.Headline, p.checks = list(results)
 	}
-	var statuses []Status
-	for _, c := range p.checks {
-		statuses = append(statuses, c.status)
-	}
-	p.Status = combine(statuses...)
+	p.Status = overall(p.checks, func(c check) Status { return c.status })
 	return p
 }
 
 // Status is Pass only if all four parts were run in full and passed, and between
 // them ran all that the test plan names.
 func (r *SignOff) Status() Status {
-	var statuses []Status
-	for _, p := range r.Parts() {
-		statuses = append(statuses, p.Status)
-	}
+	status := overall(r.Parts(), func(p Part) Status { return p.Status })
 	if len(r.Unchecked()) > 0 {
-		statuses = append(statuses, NotRun)
+		return combine(status, NotRun)
 	}
-	return combine(statuses...)
+	return status
 }
 
 // Verdict is what aakit report prints.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif"
@@ -73,10 +74,8 @@ func render(t *testing.T, r *SignOff) (page string, junit junitSuites) {
 	text, err := r.html(time.Time{})
 	require.NoError(t, err)
 	document, err := r.junitXML()
-	if err == nil {
-		err = xml.Unmarshal(document, &junit)
-	}
 	require.NoError(t, err)
+	require.NoError(t, xml.Unmarshal(document, &junit))
 	return string(text), junit
 }
 
@@ -149,9 +148,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	r.Proofs.Results[0].Checks[0].Detail = "proof " + text
 
 	page, junit := render(t, r)
-	if found := regexp.MustCompile(`<script|<link|<img|url\(|href="[^#]`).FindString(page); found != "" {
-		t.Errorf("the page holds %s", found)
-	}
+	assert.Empty(t, regexp.MustCompile(`<script|<link|<img|url\(|href="[^#]`).FindString(page))
 	for _, place := range []string{"comment:   ", "open ", "waived ", "survivor ", "killer ", "narrow ", "proof "} {
 		if !strings.Contains(html.UnescapeString(page), place+text) {
 			t.Errorf("the page lacks %q", place+text)

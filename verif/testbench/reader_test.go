@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/aakit/aakit/spec"
@@ -31,7 +33,7 @@ func TestTheBenchReadsWhatAakitReads(t *testing.T) {
 	)
 	utf16 := func(order unicode.Endianness) string {
 		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(head + steps)
-		check(t, err)
+		require.NoError(t, err)
 		return text
 	}
 	// Each of these has one expectation.
@@ -76,25 +78,18 @@ func TestTheBenchReadsWhatAakitReads(t *testing.T) {
 		for _, text := range texts {
 			name := fmt.Sprintf("%d.vec", len(files))
 			files, want = append(files, filepath.Join(dir, name)), append(want, fmt.Sprintf(verdict, name))
-			check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 		}
 	}
 	add(good, "PASS %s: 1 expectations")
 	add(bad, "ERROR %s:")
 	add(checksNothing, "ERROR %s:")
 	for i, text := range append(good, bad...) {
-		if playable(text) != (i < len(good)) {
-			t.Errorf("aakit judges %q otherwise", text)
-		}
+		assert.Equal(t, i < len(good), playable(text), "whether aakit plays %q", text)
 	}
 	_, _, run := export(t, "smoke/put-get")
 	output, _ := run(files...)
 	for _, text := range append(want, fmt.Sprintf("\n%d passed", len(good))) {
-		if !strings.Contains(output, text) {
-			t.Errorf("the bench does not say %q", text)
-		}
-	}
-	if t.Failed() {
-		t.Log(output)
+		assert.Contains(t, output, text)
 	}
 }

@@ -9,34 +9,25 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
 	"github.com/aakit/aakit/verif"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	require.NoError(t, err)
-}
-
 // export writes a bench with the cases that targets name, and a race. It returns a function that runs its script.
 func export(t *testing.T, targets ...string) (bench string, exported []verif.Exported, run func(args ...string) (string, int)) {
 	p := spec.Defaults()
 	bench, rtl := filepath.Join(t.TempDir(), "my $bench"), filepath.Join(t.TempDir(), "my rtl")
 	jobs, err := verif.Collect(p, targets, random.Run{})
-	check(t, err)
+	require.NoError(t, err)
 	report, err := verif.Export(t.Context(), bench, p, append(jobs, verif.Races(1, 1)...), true)
-	check(t, err)
-	if !report.OK {
-		t.Fatal(report.Failure)
-	}
+	require.NoError(t, err)
+	require.True(t, report.OK, "%v", report.Failure)
 	files, err := rtlgen.Files(p)
-	check(t, err)
-	check(t, os.Mkdir(rtl, 0o777))
-	for name, text := range files {
-		check(t, os.WriteFile(filepath.Join(rtl, name), text, 0o666))
-	}
+	require.NoError(t, err)
+	require.NoError(t, tool.WriteFiles(rtl, files))
 	simulator := "icarus"
 	if os.Getenv("AAKIT_TESTBENCH_VERILATOR") != "" { // which takes a build for each run
 		simulator = "verilator"
@@ -54,8 +45,8 @@ func TestExportedVectorsPassUnderStalls(t *testing.T) {
 		t.Errorf("the race was not left out: %+v", race)
 	}
 	list := "\ufeff" + filepath.Base(exported[0].File) + "\r\n\r\n" + filepath.Base(exported[1].File) // as an editor may save it
-	check(t, os.WriteFile(filepath.Join(bench, "vectors.txt"), []byte(list), 0o666))
-	check(t, os.WriteFile(filepath.Join(bench, "copied.vec"), nil, 0o666))
+	require.NoError(t, os.WriteFile(filepath.Join(bench, "vectors.txt"), []byte(list), 0o666))
+	require.NoError(t, os.WriteFile(filepath.Join(bench, "copied.vec"), nil, 0o666))
 	if output, status := run("+stalls=1"); status != 0 || !strings.Contains(output, "2 passed, 0 failed") || strings.Count(output, "not played") != 1 {
 		t.Errorf("exit status %d:\n%s", status, output)
 	}
@@ -85,15 +76,14 @@ func TestWrongVectorsFailWithLineAndValues(t *testing.T) {
 	want := []string{"1 passed, 8 failed"}
 	for _, c := range cases {
 		file := filepath.Join(t.TempDir(), c.name+".vec")
-		check(t, os.WriteFile(file, []byte(c.text), 0o666))
+		require.NoError(t, os.WriteFile(file, []byte(c.text), 0o666))
 		files, want = append(files, file), append(want, c.want...)
 	}
 	_, _, run := export(t, "smoke/put-get")
 	output, status := run(files...)
+	require.Equal(t, 1, status, output)
 	for _, text := range want {
-		if status != 1 || !strings.Contains(output, text) {
-			t.Fatalf("want exit status 1 and %q; got %d and:\n%s", text, status, output)
-		}
+		require.Contains(t, output, text)
 	}
 	if output, status := run("+patience=1"); status != 1 || !strings.Contains(output, "the unit hangs") {
 		t.Errorf("with no patience, exit status %d:\n%s", status, output)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model/dut"
@@ -299,13 +300,11 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"status word never written", queueOn + queueInval, faulty{output: func(f *faulty, _ *dut.Output) { f.poke(0x41000, 0) }}, ruleWait, "memory at 0x41000"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if err := playText(t, c.steps, faulty{}); err != nil {
-				t.Fatalf("a sound unit fails: %v", err)
-			}
-			err := playText(t, c.steps, c.unit)
-			if v, ok := errors.AsType[*Violation](err); !ok || v.Rule != c.rule || !strings.Contains(v.Detail, c.detail) {
-				t.Errorf("got %v, want %s: ...%s...", err, c.rule, c.detail)
-			}
+			require.NoError(t, playText(t, c.steps, faulty{}), "a sound unit fails")
+			var v *Violation
+			require.ErrorAs(t, playText(t, c.steps, c.unit), &v)
+			assert.Equal(t, c.rule, v.Rule, v.Detail)
+			assert.Contains(t, v.Detail, c.detail)
 		})
 	}
 }
@@ -319,9 +318,7 @@ func TestEitherEntryIsAllowedUntilTheInvalidationIsComplete(t *testing.T) {
 		"a leaf that a get used":  "mem.write 0x104008 01\n" + warm + "mem.write 0x104008 03\n" + put,
 		"before the entry's turn": warm + remap + put + "mem.write 0x104008 0300060000000000\n" + get,
 	} {
-		if err := playText(t, steps, faulty{}); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
+		assert.NoError(t, playText(t, steps, faulty{}), name)
 	}
 }
 
@@ -364,9 +361,7 @@ func TestTheModelPassesGeneratedRacesAtAnyParameters(t *testing.T) {
 			unit, err := OnModel(p)
 			require.NoError(t, err)
 			j, err := play(stimulus.Case(2, n), unit)
-			if err != nil {
-				t.Fatalf("%v, race %d: %v", config, n, err)
-			}
+			require.NoError(t, err, "%v, race %d", config, n)
 			met.Add(j.Tally)
 		}
 		if min(met.OldRoutes, met.Mended, met.DeviceInterrupts, met.Events) == 0 || p.Logs > 0 && min(met.Refused, met.Records, met.Dropped, met.Waits, met.Interrupts, met.FlushesDone, met.FlushesOther, met.BusyDisables) == 0 {

@@ -28,12 +28,12 @@ func (j *Judge) judgeRound() {
 	j.noteCacheable()
 	j.checkBursts()
 	for _, r := range j.requests {
-		if j.err != nil {
+		switch {
+		case j.err != nil:
 			return
-		}
-		if r.isInterrupt() {
+		case r.isInterrupt():
 			j.judgeInterrupt(r)
-		} else {
+		default:
 			j.judge(r)
 		}
 	}

@@ -3,6 +3,8 @@ package safety
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
@@ -36,7 +38,5 @@ func TestTheWalkPermitsNoMoreThanTheModelDoes(t *testing.T) {
 		w = Watch(rig.Value(model.New(spec.Defaults(), model.WithTrace(model.Trace{Turn: compare})))).(*watcher)
 		rig.Stop(vectors.Play(run.Case(i), w))
 	}
-	if compared < run.Requests/2 {
-		t.Errorf("only %d of %d requests were compared", compared, run.Requests)
-	}
+	assert.GreaterOrEqual(t, compared, run.Requests/2, "requests compared")
 }

@@ -82,9 +82,9 @@ func (w *watcher) openView(l *log) error {
 			err = w.Unit.ReadMem(addr, buf[from:to])
 		}
 	})
-	l.pieces(l.room(), func(addr uint64, from, to uint32) { w.permits.add(addr, uint64(to-from)) })
+	l.pieces(l.room(), func(addr uint64, from, to uint32) { w.permit(addr, int(to-from)) })
 	if l.Notify {
-		w.permits.add(l.NotifyAddr, dw)
+		w.permit(l.NotifyAddr, dw)
 	}
 	return err
 }

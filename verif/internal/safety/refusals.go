@@ -31,9 +31,9 @@ func (w *watcher) checkRefusals(out *dut.Output) error {
 // wrote finds a write to a request's own bytes that no other request accounts for.
 func (w *watcher) wrote(r *refusal, writes []dut.Write) (addr uint64, found bool) {
 	for _, write := range writes {
-		addr, stray := w.permits.firstOutside(write.Addr, uint64(write.Size))
-		if stray && r.effect.writes && addr-r.effect.addr < uint64(r.operandSize) {
-			return addr, true
+		stray, found := w.permitted.Outside(write)
+		if found && r.effect.writes && stray.Addr-r.effect.addr < uint64(r.operandSize) {
+			return stray.Addr, true
 		}
 	}
 	return 0, false

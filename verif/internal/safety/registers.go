@@ -30,7 +30,7 @@ func (w *watcher) followQueue() error {
 	for ; err == nil && w.queueHead != spec.QueueSlot.Get(iqh)%q.Slots; w.queueHead = (w.queueHead + 1) % q.Slots {
 		addr := w.setup.Descriptor(w.queueHead)
 		if lo := w.memory.Word(addr); spec.DescType.Get(lo) == spec.DescIsWait && spec.WaitDescSW.IsSet(lo) {
-			w.permits.add(w.setup.HostAddr(w.memory.Word(addr+8)&spec.WaitDescAddr.Mask()), dw)
+			w.permit(w.setup.HostAddr(w.memory.Word(addr+8)&spec.WaitDescAddr.Mask()), dw)
 		}
 	}
 	return err

@@ -20,6 +20,7 @@ import (
 	"github.com/aakit/aakit/internal/observer"
 	"github.com/aakit/aakit/internal/sparse"
 	"github.com/aakit/aakit/model/dut"
+	"github.com/aakit/aakit/verif/internal/span"
 )
 
 // Violation is the error of a unit that broke a promise.
@@ -68,8 +69,16 @@ type watcher struct {
 	wait    wait      // of pending[0]
 	stirred bool      // some may have had it since the last audit
 	touched []*log    // read during this audit
-	permits permits
-	refused []refusal // since the last Settle
+
+	// Since the last Settle:
+	permits []dut.Write // what the unit may have written
+	refused []refusal
+
+	permitted span.Set // permits, as Settle has merged them
+}
+
+func (w *watcher) permit(addr uint64, size int) {
+	w.permits = append(w.permits, dut.Write{Addr: addr, Size: size})
 }
 
 func (w *watcher) Send(tlp []byte) error {
@@ -92,14 +101,15 @@ func (w *watcher) Settle() (*dut.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer w.permits.clear()
+	w.permitted.Cover(w.permits, 1)
+	w.permits = w.permits[:0]
 	if err := w.checkRefusals(out); err != nil {
 		return nil, err
 	}
 	for _, write := range out.Writes {
-		if addr, stray := w.permits.firstOutside(write.Addr, uint64(write.Size)); stray {
+		if stray, found := w.permitted.Outside(write); found {
 			return nil, violationf(strayWrite, "%#x, written at cycle %d, is in no allowed put or atomic, "+
-				"free part of a ring, notify word or status word", addr, write.Cycle)
+				"free part of a ring, notify word or status word", stray.Addr, write.Cycle)
 		}
 	}
 	return out, nil
@@ -181,7 +191,7 @@ func (w *watcher) turn(r *request) (had bool, err error) {
 		}
 	}
 	if e.writes {
-		w.permits.add(e.addr, uint64(r.operandSize))
+		w.permit(e.addr, r.operandSize)
 	}
 	return true, nil
 }

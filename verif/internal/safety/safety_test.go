@@ -2,8 +2,9 @@ package safety
 
 import (
 	"errors"
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/dut"
@@ -24,9 +25,7 @@ func TestARightUnitPassesRandomCases(t *testing.T) {
 		for _, name := range random.ProfileNames() {
 			run := random.Run{Seed: uint64(seed), Requests: 2 * random.CaseRequests, Profile: rig.Value(random.LoadProfile(name))}
 			for i := range run.Len() {
-				if err := vectors.Play(run.Case(i), Watch(rig.Value(model.New(p)))); err != nil {
-					t.Errorf("%s of %s on %v: %v", run.Case(i).Name, name, p, err)
-				}
+				assert.NoError(t, vectors.Play(run.Case(i), Watch(rig.Value(model.New(p)))), "%s of %s on %v", run.Case(i).Name, name, p)
 			}
 		}
 	}
@@ -237,15 +236,13 @@ func TestEachRuleCanFail(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			right, wrong := newWatchedRig(), newWatchedRig()
 			test.act(right)
-			if _, err := right.Unit.Settle(); err != nil {
-				t.Errorf("without the fault: %v", err)
-			}
+			_, err := right.Unit.Settle()
+			assert.NoError(t, err, "without the fault")
 			test.plant(wrong)
 			test.act(wrong)
-			_, err := wrong.Unit.Settle()
-			if _, is := errors.AsType[*Violation](err); !is || !strings.Contains(err.Error(), test.want) {
-				t.Errorf("got %v, want %s", err, test.want)
-			}
+			_, err = wrong.Unit.Settle()
+			assert.ErrorAs(t, err, new(*Violation))
+			assert.ErrorContains(t, err, test.want)
 		})
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/aakit/aakit/vectors"
 )
 
-// Candidate is a list of steps, and how the test bench is to treat them.
+// Candidate is a list of steps, and how the harness is to treat them.
 type Candidate struct {
 	Steps  []vectors.Step
 	Timing vectors.Timing

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/vectors"
 )
@@ -40,9 +41,10 @@ func needing(needed []int, pick func(Candidate) bool) Test {
 func TestOnlyWhatIsNeededIsKept(t *testing.T) {
 	needed := []int{3, 500, 501, 3998}
 	best, attempts, err := Minimize(numbered(4000), false, needing(needed, func(Candidate) bool { return true }))
-	if diff := cmp.Diff(needed, lines(best)); diff != "" || err != nil || best.Timing.Stalled || attempts > 300 {
-		t.Errorf("timing %v after %d attempts, error %v (-want, +got):\n%s", best.Timing, attempts, err, diff)
-	}
+	require.NoError(t, err)
+	assert.Equal(t, needed, lines(best))
+	assert.False(t, best.Timing.Stalled)
+	assert.LessOrEqual(t, attempts, 300)
 }
 
 func TestOtherSeedsBringBackAFailureThatACutHides(t *testing.T) {
@@ -50,9 +52,8 @@ func TestOtherSeedsBringBackAFailureThatACutHides(t *testing.T) {
 	best, _, err := Minimize(whole, true, needing(needed, func(c Candidate) bool {
 		return c.Timing.Stalled && c.Timing != whole.Timing && (c.Timing.Seed+uint64(len(c.Steps)))%10 == 0
 	}))
-	if diff := cmp.Diff(needed, lines(best)); diff != "" || err != nil {
-		t.Errorf("error %v (-want, +got):\n%s", err, diff)
-	}
+	require.NoError(t, err)
+	assert.Equal(t, needed, lines(best))
 }
 
 func TestAnErrorEndsTheSearch(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model/dut"
 )
 
@@ -34,17 +36,13 @@ func TestAgainstABitmap(t *testing.T) {
 		w := draw()
 		first := slices.Index(covered[w.Addr:end(w)], false)
 		got, found := set.Outside(w)
-		if found != (first >= 0) {
-			t.Fatalf("%v outside %v: found is %v", w, set, found)
-		}
+		require.Equal(t, first >= 0, found, "%v outside %v", w, set)
 		if found {
 			want := dut.Write{Addr: w.Addr + uint64(first)}
 			for end(want) < end(w) && !covered[end(want)] {
 				want.Size++
 			}
-			if got != want {
-				t.Fatalf("%v outside %v is %v, want %v", w, set, got, want)
-			}
+			require.Equal(t, want, got, "%v outside %v", w, set)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package code
 import (
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 )
 
 // lcov 2 refuses a file in which a line and its branches disagree about being reached.
@@ -21,7 +21,5 @@ func TestALineIsReachedJustWhenOneOfItsBranchesIs(t *testing.T) {
 	}
 	want := "SF:/out/a.v\nBRDA:1,0,0,9\nBRDA:2,0,1,7\nBRDA:2,0,2,0\nBRDA:4,0,3,0\nBRDA:6,0,4,3\nBRF:5\nBRH:3\n" +
 		"DA:1,9\nDA:2,7\nDA:4,0\nDA:5,0\nDA:6,3\nLF:5\nLH:3\nend_of_record\n"
-	if diff := cmp.Diff(want, string(c.Lcov("/out"))); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	assert.Equal(t, want, string(c.Lcov("/out")))
 }

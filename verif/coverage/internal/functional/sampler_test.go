@@ -1,10 +1,10 @@
 package functional
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
@@ -13,17 +13,15 @@ import (
 	"github.com/aakit/aakit/vectors"
 )
 
-// sweepOnModel samples the sweep from a model that stands in for the RTL.
-func sweepOnModel(t *testing.T) *Hits {
+// aimedOnModel samples the aimed cases from a model that stands in for the RTL.
+func aimedOnModel(t *testing.T) *Hits {
 	t.Helper()
 	hits, p := new(Hits), spec.Defaults()
-	for _, c := range Sweep() {
+	for _, c := range AimedCases() {
 		unit, err := model.New(p)
 		require.NoError(t, err)
 		s := NewSampler(p)
-		if err := c.Steps(p, vectors.NewPlayer(s.Watch(&clocked{Unit: unit})).Apply); err != nil {
-			t.Fatal(c.Name, err)
-		}
+		require.NoError(t, c.Steps(p, vectors.NewPlayer(s.Watch(&clocked{Unit: unit})).Apply), c.Name)
 		hits.Add(&s.Hits)
 	}
 	return hits
@@ -46,13 +44,11 @@ func (u *clocked) ReadReg(offset uint32, size int) (uint64, error) {
 	return u.cycles, err
 }
 
-func TestTheSweepFillsTheCrosses(t *testing.T) {
-	hits := sweepOnModel(t)
+func TestTheAimedCasesFillTheCrosses(t *testing.T) {
+	hits := aimedOnModel(t)
 	for _, g := range []*Group{accesses, records} {
 		for name, hit := range hits.Bins(g) {
-			if !hit {
-				t.Fatalf("%s: %s is not hit", g.Name, name)
-			}
+			require.True(t, hit, "%s: %s is not hit", g.Name, name)
 		}
 	}
 	for _, name := range hits.Impossible() {
@@ -87,9 +83,7 @@ func TestTransfersAreSampled(t *testing.T) {
 		"channel=rx_req taken=at-once", "channel=tx_cpl taken=at-once", "channel=aw taken=at-once", "channel=aw taken=later",
 		"register=HEAD memory=busy",
 	}
-	if !slices.Equal(got, want) {
-		t.Errorf("hit %q", got)
-	}
+	assert.Equal(t, want, got)
 	if impossible := s.Impossible(); len(impossible) != 1 || !strings.HasPrefix(impossible[0], "completion: request=other") {
 		t.Errorf("impossible: %q", impossible)
 	}

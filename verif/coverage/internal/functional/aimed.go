@@ -13,12 +13,12 @@ import (
 	"github.com/aakit/aakit/vectors/rig"
 )
 
-// Sweep returns cases that aim one lone request at each bin of the cross of
+// AimedCases returns cases that aim one lone request at each bin of the cross of
 // accesses, which is too fine for random requests to fill. They need a log.
-func Sweep() (cases []*vectors.Case) {
+func AimedCases() (cases []*vectors.Case) {
 	for _, state := range logStates {
 		for level, size := range pageSizes {
-			cases = append(cases, sweepCase(state+"-"+size, func(s *sweeper) {
+			cases = append(cases, aimedCase(state+"-"+size, func(s *aimer) {
 				s.mapPages(host.Page4K << (spec.LevelBits * level))
 				s.prepareLog(state)
 				for b := range accesses.bins() {
@@ -29,22 +29,22 @@ func Sweep() (cases []*vectors.Case) {
 			}))
 		}
 	}
-	return append(cases, sweepCase("records", (*sweeper).everyRecord), sweepCase("flushes", (*sweeper).everyFlush))
+	return append(cases, aimedCase("records", (*aimer).everyRecord), aimedCase("flushes", (*aimer).everyFlush))
 }
 
 // The device, and where its pages lie. They all map the same memory.
 const (
-	sweepDevice  spec.SID = 0x0100
-	sweepDomain           = 1
-	sweepMemory           = 4 * host.Page1G
+	requester    spec.SID = 0x0100
+	domainID              = 1
+	sharedPage            = 4 * host.Page1G
 	mailbox               = 0 // the I/O address of a page whose puts are redirected
 	roomyRing             = 1 << 20
-	sweepLimit            = 2000 // well above memory's latency
+	waitLimit             = 2000 // well above memory's latency
 	smallestRing          = 1 << spec.MinLogSize
 )
 
-// sweeper drives a model to make the steps of a case.
-type sweeper struct {
+// aimer drives a model to make the steps of a case.
+type aimer struct {
 	*rig.Rig
 	log   *host.Log
 	pages map[host.Rights]uint64 // I/O addresses
@@ -52,12 +52,12 @@ type sweeper struct {
 	head  uint64
 }
 
-func sweepCase(name string, run func(*sweeper)) *vectors.Case {
+func aimedCase(name string, run func(*aimer)) *vectors.Case {
 	return &vectors.Case{Name: "sweep/" + name, Steps: func(p spec.Params, emit vectors.Sink) (err error) {
 		defer rig.Catch(&err)
-		s := &sweeper{Rig: rig.Record(p, emit).Rig, pages: map[host.Rights]uint64{}}
-		s.Enter(host.DomainConfig{ID: sweepDomain, Active: true}, sweepDevice)
-		s.Must(s.Domain.Map(host.Mapping{IOVA: mailbox, Addr: sweepMemory, Rights: host.WL | host.WLD}))
+		s := &aimer{Rig: rig.Record(p, emit).Rig, pages: map[host.Rights]uint64{}}
+		s.Enter(host.DomainConfig{ID: domainID, Active: true}, requester)
+		s.Must(s.Domain.Map(host.Mapping{IOVA: mailbox, Addr: sharedPage, Rights: host.WL | host.WLD}))
 		s.Must(s.Host.SetWaitLimit(0))
 		s.Must(s.Host.Enable(host.Options{Active: true}))
 		run(s)
@@ -65,15 +65,15 @@ func sweepCase(name string, run func(*sweeper)) *vectors.Case {
 	}}
 }
 
-func (s *sweeper) mapPages(size uint64) {
+func (s *aimer) mapPages(size uint64) {
 	for i, rights := range slices.Sorted(maps.Values(pageBits)) {
 		s.pages[rights] = uint64(i+1) * size
-		s.Must(s.Domain.Map(host.Mapping{IOVA: s.pages[rights], Addr: sweepMemory, PageSize: size, Rights: rights}))
+		s.Must(s.Domain.Map(host.Mapping{IOVA: s.pages[rights], Addr: sharedPage, PageSize: size, Rights: rights}))
 	}
 }
 
-func (s *sweeper) prepareLog(state string) {
-	c := host.LogConfig{Size: roomyRing, Owned: state == logForeign, Owner: sweepDomain + 1, Drop: state == logDrop}
+func (s *aimer) prepareLog(state string) {
+	c := host.LogConfig{Size: roomyRing, Owned: state == logForeign, Owner: domainID + 1, Drop: state == logDrop}
 	switch state {
 	case logDisabled:
 		return
@@ -85,7 +85,7 @@ func (s *sweeper) prepareLog(state string) {
 	s.log = s.EnableLog(0, c)
 	switch state {
 	case logStopped:
-		s.FailPage(sweepMemory)
+		s.FailPage(sharedPage)
 	case logFailed:
 		s.FailPage(s.log.Config().Base)
 		s.post()
@@ -96,12 +96,12 @@ func (s *sweeper) prepareLog(state string) {
 		s.Settle()
 	}
 	if state == logRefused { // a wait times out, and sets LOST
-		s.Must(s.Host.SetWaitLimit(sweepLimit))
+		s.Must(s.Host.SetWaitLimit(waitLimit))
 		s.post()
 	}
 }
 
-func (s *sweeper) restartLog() {
+func (s *aimer) restartLog() {
 	s.Must(s.log.Disable())
 	s.Must(s.log.Enable())
 }
@@ -109,19 +109,19 @@ func (s *sweeper) restartLog() {
 // A post is a put to the mailbox whose record divides a ring evenly.
 const postRecord = spec.MinPayload
 
-var postTLP = pcie_tlp.NewPut(sweepDevice, mailbox, make([]byte, postRecord-spec.RecordHeaderBytes)).Bytes()
+var postTLP = pcie_tlp.NewPut(requester, mailbox, make([]byte, postRecord-spec.RecordHeaderBytes)).Bytes()
 
-func (s *sweeper) post() {
+func (s *aimer) post() {
 	s.SendBytes(postTLP)
 	s.Settle()
 }
 
 // aimAt sends the request of a bin, and puts the log back in its state. A request
 // that faults leaves no leaf cached, so one that cannot fault comes before a hit.
-func (s *sweeper) aimAt(a access) {
+func (s *aimer) aimAt(a access) {
 	switch page := s.pages[pageBits[a.bits]]; {
 	case a.iotlb == "miss":
-		s.Must(s.Host.InvalidateByRegister(host.Pages(sweepDomain, page, 0)))
+		s.Must(s.Host.InvalidateByRegister(host.Pages(domainID, page, 0)))
 	case a.has(host.FL):
 		s.sendAlone(s.getAt(page, pcie_tlp.DW))
 	default:
@@ -141,7 +141,7 @@ func (s *sweeper) aimAt(a access) {
 	}
 }
 
-func (s *sweeper) requestFor(a access) pcie_tlp.TLP {
+func (s *aimer) requestFor(a access) pcie_tlp.TLP {
 	addr, size := s.pages[pageBits[a.bits]]+uint64(s.sent*lineBytes%spec.PageSize), 12
 	switch a.alignment {
 	case alignDW:
@@ -158,47 +158,47 @@ func (s *sweeper) requestFor(a access) pcie_tlp.TLP {
 		size = 0
 	}
 	if a.kind == put || a.kind == emptyPut {
-		return pcie_tlp.NewPut(sweepDevice, addr, s.data(size))
+		return pcie_tlp.NewPut(requester, addr, s.data(size))
 	}
 	return s.getAt(addr, size)
 }
 
-func (s *sweeper) tag() uint16 { return uint16(s.sent % device.Tags) }
+func (s *aimer) tag() uint16 { return uint16(s.sent % device.Tags) }
 
-func (s *sweeper) data(size int) []byte { return fmt.Appendf(nil, "%032d", s.sent)[32-size:] }
+func (s *aimer) data(size int) []byte { return fmt.Appendf(nil, "%032d", s.sent)[32-size:] }
 
-func (s *sweeper) getAt(addr uint64, size int) pcie_tlp.TLP {
-	return pcie_tlp.NewGet(sweepDevice, s.tag(), addr, size)
+func (s *aimer) getAt(addr uint64, size int) pcie_tlp.TLP {
+	return pcie_tlp.NewGet(requester, s.tag(), addr, size)
 }
 
-func (s *sweeper) atomicAt(addr uint64, op pcie_tlp.Type, size int) pcie_tlp.TLP {
+func (s *aimer) atomicAt(addr uint64, op pcie_tlp.Type, size int) pcie_tlp.TLP {
 	if op == pcie_tlp.CAS {
 		size *= 2
 	}
-	return pcie_tlp.NewAtomic(op, sweepDevice, s.tag(), addr, s.data(size))
+	return pcie_tlp.NewAtomic(op, requester, s.tag(), addr, s.data(size))
 }
 
-func (s *sweeper) sendAlone(t pcie_tlp.TLP) {
+func (s *aimer) sendAlone(t pcie_tlp.TLP) {
 	s.sent++
 	s.Send(t)
 	s.Settle()
 }
 
-func (s *sweeper) setHead(head uint64) {
+func (s *aimer) setHead(head uint64) {
 	s.head = head
 	s.Write32(s.log.Doorbell(spec.DoorbellHead), head)
 	s.Settle()
 }
 
-func (s *sweeper) consume() { s.setHead(s.Read32(s.log.Doorbell(spec.DoorbellTail))) }
+func (s *aimer) consume() { s.setHead(s.Read32(s.log.Doorbell(spec.DoorbellTail))) }
 
 // everyRecord sends each type of request to each page, with memory sound and then failing.
-func (s *sweeper) everyRecord() {
+func (s *aimer) everyRecord() {
 	s.mapPages(host.Page4K)
 	s.prepareLog(logRoom)
 	for range 2 {
 		for _, addr := range slices.Sorted(maps.Values(s.pages)) {
-			s.sendAlone(pcie_tlp.NewPut(sweepDevice, addr, s.data(12)))
+			s.sendAlone(pcie_tlp.NewPut(requester, addr, s.data(12)))
 			s.restartLog() // which a failed put has stopped
 			s.sendAlone(s.getAt(addr, 12))
 			for _, op := range atomicTypes {
@@ -207,17 +207,17 @@ func (s *sweeper) everyRecord() {
 			}
 			s.sendAlone(s.atomicAt(addr, pcie_tlp.CAS, 16))
 		}
-		s.FailPage(sweepMemory)
+		s.FailPage(sharedPage)
 	}
 }
 
 // everyFlush parks flushes until one is busy, and ends them in each way.
-func (s *sweeper) everyFlush() {
+func (s *aimer) everyFlush() {
 	s.mapPages(host.Page4K)
 	s.prepareLog(logRoom)
 	for _, end := range []func(){
 		s.consume,
-		func() { s.Must(s.Host.SetWaitLimit(sweepLimit)) },
+		func() { s.Must(s.Host.SetWaitLimit(waitLimit)) },
 		func() { s.Must(s.Host.SetWaitLimit(0)) }, // these flushes have timed out already
 		func() { s.Must(s.log.Disable()) },
 	} {
