@@ -1,12 +1,10 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestBenchPrintsItsFiguresByName(t *testing.T) {
@@ -15,18 +13,14 @@ func TestBenchPrintsItsFiguresByName(t *testing.T) {
 		"put8_per_cycle": 1.0, "params": "defaults", "requests": 100.0, "latency": 100.0, "bursts": 256.0,
 		"clock_mhz": 250.0, "memory_ns": 400.0, "handler_cycles": 256.0,
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	assert.Equal(t, want, got)
 }
 
 func TestBenchStatesItsAssumptions(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "plot.svg")
 	aakit(t, "", "bench", "--only", "put8_per_cycle", "--requests", "100", "--svg", path).
 		want(t, exitOK, "assumed to be 250 MHz", "100 cycles (400 ns)", "every 256 cycles", "Gb/s at 250 MHz")
-	if svg, err := os.ReadFile(path); err != nil || !strings.Contains(string(svg), "250 MHz") || !strings.Contains(string(svg), "(400 ns)") {
-		t.Errorf("the plot lacks its assumptions (%v)", err)
-	}
+	wantInFile(t, path, "250 MHz", "(400 ns)")
 }
 
 func TestBenchRefusesAFolderForItsPlot(t *testing.T) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 )
@@ -9,14 +8,12 @@ import (
 func TestCoverRefusesBadInputAndWritesNothing(t *testing.T) {
 	dir := t.TempDir()
 	waivers, out := filepath.Join(dir, "waivers.toml"), filepath.Join(dir, "out")
-	must(t, os.WriteFile(waivers, []byte("\ufeff\r\n[[line]]\r\npoints = ['a']\r\n"), 0o666))
+	put(t, waivers, "\ufeff\r\n[[line]]\r\npoints = ['a']\r\n")
 	aakit(t, "", "cover", "-o", out, "--waivers", waivers).want(t, exitBadInput, "waivers.toml:2: a waiver needs a reason")
 	aakit(t, "", "cover", "-o", out, "nowhere.vec").want(t, exitBadInput, "nowhere.vec: there is no such file")
 	aakit(t, "", "cover", "-o", out, "--random", "-1").want(t, exitBadInput, "cannot be negative")
 	aakit(t, "", "cover", "-o", waivers).want(t, exitBadInput, "not a folder")
-	if _, err := os.Stat(out); err == nil {
-		t.Error("a refused run made its folder")
-	}
+	wantAbsent(t, out, "a refused run made its folder")
 }
 
 func TestCoverNamesAProbeThatItSkips(t *testing.T) {

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
 )
@@ -18,9 +21,7 @@ func change(t *testing.T, dir, name, pattern, text string) {
 	t.Helper()
 	old := textOf(t, filepath.Join(dir, name))
 	re := regexp.MustCompile(pattern)
-	if !re.MatchString(old) {
-		t.Fatalf("%s lacks %s", name, pattern)
-	}
+	require.True(t, re.MatchString(old), "%s lacks %s", name, pattern)
 	put(t, filepath.Join(dir, name), re.ReplaceAllLiteralString(old, text))
 }
 
@@ -86,7 +87,7 @@ func TestAFolderOfTheFirstReleaseKeepsItsDefaults(t *testing.T) {
 	put(t, filepath.Join(dir, "own.v"), "module aa_iommu; endmodule\n")
 	put(t, filepath.Join(dir, "files.f"), "own.v\n")
 	has(spec.FirstDefaults())
-	must(t, os.Remove(filepath.Join(dir, "aakit-manifest.json")))
+	require.NoError(t, os.Remove(filepath.Join(dir, "aakit-manifest.json")))
 	has(spec.FirstDefaults())
 
 	// Generated again, it has today's defaults, although params.toml stays as it was typed.
@@ -106,7 +107,5 @@ func TestGenRenewsTheParametersThatAnEarlierReleaseWrote(t *testing.T) {
 	change(t, dir, "aakit-manifest.json", `"params.toml": "\w+"`, fmt.Sprintf(`"params.toml": "%x"`, sha256.Sum256([]byte(old))))
 	change(t, dir, "aakit-manifest.json", `"version": "[^"]*"`, `"version": "0.1.0"`)
 	aakit(t, "", "gen", "-c", path, "-o", dir).want(t, exitOK, "wait_limit is 1000000, where the RTL of release 0.1 had 0")
-	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		t.Errorf("params.toml holds %q (%v)", got, err)
-	}
+	assert.Equal(t, want, textOf(t, path))
 }

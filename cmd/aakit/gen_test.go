@@ -1,12 +1,11 @@
 package main
 
 import (
-	"encoding/json"
-	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestGenRecordsACommandThatRepeatsIt(t *testing.T) {
@@ -19,20 +18,15 @@ func TestGenRecordsACommandThatRepeatsIt(t *testing.T) {
 	aakit(t, "", command...).want(t, exitOK, " 0 files written")
 
 	// Changing a value where it is recorded does not count as an edit.
-	must(t, os.WriteFile("params.toml", []byte(strings.Replace(text, "logs = 2", "logs = 3", 1)), 0o666))
-	var report struct {
-		Top     string
-		Written []string
-	}
-	r := aakit(t, "", append(command, "--json")...).want(t, exitOK)
-	if err := json.Unmarshal([]byte(r.stdout), &report); err != nil || report.Top != "nic_aa_iommu" || !slices.Contains(report.Written, "nic_aa_params.vh") {
-		t.Errorf("%v: %s", err, r.stdout)
-	}
+	put(t, "params.toml", strings.Replace(text, "logs = 2", "logs = 3", 1))
+	report := decodeJSON[jsonObject](t, aakit(t, "", append(command, "--json")...).want(t, exitOK).stdout)
+	assert.Equal(t, "nic_aa_iommu", report["top"])
+	assert.Contains(t, report["written"], "nic_aa_params.vh")
 }
 
 func TestGenRefusesBadInput(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("p.toml", []byte("logs = 1\nhaw = 64\n"), 0o666))
+	put(t, "p.toml", "logs = 1\nhaw = 64\n")
 	for args, want := range map[string]string{
 		"-c p.toml":             "p.toml:2: haw is 64",
 		"--set data_width=48":   "data_width is 48",
@@ -47,8 +41,6 @@ func TestGenRefusesBadInput(t *testing.T) {
 		"--output=":             "--output needs a folder",
 	} {
 		aakit(t, "", strings.Fields("gen -o rtl "+args)...).want(t, exitBadInput, want)
-		if _, err := os.Stat("rtl"); err == nil {
-			t.Fatalf("%s left a folder", args)
-		}
+		wantAbsent(t, "rtl", "%s left a folder", args)
 	}
 }

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestRunOnIcarus(t *testing.T) {
@@ -18,9 +18,7 @@ func TestIcarusFailsOnAnUnknownOutputAndThePrintedCommandRecordsWaves(t *testing
 	report := aakit(t, "", "verify", "--sim", "icarus", "--rtl", dir, "--max-failures", "1", "-j", "1").
 		want(t, exitCheckFailed, "FAIL  smoke/", "irq_valid is X or Z", "cycle 4", "--sim icarus", "3 not run")
 	reproduced(t, report.stdout).want(t, exitCheckFailed, "irq_valid is X or Z", "waves:")
-	if waves, err := os.ReadFile("waves/smoke-put-get.vcd"); !strings.Contains(string(waves), " irq_valid ") {
-		t.Errorf("the waveform lacks the port: %v", err)
-	}
+	wantInFile(t, "waves/smoke-put-get.vcd", " irq_valid ")
 }
 
 func TestABadChoiceOfSimulatorIsNamed(t *testing.T) {
@@ -34,11 +32,7 @@ func TestVectorsWritesATestbenchOnlyIfItHasSomethingToPlay(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "tb")
 	other := saved(t, "other.vec", "aakit-vector 3\nconfig logs=2\nmem.heal\n")
 	aakit(t, "", "vectors", "-o", dir, "--testbench", other).want(t, exitBadInput, "logs=2")
-	if _, err := os.Stat(dir); err == nil {
-		t.Error("the folder was made")
-	}
+	wantAbsent(t, dir, "the folder was made")
 	aakit(t, "", "vectors", "-o", dir, "--testbench", "--races", "1", "smoke/remap").want(t, exitOK, "skip", "1 vector ")
-	if list, err := os.ReadFile(filepath.Join(dir, "vectors.txt")); string(list) != "smoke-remap.vec\n" {
-		t.Errorf("the list is %q (%v)", list, err)
-	}
+	assert.Equal(t, "smoke-remap.vec\n", textOf(t, filepath.Join(dir, "vectors.txt")))
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestNoIntegerFlagIsOctal(t *testing.T) {
@@ -22,9 +23,7 @@ func TestNoIntegerFlagIsOctal(t *testing.T) {
 				}
 			})
 		}
-		if tried < 30 {
-			t.Errorf("only %d flags were tried", tried)
-		}
+		assert.GreaterOrEqual(t, tried, 30, "flags that were tried")
 	}
 	aakit(t, "", "sweep", "--workload", "zipf", "--accesses", "010", "--set", "logs=010", "-g", "iotlb_sets=016").want(t, exitOK, ": 10 accesses")
 }

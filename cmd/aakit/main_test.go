@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -28,9 +29,7 @@ func aakit(t *testing.T, stdin string, args ...string) result {
 // want fails the test unless the run had this status and printed every text.
 func (r result) want(t *testing.T, status int, texts ...string) result {
 	t.Helper()
-	if r.status != status {
-		t.Fatalf("exit status %d, want %d\n%s%s", r.status, status, r.stdout, r.stderr)
-	}
+	require.Equal(t, status, r.status, "exit status\n%s%s", r.stdout, r.stderr)
 	for _, text := range texts {
 		if !strings.Contains(r.stdout+r.stderr, text) {
 			t.Errorf("the output lacks %q:\n%s%s", text, r.stdout, r.stderr)
@@ -45,49 +44,54 @@ func TestUnknownFlagIsBadInput(t *testing.T) {
 
 func TestTheVersionFlagPrintsWhatTheCommandDoes(t *testing.T) {
 	line := aakit(t, "", "version").want(t, exitOK, "aakit ").stdout
-	if got := aakit(t, "", "--version").want(t, exitOK).stdout; got != line {
-		t.Errorf("--version prints %q, want %q", got, line)
-	}
+	assert.Equal(t, line, aakit(t, "", "--version").want(t, exitOK).stdout)
 }
 
 // saved writes text to a new file of that name, and returns its path.
 func saved(t *testing.T, name, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(path, []byte(text), 0o666))
+	put(t, path, text)
 	return path
 }
 
 func decodeJSON[T any](t *testing.T, text string) (v T) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(text), &v); err != nil {
-		t.Fatalf("%v in %s", err, text)
-	}
+	require.NoError(t, json.Unmarshal([]byte(text), &v), text)
 	return v
 }
 
 func put(t *testing.T, file, text string) {
 	t.Helper()
-	must(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)))
+	require.NoError(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)))
 }
 
 func replaceIn(t *testing.T, file, right, wrong string) {
 	t.Helper()
-	source, err := os.ReadFile(file)
-	if err != nil || !strings.Contains(string(source), right) {
-		t.Fatalf("%s lacks %q: %v", file, right, err)
-	}
-	put(t, file, strings.Replace(string(source), right, wrong, 1))
+	source := textOf(t, file)
+	require.Contains(t, source, right, file)
+	put(t, file, strings.Replace(source, right, wrong, 1))
 }
 
-func must(t *testing.T, err error) {
+// wantAbsent fails the test if there is a file or a folder at path.
+func wantAbsent(t *testing.T, path string, note ...any) {
 	t.Helper()
-	require.NoError(t, err)
+	_, err := os.Stat(path)
+	assert.ErrorIs(t, err, os.ErrNotExist, note...)
+}
+
+// wantInFile fails the test unless the file holds every text.
+func wantInFile(t *testing.T, file string, texts ...string) {
+	t.Helper()
+	whole := textOf(t, file)
+	for _, text := range texts {
+		assert.True(t, strings.Contains(whole, text), "%s lacks %q:\n%.2000s", file, text, whole)
+	}
 }
 
 func textOf(t *testing.T, file string) string {
 	t.Helper()
 	text, err := os.ReadFile(file)
-	must(t, err)
+	require.NoError(t, err)
 	return string(text)
 }

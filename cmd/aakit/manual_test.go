@@ -3,12 +3,11 @@ package main
 import (
 	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
 )
 
 //go:generate go test -run TestTheCommandReferenceIsCurrent -update
@@ -75,10 +74,7 @@ func flagBlock(flags *pflag.FlagSet) string {
 
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	if *update {
-		must(t, os.WriteFile(referencePath, []byte(commandReference()), 0o666))
+		put(t, referencePath, commandReference())
 	}
-	page := textOf(t, referencePath)
-	if diff := cmp.Diff(commandReference(), page); diff != "" {
-		t.Errorf("run go generate ./cmd/aakit:\n%s", diff)
-	}
+	assert.Equal(t, commandReference(), textOf(t, referencePath), "run go generate ./cmd/aakit")
 }

@@ -1,25 +1,23 @@
 package main
 
 import (
-	"encoding/json"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif/mutate"
 )
 
 func TestMutateListsADrawAndFindsItsMutantsAgain(t *testing.T) {
-	var mutants []mutate.Mutant
 	listed := aakit(t, "", "mutate", "--count", "3", "--seed", "5", "--list", "--json").want(t, exitOK)
-	if err := json.Unmarshal([]byte(listed.stdout), &mutants); err != nil || len(mutants) != 3 {
-		t.Fatalf("%v: %s", err, listed.stdout)
-	}
+	mutants := decodeJSON[[]mutate.Mutant](t, listed.stdout)
+	require.Len(t, mutants, 3)
 	m := mutants[1]
 	alone := aakit(t, "", "mutate", "--count", "1", "--only", m.ID, "--list").want(t, exitOK, m.File, m.ID, m.Original, m.Mutated)
-	if n := strings.Count(alone.stdout, "original:"); n != 1 {
-		t.Errorf("--only lists %d mutants", n)
-	}
+	assert.Equal(t, 1, strings.Count(alone.stdout, "original:"), "mutants that --only lists")
 }
 
 func TestMutateRefusesBadInput(t *testing.T) {
@@ -38,9 +36,7 @@ func TestMutateRefusesBadInput(t *testing.T) {
 
 func TestMutateWithoutItsToolsKillsNothing(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if r := aakit(t, "", "mutate", "--json", "smoke").want(t, exitBadInput, "verilator is needed"); r.stdout != "" {
-		t.Errorf("it reported %s", r.stdout)
-	}
+	assert.Empty(t, aakit(t, "", "mutate", "--json", "smoke").want(t, exitBadInput, "verilator is needed").stdout)
 }
 
 func TestMutateKillsSomeWithTheSmokeSuite(t *testing.T) {
@@ -48,7 +44,5 @@ func TestMutateKillsSomeWithTheSmokeSuite(t *testing.T) {
 		t.Skip("set AAKIT_MUTATE=1 to spend a Verilator build on this")
 	}
 	r := aakit(t, "", "mutate", "--goal", "95", "smoke").want(t, exitCheckFailed, "survived:", "rerun:", "of 200 mutants", "below the goal")
-	if strings.Contains(r.stdout, "killed 0 ") {
-		t.Error("the selector selects nothing")
-	}
+	assert.NotContains(t, r.stdout, "killed 0 ", "the selector selects nothing")
 }

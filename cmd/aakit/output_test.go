@@ -8,13 +8,15 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // filesBelow returns the text of each file below the current folder, and "" for each folder.
 func filesBelow(t *testing.T) map[string]string {
 	t.Helper()
 	found := map[string]string{}
-	must(t, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 		var text []byte
 		if err == nil && entry.Type().IsRegular() {
 			text, err = os.ReadFile(path)
@@ -30,9 +32,7 @@ func changesNothing(t *testing.T, do func()) {
 	t.Helper()
 	before := filesBelow(t)
 	do()
-	if diff := cmp.Diff(before, filesBelow(t)); diff != "" {
-		t.Errorf("files changed:\n%.2000s", diff)
-	}
+	assert.Zero(t, cmp.Diff(before, filesBelow(t)), "files changed")
 }
 
 // refusedWrite runs a line without tools, so that its refusal must come before any build.
@@ -40,9 +40,7 @@ func refusedWrite(t *testing.T, line string, texts ...string) {
 	t.Helper()
 	t.Setenv("PATH", t.TempDir())
 	changesNothing(t, func() {
-		if r := aakit(t, "", strings.Fields(line)...).want(t, exitBadInput, texts...); r.stdout != "" {
-			t.Errorf("the work was done first:\n%s", r.stdout)
-		}
+		assert.Empty(t, aakit(t, "", strings.Fields(line)...).want(t, exitBadInput, texts...).stdout, "the work was done first")
 	})
 }
 
@@ -74,9 +72,7 @@ func TestNoCommandReplacesAUsersFile(t *testing.T) {
 			put(t, "matrix.toml", oneTest)
 			put(t, file, "mine")
 			refusedWrite(t, line, file+": was not written by aakit", "--force")
-			if r := aakit(t, "", strings.Fields(line+" --force")...); strings.Contains(r.stderr, "force") {
-				t.Errorf("--force does not help:\n%s", r.stderr)
-			}
+			assert.NotContains(t, aakit(t, "", strings.Fields(line+" --force")...).stderr, "force")
 		})
 	}
 }
@@ -99,7 +95,7 @@ func TestNotEvenForceReplacesAnInput(t *testing.T) {
 	} {
 		t.Run(line, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			must(t, os.Symlink("o", "link"))
+			require.NoError(t, os.Symlink("o", "link"))
 			for name, text := range files {
 				put(t, name, text)
 			}
@@ -113,9 +109,7 @@ func TestStandardInputIsAnInput(t *testing.T) {
 	put(t, "sweep.csv", "address\n0x1000\n")
 	changesNothing(t, func() {
 		out, _ := process(t, ".", []string{"sh", "-c", `"$@" <sweep.csv`, "sh"}, "sweep", "-", "-o", ".", "--force").CombinedOutput()
-		if !strings.Contains(string(out), "is an input") {
-			t.Errorf("got %s", out)
-		}
+		assert.Contains(t, string(out), "is an input")
 	})
 }
 
@@ -135,7 +129,7 @@ func TestCommandsShareAFolderAndRunAgain(t *testing.T) {
 
 func TestAFullDiskLeavesTheOldFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.Mkdir("o", 0o777))
+	require.NoError(t, os.Mkdir("o", 0o777))
 	for _, line := range []string{"report -o o", "gen -o o", smallSweep, "vectors -o o --testbench smoke/fault"} {
 		aakit(t, "", strings.Fields(line)...).want(t, exitOK)
 		for name := range filesBelow(t) {
@@ -149,7 +143,7 @@ func TestAFullDiskLeavesTheOldFiles(t *testing.T) {
 				t.Errorf("%s: %v\n%s", line, cmd.ProcessState, out)
 			}
 		})
-		must(t, os.RemoveAll("o"))
+		require.NoError(t, os.RemoveAll("o"))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/verif/prove"
 )
 
@@ -24,7 +26,7 @@ func TestProveFindsABugInAFolder(t *testing.T) {
 	wrong := strings.NewReplacer("domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i", "\n", "\r\n").Replace(text)
 	list := textOf(t, filepath.Join(dir, "files.f"))
 	put(t, filepath.Join(dir, "files.f"), "+define+FAST\n"+strings.ReplaceAll(list, "\n", " // a module\r\n"))
-	must(t, os.WriteFile(path, []byte(wrong), 0o666))
+	put(t, path, wrong)
 
 	out := aakit(t, "", "prove", "context_cache", "--rtl", dir, "--waves-dir", waves, "--json").want(t, exitCheckFailed)
 	report := decodeJSON[prove.Outcome](t, out.stdout)
@@ -32,11 +34,10 @@ func TestProveFindsABugInAFolder(t *testing.T) {
 	if report.Passed || report.Params != "haw=40" || c.Status != prove.Failed || c.Property != "no_stale_context" {
 		t.Fatalf("got %s", out.stdout)
 	}
-	if trace, err := os.ReadFile(c.Trace); err != nil || !strings.Contains(string(trace), "lookup_sid") {
-		t.Errorf("the trace lacks the cache's signals: %v; %s", err, c.Detail)
-	}
+	require.NotEmpty(t, c.Trace, c.Detail)
+	wantInFile(t, c.Trace, "lookup_sid")
 
-	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(wrong, "sid_q", "requester_q")), 0o666))
+	put(t, path, strings.ReplaceAll(wrong, "sid_q", "requester_q"))
 	aakit(t, "", "prove", "context_cache", "--rtl", dir).want(t, exitBadInput, "ERROR", "sid_q", "0 of 1 proofs passed")
 }
 
@@ -53,7 +54,7 @@ func TestProveReadsAFolderAsASimulatorDoes(t *testing.T) {
 	dir := generated(t)
 	// The bug depends on a macro from a file that another listed file includes through a macro.
 	change(t, dir, "aa_context_cache.v", "domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i")
-	must(t, os.Rename(filepath.Join(dir, "aa_context_cache.v"), filepath.Join(dir, "cache.v")))
+	require.NoError(t, os.Rename(filepath.Join(dir, "aa_context_cache.v"), filepath.Join(dir, "cache.v")))
 	change(t, dir, "files.f", "aa_context_cache.v", "my site/site.v\ncache.v")
 	put(t, filepath.Join(dir, "my site", "site.v"), "`define SITE \"site.cfg\"\n`include `SITE\n")
 	put(t, filepath.Join(dir, "my site", "site.cfg"), "`define FAST\n")

@@ -1,6 +1,10 @@
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
 
 const leakyImage = "../../examples/images/leaky.json"
 
@@ -23,7 +27,5 @@ func TestDecode(t *testing.T) {
 	aakit(t, "", "decode", "fsts", "103").want(t, exitOK, "FSTS = 0x103", "PFO")
 	aakit(t, "0010000000000000 0500000020000400 0000000300000100 01010f0000000000", "decode", "record").want(t, exitOK, "record 5: put by 03:00.0")
 	aakit(t, "", "decode", "FTST", "3").want(t, exitBadInput, "found no TLP", `"FTST"`)
-	if r := aakit(t, "HeaderLog: 00000000 00000000 00000000 00000000", "decode", "--json").want(t, exitOK, "empty"); r.stdout != "" {
-		t.Errorf("an empty header log gives %s", r.stdout)
-	}
+	assert.Empty(t, aakit(t, "HeaderLog: 00000000 00000000 00000000 00000000", "decode", "--json").want(t, exitOK, "empty").stdout)
 }

@@ -5,8 +5,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aakit/aakit/verif/regress"
 )
 
 // withSlurm returns the start of a command that runs the rest beside a private Slurm.
@@ -23,9 +27,9 @@ func withSlurm(t *testing.T) []string {
 		t.Skipf("a private Slurm needs root and namespaces of its own: %v: %s", err, out)
 	}
 	script, err := filepath.Abs("testdata/with-slurm.sh")
-	must(t, err)
+	require.NoError(t, err)
 	dir, err := os.MkdirTemp("", "slurm") // short enough for a socket's path
-	must(t, err)
+	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	return append(unshare, "sh", script, dir)
 }
@@ -40,21 +44,17 @@ func TestRegressRunsAsASlurmJobArray(t *testing.T) {
 		return finish(t, process(t, work, prefix, slices.Concat([]string{"regress", matrix, "--quick", "-o", "-" + awkward, "--launcher", "slurm", "--json"}, flags)...))
 	}
 
-	got := summaryOf(t, submit("--tasks", "3", "--sbatch=--time=10").want(t, exitCheckFailed))
+	got := decodeJSON[regress.Summary](t, submit("--tasks", "3", "--sbatch=--time=10").want(t, exitCheckFailed).stdout)
 	wantTotals(t, got, 4, 3, 0)
 	logs, _ := filepath.Glob(filepath.Join(work, "*", "slurm", "*", "*.log"))
 	if journals := journalsOf(t, filepath.Join(work, "-"+awkward)); len(logs) != 3 || len(journals) != 3 {
 		t.Errorf("three tasks left the logs %q and the journals %q", logs, journals)
 	}
-	if _, err := os.Stat(filepath.Join(work, "ran")); err == nil {
-		t.Error("a shell ran part of a path")
-	}
+	wantAbsent(t, filepath.Join(work, "ran"), "a shell ran part of a path")
 
 	prefix = withSlurm(t)
 	refused := submit("--failed", "--sbatch=--partition=absent").want(t, exitBadInput, "left 3 of 3 cases without a result")
-	if !strings.Contains(refused.stderr, "invalid partition") {
-		t.Errorf("Slurm's reason is missing:\n%s", refused.stderr)
-	}
+	assert.Contains(t, refused.stderr, "invalid partition")
 }
 
 func TestRegressNamesSbatchIfItIsMissing(t *testing.T) {

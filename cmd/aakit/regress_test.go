@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/regress"
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 func process(t *testing.T, dir string, prefix []string, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
-	must(t, err)
+	require.NoError(t, err)
 	words := slices.Concat(prefix, []string{self}, args)
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), asProgram+"=1")
@@ -43,9 +44,8 @@ func finish(t *testing.T, cmd *exec.Cmd) result {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		t.Fatal(err)
-	}
+	err := cmd.Run()
+	require.NotNil(t, cmd.ProcessState, err)
 	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
@@ -76,12 +76,8 @@ func writeMatrix(t *testing.T, dir, text string) string {
 
 func regressed(t *testing.T, status int, matrix, dir string, flags ...string) regress.Summary {
 	t.Helper()
-	return summaryOf(t, aakit(t, "", append([]string{"regress", matrix, "-o", dir, "--quick", "--json"}, flags...)...).want(t, status))
-}
-
-func summaryOf(t *testing.T, r result) regress.Summary {
-	t.Helper()
-	return decodeJSON[regress.Summary](t, r.stdout)
+	r := aakit(t, "", append([]string{"regress", matrix, "-o", dir, "--quick", "--json"}, flags...)...)
+	return decodeJSON[regress.Summary](t, r.want(t, status).stdout)
 }
 
 func wantTotals(t *testing.T, s regress.Summary, passed, failed, notRun int) {
@@ -92,18 +88,18 @@ func wantTotals(t *testing.T, s regress.Summary, passed, failed, notRun int) {
 }
 
 // journalsOf returns the text of each journal in a folder of results.
-func journalsOf(t *testing.T, dir string) (journals [][]byte) {
+func journalsOf(t *testing.T, dir string) (journals []string) {
 	t.Helper()
 	entries, _ := os.ReadDir(filepath.Join(dir, "journal"))
 	for _, entry := range entries {
-		journals = append(journals, []byte(textOf(t, filepath.Join(dir, "journal", entry.Name()))))
+		journals = append(journals, textOf(t, filepath.Join(dir, "journal", entry.Name())))
 	}
 	return journals
 }
 
 // runsIn counts how often any case was run.
 func runsIn(t *testing.T, dir string) int {
-	return bytes.Count(bytes.Join(journalsOf(t, dir), nil), []byte("\n"))
+	return strings.Count(strings.Join(journalsOf(t, dir), ""), "\n")
 }
 
 func TestRegressShardsMergeToTheWholeRun(t *testing.T) {
@@ -151,7 +147,7 @@ func TestRegressResumesAfterAKill(t *testing.T) {
 	dir := t.TempDir()
 	matrix := writeMatrix(t, t.TempDir(), "[[test]]\nname = 'smoke'\nsuites = ['smoke']\nseeds = ["+strings.Join(list, ",")+"]")
 	victim := process(t, "", nil, "regress", matrix, "-o", dir, "--quick", "-j", "1")
-	must(t, victim.Start())
+	require.NoError(t, victim.Start())
 	for deadline := time.Now().Add(10 * time.Minute); runsIn(t, dir) < 3 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 	}
@@ -159,13 +155,11 @@ func TestRegressResumesAfterAKill(t *testing.T) {
 		t.Fatal("the run ended before it was killed")
 	}
 	finished := runsIn(t, dir)
-	put(t, filepath.Join(dir, "journal", "torn.jsonl"), string(journalsOf(t, dir)[0][:100]))
+	put(t, filepath.Join(dir, "journal", "torn.jsonl"), journalsOf(t, dir)[0][:100])
 
 	wantTotals(t, regressed(t, exitCheckFailed, matrix, dir, "--status"), finished, 0, cases-finished)
 	wantTotals(t, regressed(t, exitOK, matrix, dir), cases, 0, 0)
-	if runs := runsIn(t, dir); runs != cases {
-		t.Errorf("%d cases were run %d times", cases, runs)
-	}
+	assert.Equal(t, cases, runsIn(t, dir), "runs")
 }
 
 func TestRegressGroupsFailuresAndRerunsOnlyThose(t *testing.T) {
@@ -177,16 +171,13 @@ func TestRegressGroupsFailuresAndRerunsOnlyThose(t *testing.T) {
 		t.Fatalf("the groups are %+v", got.Groups)
 	}
 	text := aakit(t, "", "regress", matrix, "-o", dir).want(t, exitCheckFailed, got.Groups[0].ID, "a.vec:2: ", "3 of 7 cases failed")
-	if !strings.Contains(text.stdout, "aakit verify "+filepath.Join(home, "vectors/a.vec")+" --seed 1 --timing steady") {
-		t.Errorf("no command reproduces the failure:\n%s", text.stdout)
-	}
+	assert.Contains(t, text.stdout, "aakit verify "+filepath.Join(home, "vectors/a.vec")+" --seed 1 --timing steady")
 	for _, step := range []struct {
 		flag string
 		runs int
 	}{{"--signature=" + got.Groups[1].ID, 7 + 1}, {"--failed", 8 + 3}, {"--shrink", 11 + 2}, {"--shrink", 13}} {
-		if regressed(t, exitCheckFailed, matrix, dir, step.flag); runsIn(t, dir) != step.runs {
-			t.Errorf("%d runs after %s, want %d", runsIn(t, dir), step.flag, step.runs)
-		}
+		regressed(t, exitCheckFailed, matrix, dir, step.flag)
+		assert.Equal(t, step.runs, runsIn(t, dir), "runs after %s", step.flag)
 	}
 	aakit(t, "", "regress", matrix, "-o", dir, "--signature", "beef").want(t, exitBadInput, `has the signature "beef"`)
 
@@ -208,14 +199,10 @@ func TestRegressReusesNoResultOfOtherInputs(t *testing.T) {
 		file := filepath.Join(home, name)
 		before := textOf(t, file)
 		put(t, file, before+addition)
-		if got := regressed(t, exitCheckFailed, matrix, dir, "--status"); got.Passed != 0 {
-			t.Errorf("a result outlived a change of %s", name)
-		}
+		assert.Zero(t, regressed(t, exitCheckFailed, matrix, dir, "--status").Passed, "results that outlived a change of %s", name)
 		put(t, file, before)
 	}
-	if text, err := os.ReadFile(filepath.Join(dir, "regress.json")); err != nil || !decodeJSON[regress.Summary](t, string(text)).OK {
-		t.Errorf("--status on other inputs replaced the summary (%v)", err)
-	}
+	assert.True(t, decodeJSON[regress.Summary](t, textOf(t, filepath.Join(dir, "regress.json"))).OK, "--status on other inputs replaced the summary")
 	put(t, matrix, strings.Replace(text, "rtl = 'rtl'", "", 1)) // the same sources, on which the same probes run
 	wantTotals(t, regressed(t, exitOK, matrix, dir, "--status"), 1, 0, 0)
 	put(t, matrix, "\ufeff# Saved on Windows.\r\n"+strings.ReplaceAll(text, "\n", "\r\n"))
@@ -245,9 +232,7 @@ func TestRegressRefusesBadInput(t *testing.T) {
 	} {
 		dir := filepath.Join(t.TempDir(), "results")
 		aakit(t, "", "regress", saved(t, "matrix.toml", text), "-o", dir).want(t, exitBadInput, want)
-		if _, err := os.Stat(dir); err == nil {
-			t.Errorf("%q left a folder of results", text)
-		}
+		wantAbsent(t, dir, "%q left a folder of results", text)
 	}
 	matrix := writeMatrix(t, t.TempDir(), failingMatrix)
 	for flag, want := range map[string]string{

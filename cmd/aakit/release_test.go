@@ -5,6 +5,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 )
@@ -13,10 +15,10 @@ import (
 // release 0.1 wrote or shipped it. The archive is never made again.
 func enterFirstRelease(t *testing.T) {
 	archive, err := zip.OpenReader("testdata/release-0.1.zip")
-	must(t, err)
+	require.NoError(t, err)
 	defer archive.Close()
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, archive))
+	require.NoError(t, os.CopyFS(dir, archive))
 	t.Chdir(dir)
 }
 
@@ -37,11 +39,11 @@ func TestFilesOfTheFirstReleaseOpen(t *testing.T) {
 	aakit(t, "", "gen", "-o", "rtl").want(t, exitOK, "aa_iommu with defaults")
 
 	state, err := os.Open("model.state")
-	must(t, err)
+	require.NoError(t, err)
 	defer state.Close()
 	unit, err := model.New(spec.Defaults())
-	must(t, err)
-	must(t, unit.Restore(state))
+	require.NoError(t, err)
+	require.NoError(t, unit.Restore(state))
 	if limit, err := unit.ReadReg(spec.RegWaitLimit, 4); err != nil || limit != 0 || unit.Backlog() != 2 {
 		t.Errorf("restored WAIT_LIMIT %d (%v) and a backlog of %d, want 0 and 2", limit, err, unit.Backlog())
 	}
@@ -52,6 +54,6 @@ func TestRTLOfTheFirstReleaseIsJudgedByTheCorrectedRules(t *testing.T) {
 	aakit(t, "", "verify", "--rtl", "rtl", "hashtable.vec", "smoke/put-get").want(t, exitOK, "2 passed")
 
 	const wideEventData = "aakit-vector 1\nreg.write 0x3c 4 0x12345678\nexpect.reg 0x3c 4 0x5678\n"
-	must(t, os.WriteFile("data.vec", []byte(wideEventData), 0o666))
+	put(t, "data.vec", wideEventData)
 	aakit(t, "", "verify", "--rtl", "rtl", "data.vec").want(t, exitCheckFailed, "FEDATA")
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -13,10 +11,7 @@ func TestReportShowsARegressionAndWhatWasNotRun(t *testing.T) {
 	regressed(t, exitCheckFailed, matrix, dir)
 	aakit(t, "", "report", "-o", dir, "--regression", results).want(t, exitCheckFailed, "4 of 7 cases passed, 3 failed", "proofs      not run")
 	for name, want := range map[string]string{"report.html": "There are no results of aakit mutate.", "junit.xml": `name="regression" tests="7" failures="3"`} {
-		text, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil || !strings.Contains(string(text), want) || !strings.Contains(string(text), "&lt;b&gt;bold") {
-			t.Errorf("%s lacks %q or the vector's comment (%v)", name, want, err)
-		}
+		wantInFile(t, filepath.Join(dir, name), want, "&lt;b&gt;bold")
 	}
 
 	regressed(t, exitOK, writeMatrix(t, t.TempDir(), "[[test]]\nname = 't'\nsuites = ['smoke/fault']"), dir)
@@ -24,7 +19,5 @@ func TestReportShowsARegressionAndWhatWasNotRun(t *testing.T) {
 
 	unwritten := filepath.Join(dir, "unwritten")
 	aakit(t, "", "report", "-o", unwritten, "--proofs", results, "--mutants", "absent.json").want(t, exitBadInput, "not what aakit prove --json prints", "absent.json")
-	if _, err := os.Stat(unwritten); err == nil {
-		t.Error("bad input left a report")
-	}
+	wantAbsent(t, unwritten, "bad input left a report")
 }

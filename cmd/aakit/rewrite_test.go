@@ -1,10 +1,11 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestGenTakesTheFoldersOwnParametersAsTyped(t *testing.T) {
@@ -12,21 +13,17 @@ func TestGenTakesTheFoldersOwnParametersAsTyped(t *testing.T) {
 	dir := t.TempDir()
 	own := filepath.Join(dir, "params.toml")
 	aakit(t, "", "gen", "-o", dir).want(t, exitOK)
-	must(t, os.WriteFile(own, []byte(typed), 0o666))
+	put(t, own, typed)
 	aakit(t, "", "gen", "-o", dir, "-c", own).want(t, exitOK, "with logs=4")
 	aakit(t, "", "gen", "-o", dir, "-c", own, "--force").want(t, exitOK, "with logs=4")
 	aakit(t, "", "gen", "-o", dir).want(t, exitBadInput, "params.toml: has been edited")
-	if text, err := os.ReadFile(own); err != nil || string(text) != typed {
-		t.Errorf("params.toml now holds %q (%v)", text, err)
-	}
+	assert.Equal(t, typed, textOf(t, own))
 }
 
 func TestSweepNamesThePlotsOfAnEarlierRun(t *testing.T) {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "sweep-drops.svg"), nil, 0o666))
+	put(t, filepath.Join(dir, "sweep-drops.svg"), "")
 	r := aakit(t, "", "sweep", "--workload", "zipf", "--accesses", "2000", "-g", "iotlb_sets=16,64", "-o", dir)
 	r.want(t, exitOK, "sweep-drops.svg is not from this run")
-	if n := strings.Count(r.stderr, "not from this run"); n != 1 {
-		t.Errorf("%d warnings, want 1:\n%s", n, r.stderr)
-	}
+	assert.Equal(t, 1, strings.Count(r.stderr, "not from this run"), r.stderr)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/aakit/aakit/internal/outside"
 	"github.com/aakit/aakit/verif"
@@ -15,8 +16,7 @@ import (
 // get, a redirected put and a flush stand on lines 20 to 23.
 func tourVector(t *testing.T) string {
 	t.Helper()
-	text := textOf(t, filepath.Join(outside.Root(t), "verif", "testdata", "tour.vec"))
-	return text
+	return textOf(t, filepath.Join(outside.Root(t), "verif", "testdata", "tour.vec"))
 }
 
 func TestRunTellsWhatHappened(t *testing.T) {
@@ -59,7 +59,5 @@ func TestRunFailsOnAnUnmetExpectation(t *testing.T) {
 
 func TestRunRefusesABadFileBeforeItRuns(t *testing.T) {
 	r := aakit(t, "", "run", saved(t, "bad.vec", tourVector(t)+"tlp 12\n")).want(t, exitBadInput, "bad.vec:28: ", "its header needs 12")
-	if r.stdout != "" {
-		t.Errorf("partial output: %s", r.stdout)
-	}
+	assert.Empty(t, r.stdout)
 }

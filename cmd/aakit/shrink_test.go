@@ -8,7 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
@@ -40,9 +41,9 @@ func savedWithBug(t *testing.T, c *vectors.Case, bug uint64) string {
 	t.Helper()
 	var text strings.Builder
 	out := vectors.NewWriterFor(&text, c, nil)
-	must(t, out.Write(vectors.Step{Op: vectors.RegWrite, Addr: bugRegister, Size: 8, Value: bug}))
-	must(t, c.Steps(spec.Defaults(), out.Write))
-	must(t, out.Flush())
+	require.NoError(t, out.Write(vectors.Step{Op: vectors.RegWrite, Addr: bugRegister, Size: 8, Value: bug}))
+	require.NoError(t, c.Steps(spec.Defaults(), out.Write))
+	require.NoError(t, out.Flush())
 	return saved(t, c.Name+".vec", text.String())
 }
 
@@ -56,11 +57,9 @@ func lateAddress(t *testing.T, c *vectors.Case, after uint64) (late uint64) {
 		}
 		seen[turn.TLP.Addr] = true
 	}}))
-	must(t, err)
-	must(t, vectors.Play(c, m))
-	if late == 0 {
-		t.Fatalf("%s has no new address to log after %d requests", c.Name, after)
-	}
+	require.NoError(t, err)
+	require.NoError(t, vectors.Play(c, m))
+	require.NotZero(t, late, "%s has no new address to log after %d requests", c.Name, after)
 	return late
 }
 
@@ -86,9 +85,7 @@ func checkReplay(t *testing.T, rtl string, s *verif.Shrunk) {
 		out := aakit(t, "", "verify", "--rtl", rtl, "--quick", "--json", "--seed", "9"+jobs, "-j", jobs, copied, copied, copied).want(t, exitCheckFailed)
 		for _, again := range decodeJSON[verifyJSON](t, out.stdout).Cases {
 			again.Failure.File = s.Vector
-			if diff := cmp.Diff(s.Failure.Error(), again.Failure.Error()); diff != "" {
-				t.Errorf("at -j %s (-shrunk, +replayed):\n%s", jobs, diff)
-			}
+			assert.Equal(t, s.Failure.Error(), again.Failure.Error(), "at -j %s", jobs)
 		}
 	}
 	aakit(t, "", "verify", filepath.Dir(s.Vector)).want(t, exitOK, "1 passed")
@@ -109,12 +106,7 @@ func TestABugAfterThousandsOfRequestsShrinksToAFew(t *testing.T) {
 		"transfers.log": {"rx_req hdr=", "aw addr="},
 		"report.json":   {`"seed": 1,`, `"verilator": "`, `"aakit": "`, `"rtl_sha256": "`},
 	} {
-		text := textOf(t, filepath.Join(filepath.Dir(entry.Shrunk.Vector), file))
-		for _, part := range want {
-			if !strings.Contains(text, part) {
-				t.Errorf("%s lacks %q:\n%s", file, part, text)
-			}
-		}
+		wantInFile(t, filepath.Join(filepath.Dir(entry.Shrunk.Vector), file), want...)
 	}
 }
 
@@ -123,7 +115,7 @@ func TestGeneratedRacesFindPlantedRaces(t *testing.T) {
 	for theme, bug := range map[string]uint64{"remap": missedPageBug, "atomic": lostUpdateBug} {
 		races := verif.Races(1, verif.RaceThemes)
 		race, err := races[slices.IndexFunc(races, func(job verif.Job) bool { return strings.HasSuffix(job.Name, theme) })].Case()
-		must(t, err)
+		require.NoError(t, err)
 		aakit(t, "", "verify", "--rtl", rtl, "--quick", savedWithBug(t, race, bug)).want(t, exitCheckFailed, "the outcome of a race breaks the rule")
 	}
 }
@@ -144,9 +136,7 @@ func armingRace(t *testing.T) string {
 func TestAPlantedRaceShrinksToAFewRequests(t *testing.T) {
 	rtl := plantedForALongTest(t)
 	entry := shrunkBy(t, rtl, armingRace(t), "--timing", "steady")
-	if entry.Requests <= 10 {
-		t.Errorf("the race showed after only %d requests", entry.Requests)
-	}
+	assert.Greater(t, entry.Requests, 10, "requests before the race showed")
 	checkReplay(t, rtl, entry.Shrunk)
 	aakit(t, "", "run", entry.Shrunk.Vector, "--rtl", rtl, "--quick").want(t, exitCheckFailed, "FAIL on the RTL", "lost-wake-up")
 	aakit(t, "", "run", entry.Shrunk.Vector).want(t, exitOK, "PASS on the model")
@@ -155,9 +145,7 @@ func TestAPlantedRaceShrinksToAFewRequests(t *testing.T) {
 func TestAShortCaseShrinksAndReplays(t *testing.T) {
 	rtl := planted(t)
 	entry := shrunkBy(t, rtl, tourWithBug(t, wrongDomainBug), "--timing", "steady")
-	if entry.Shrunk.Requests != 1 {
-		t.Errorf("%d requests are left, where one is enough", entry.Shrunk.Requests)
-	}
+	assert.Equal(t, 1, entry.Shrunk.Requests)
 	aakit(t, "", "verify", "--rtl", rtl, "--quick", entry.Shrunk.Vector).want(t, exitCheckFailed, entry.Shrunk.Failure.Error())
 }
 
@@ -165,7 +153,5 @@ func TestACaseThatIsItselfWrongIsNotShrunk(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "shrunk")
 	aakit(t, "", "verify", saved(t, "wrong.vec", "aakit-vector 3\nexpect.reg 0 4 0\n"), "--shrink", "--shrink-dir", dir).
 		want(t, exitCheckFailed, "shrunk:    no; the case fails on the model too")
-	if _, err := os.Stat(dir); err == nil {
-		t.Errorf("%s was written", dir)
-	}
+	wantAbsent(t, dir, "%s was written", dir)
 }

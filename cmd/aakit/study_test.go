@@ -2,14 +2,13 @@ package main
 
 import (
 	"encoding/csv"
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // smallStudies are quick runs of each study, which between them use every kind of access.
@@ -27,30 +26,22 @@ func TestEachStudyWritesATableAndAPlot(t *testing.T) {
 	for name, args := range smallStudies {
 		dir := filepath.Join(t.TempDir(), "new folder")
 		printed := aakit(t, "", append([]string{"study", name, "-o", dir}, args...)...).want(t, exitOK).stdout
-		text, _ := os.ReadFile(filepath.Join(dir, name+".csv"))
-		rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
-		if err != nil || len(rows) < 2 {
-			t.Fatalf("%s.csv has %d rows: %v", name, len(rows), err)
-		}
+		table := filepath.Join(dir, name+".csv")
+		rows, err := csv.NewReader(strings.NewReader(textOf(t, table))).ReadAll()
+		require.NoError(t, err, name)
+		require.GreaterOrEqual(t, len(rows), 2, name)
 		for i, line := range strings.Split(printed, "\n")[1:][:len(rows)] {
 			clock := "1000"
 			if i == 0 {
 				clock = "unit.clock_mhz"
 			}
-			if !slices.Equal(append(strings.Fields(line), clock), rows[i]) {
-				t.Errorf("%s printed %q, but wrote %q", name, line, rows[i])
-			}
+			assert.Equal(t, rows[i], append(strings.Fields(line), clock), "what %s printed", name)
 		}
-		svg, _ := os.ReadFile(filepath.Join(dir, name+".svg"))
-		if !strings.Contains(string(svg), ">"+rows[1][0]+"</text>") {
-			t.Errorf("%s.svg has no line for %s", name, rows[1][0])
-		}
-		if assumed := "Assumed: unit.clock_mhz=1000"; !strings.Contains(printed, assumed) || !strings.Contains(string(svg), assumed) {
-			t.Errorf("the tables or the plot of %s do not state the clock", name)
-		}
-		if name == "hashtable" && !strings.Contains(string(text), "variant,nodes,collision_rate,remote_ops_per_insert,inserts_per_s,") ||
-			name == "hashtable" && !strings.Contains(string(text), "\nrma,3,0.5,2.5,") {
-			t.Errorf("hashtable.csv:\n%s", text)
+		const assumed = "Assumed: unit.clock_mhz=1000"
+		wantInFile(t, filepath.Join(dir, name+".svg"), ">"+rows[1][0]+"</text>", assumed)
+		assert.Contains(t, printed, assumed, name)
+		if name == "hashtable" {
+			wantInFile(t, table, "variant,nodes,collision_rate,remote_ops_per_insert,inserts_per_s,", "\nrma,3,0.5,2.5,")
 		}
 	}
 }
@@ -62,32 +53,23 @@ func TestAStudyIsTheSameWithANodeOnTheRTL(t *testing.T) {
 		var reports [2]any
 		for i, more := range [][]string{nil, {"--rtl-node", node}} {
 			out := aakit(t, "", slices.Concat([]string{"study", name, "--json"}, smallStudies[name], more)...).want(t, exitOK).stdout
-			must(t, json.Unmarshal([]byte(out), &reports[i]))
+			reports[i] = decodeJSON[any](t, out)
 		}
-		if diff := cmp.Diff(reports[0], reports[1]); diff != "" {
-			t.Errorf("%s (-model +RTL):\n%s", name, diff)
-		}
+		assert.Equal(t, reports[0], reports[1], name)
 	}
 }
 
 func TestStudyTakesItsOwnCostsAndTheExamples(t *testing.T) {
-	own := filepath.Join(t.TempDir(), "own.toml")
-	must(t, os.WriteFile(own, []byte(aakit(t, "", "study", "--print-costs").want(t, exitOK).stdout), 0o666))
+	own := saved(t, "own.toml", aakit(t, "", "study", "--print-costs").want(t, exitOK).stdout)
 	run := func(more ...string) string {
 		return aakit(t, "", slices.Concat([]string{"study", "sort", "--variant", "aa"}, smallStudies["sort"], more)...).want(t, exitOK).stdout
 	}
 	defaults := run()
-	if run("--costs", own) != defaults {
-		t.Error("the printed costs are not the defaults")
-	}
+	assert.Equal(t, defaults, run("--costs", own), "with the printed costs")
 	examples, _ := filepath.Glob("../../examples/cluster/*.toml")
-	if len(examples) == 0 {
-		t.Fatal("no example was found")
-	}
+	require.NotEmpty(t, examples)
 	for _, example := range examples {
-		if run("--costs", example) == defaults {
-			t.Errorf("%s changes nothing", example)
-		}
+		assert.NotEqual(t, defaults, run("--costs", example), example)
 	}
 }
 
@@ -113,9 +95,7 @@ func TestStudyRefusesBadInputAndWritesNothing(t *testing.T) {
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		aakit(t, "", append([]string{"study", "-o", dir}, strings.Fields(args)...)...).want(t, exitBadInput, message)
-		if _, err := os.Stat(dir); err == nil {
-			t.Errorf("study %s made its folder", args)
-		}
+		wantAbsent(t, dir, "study %s made its folder", args)
 	}
 }
 
@@ -123,7 +103,5 @@ func TestStudyRefusesBadInputAndWritesNothing(t *testing.T) {
 func TestTheOrderOfAUnitsCompletionsChangesNoTime(t *testing.T) {
 	args := []string{"study", "paging", "--nodes", "8", "--ops", "16", "--variant", "aa"}
 	model := aakit(t, "", args...).want(t, exitOK).stdout
-	if diff := cmp.Diff(model, aakit(t, "", append(args, "--rtl-node", "0")...).want(t, exitOK).stdout); diff != "" {
-		t.Errorf("(-model +RTL):\n%s", diff)
-	}
+	assert.Equal(t, model, aakit(t, "", append(args, "--rtl-node", "0")...).want(t, exitOK).stdout)
 }

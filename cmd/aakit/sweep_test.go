@@ -1,28 +1,24 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 )
 
 func TestSweepRunsTheExampleTraces(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "out")
 	aakit(t, "", "sweep", "../../examples/traces/nic-and-disk.csv", "-g", "iotlb_sets=2,64", "-o", dir).want(t, 0, "152 accesses", "iotlb_hit_rate")
-	for _, name := range []string{"sweep.csv", "sweep-gbps.svg"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			t.Error(err)
-		}
-	}
+	assert.FileExists(t, filepath.Join(dir, "sweep.csv"))
+	assert.FileExists(t, filepath.Join(dir, "sweep-gbps.svg"))
 	aakit(t, "", "sweep", "../../examples/traces/qemu.log", "--on", "rtl", "--json").want(t, 0, "3 accesses", `"rtl_gbps"`)
 }
 
 func TestSweepRefusesBadInputAndWritesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "out")
 	aakit(t, "address\n0x10\nzz\n", "sweep", "-", "-o", dir).want(t, exitBadInput, "standard input:3: the address is")
-	if _, err := os.Stat(dir); err == nil {
-		t.Error("the folder was made")
-	}
+	wantAbsent(t, dir, "the folder was made")
 	aakit(t, "", "sweep").want(t, exitBadInput, "either a trace or --workload")
 	aakit(t, "", "sweep", "--workload", "random").want(t, exitBadInput, "the workloads are uniform, zipf")
 	aakit(t, "", "sweep", "--workload", "nic", "--on", "rtl", "-g", "replacement=lru").want(t, exitBadInput, "round-robin")

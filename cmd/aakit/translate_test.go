@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/internal/outside"
 )
@@ -21,13 +22,11 @@ func translateRows(t *testing.T, rows []jsonObject, on string, flags ...string) 
 	for _, row := range rows {
 		row = maps.Clone(row)
 		delete(row, "expect")
-		must(t, json.NewEncoder(&input).Encode(row))
+		require.NoError(t, json.NewEncoder(&input).Encode(row))
 	}
 	r := aakit(t, input.String(), append([]string{"translate", "--cases", "-", "--json", "--on", on}, flags...)...).want(t, exitOK)
 	answers := strings.Split(strings.TrimSpace(r.stdout), "\n")
-	if len(answers) != len(rows) {
-		t.Fatalf("%d answers to %d cases", len(answers), len(rows))
-	}
+	require.Len(t, answers, len(rows))
 	for i, row := range rows {
 		want := maps.Clone(row["expect"].(jsonObject))
 		want["name"] = row["name"]
@@ -37,9 +36,7 @@ func translateRows(t *testing.T, rows []jsonObject, on string, flags ...string) 
 		if on == "rtl" && want["recorded"] == false {
 			want["fault"] = nil
 		}
-		if diff := cmp.Diff(want, decodeJSON[jsonObject](t, answers[i])); diff != "" {
-			t.Errorf("(-want +got):\n%s", diff)
-		}
+		assert.Equal(t, want, decodeJSON[jsonObject](t, answers[i]))
 	}
 }
 
@@ -54,9 +51,7 @@ func TestTranslateAgreesWithQEMU(t *testing.T) {
 	for _, row := range outside.Rows[jsonObject](t, "qemu_translations.jsonl") {
 		byWidth[row["haw"]] = append(byWidth[row["haw"]], row)
 	}
-	if n := len(byWidth[48.0]) + len(byWidth[39.0]); n != 492 {
-		t.Fatalf("%d cases, want 492", n)
-	}
+	require.Equal(t, 492, len(byWidth[48.0])+len(byWidth[39.0]), "cases")
 	onBothSides(t, func(t *testing.T, on string) {
 		translateRows(t, byWidth[48.0], on)
 		// The smallest unit, which other tests build too.
@@ -78,9 +73,7 @@ func TestTranslateThroughLinuxTables(t *testing.T) {
 			"sid": access["sid"], "iova": access["iova"], "access": access["access"], "expect": expect,
 		})
 	}
-	if len(rows) != 44 {
-		t.Fatalf("%d translations, want 44", len(rows))
-	}
+	require.Len(t, rows, 44)
 	onBothSides(t, func(t *testing.T, on string) { translateRows(t, rows, on) })
 }
 
@@ -132,9 +125,7 @@ func TestTranslateRefusesBadCases(t *testing.T) {
 		with(`read`, `execute`):        `"read" or "write"`,
 	} {
 		r := aakit(t, good+"\n"+line, "translate", "--cases", "-", "--json").want(t, exitBadInput, "standard input:2: ", cause)
-		if r.stdout != "" {
-			t.Errorf("partial output: %s", r.stdout)
-		}
+		assert.Empty(t, r.stdout)
 	}
 	aakit(t, "\n", "translate", "--cases", "-").want(t, exitBadInput, "no case")
 	aakit(t, good, "translate", "--cases", "-", "--on", "fpga").want(t, exitBadInput, "model or rtl")

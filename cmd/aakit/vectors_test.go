@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/aakit/aakit/vectors/suites"
 	"github.com/aakit/aakit/verif"
 )
@@ -14,7 +16,7 @@ func TestWrittenVectorsPassVerify(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "vectors")
 	aakit(t, "", "vectors", "-o", dir, "smoke", "flush", "--random", "500", "--seed", "7").want(t, exitOK, dir+": ")
 	written, err := filepath.Glob(filepath.Join(dir, "*.vec"))
-	must(t, err)
+	require.NoError(t, err)
 	report := decodeJSON[verifyJSON](t, aakit(t, "", "verify", dir, "--json", "--timing", "stalled").want(t, exitOK).stdout)
 	if report.Passed != len(written) || report.Passed < 2 || report.Requests <= 500 || report.Expectations < report.Requests/2 {
 		t.Errorf("%d files: %d passed with %d requests and %d expectations", len(written), report.Passed, report.Requests, report.Expectations)
@@ -23,9 +25,7 @@ func TestWrittenVectorsPassVerify(t *testing.T) {
 
 func TestEverySuiteIsWrittenAsVectorsThatHold(t *testing.T) {
 	report := decodeJSON[struct{ Vectors []verif.Exported }](t, aakit(t, "", "vectors", "-o", t.TempDir(), "--json").want(t, exitOK).stdout)
-	if len(report.Vectors) < len(suites.Names()) {
-		t.Fatalf("only %d vectors", len(report.Vectors))
-	}
+	require.GreaterOrEqual(t, len(report.Vectors), len(suites.Names()))
 	for _, v := range report.Vectors {
 		ran := decodeJSON[verif.AloneVerdict](t, aakit(t, "", "run", v.File, "--json").want(t, exitOK).stdout)
 		if ran.Requests != v.Requests || ran.Expectations < v.Expectations { // a long expect.mem takes several lines
@@ -38,8 +38,7 @@ func TestVectorsDependOnTheSeedAlone(t *testing.T) {
 	write := func(seed string) string {
 		dir := t.TempDir()
 		aakit(t, "", "vectors", "-o", dir, "--only", "random-*", "--random", "300", "--seed", seed).want(t, exitOK, "1 vector with 300 requests")
-		text := textOf(t, filepath.Join(dir, "random-"+seed+"-0.vec"))
-		return text
+		return textOf(t, filepath.Join(dir, "random-"+seed+"-0.vec"))
 	}
 	if first := write("1"); first != write("1") || first == write("2") {
 		t.Error("the same seed gave another vector, or another seed the same")

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const quietVector = "aakit-vector 3\nexpect.quiet\n"
@@ -28,9 +29,7 @@ func TestNoCommandPassesOverAFileThatNeedsOtherParameters(t *testing.T) {
 	aakit(t, "", "vectors", "-o", out, "--testbench", "smoke/remap", race).want(t, exitBadInput, "race.vec is a race")
 	aakit(t, "", "vectors", "-o", out, "--set", "logs=0", "flush").want(t, exitBadInput, "every case is skipped")
 	aakit(t, "", "mutate", "--set", "logs=0", "flush").want(t, exitBadInput, "every case is skipped")
-	if _, err := os.Stat(out); err == nil {
-		t.Error("a refused run made its folder")
-	}
+	wantAbsent(t, out, "a refused run made its folder")
 }
 
 func TestAFileRunsWithTheParametersThatWereAskedForOrNotAtAll(t *testing.T) {
@@ -61,7 +60,7 @@ func TestAFileRunsWithTheParametersThatWereAskedForOrNotAtAll(t *testing.T) {
 func TestLinkedFoldersAreSearchedOnce(t *testing.T) {
 	tests, elsewhere := filepath.Dir(saved(t, "a.vec", quietVector)), filepath.Dir(saved(t, "b.vec", quietVector))
 	link := func(target, name string) {
-		must(t, os.Symlink(target, filepath.Join(tests, name)))
+		require.NoError(t, os.Symlink(target, filepath.Join(tests, name)))
 	}
 	link(elsewhere, "more")
 	link(elsewhere, "the same")
@@ -128,9 +127,7 @@ func TestRegressCreditsASetOnlyWithWhatRanOnIt(t *testing.T) {
 	} {
 		aakit(t, "", "regress", matrix(c[0], c[1]), "-o", t.TempDir()).want(t, exitBadInput, c[2])
 	}
-	if got := regressed(t, exitCheckFailed, matrix("", "files = ['old.vec']"), t.TempDir(), "--status"); got.NotRun != 1 {
-		t.Errorf("a matrix of release 0.1 has %+v", got.Totals)
-	}
+	assert.Equal(t, 1, regressed(t, exitCheckFailed, matrix("", "files = ['old.vec']"), t.TempDir(), "--status").NotRun, "of a matrix of release 0.1")
 
 	idle := matrix("logs = 0", "suites = ['flush/busy']\n[[params]]\nname = 'defaults'")
 	dir := t.TempDir()
@@ -144,9 +141,7 @@ func TestARegressionThatIsRefusedLeavesNoOldVerdict(t *testing.T) {
 	for _, args := range [][]string{{saved(t, "bad.toml", "[[test]]")}, {good, "--shard=0/2"}, {good, "--merge=nowhere"}, {good, "--jobs=x"}, {""}, {}} {
 		regressed(t, exitOK, good, dir)
 		aakit(t, "", append([]string{"regress", "-o", dir}, args...)...).want(t, exitBadInput)
-		if _, err := os.Stat(filepath.Join(dir, "regress.json")); !errors.Is(err, os.ErrNotExist) {
-			t.Errorf("regress.json outlived %q (%v)", args, err)
-		}
+		wantAbsent(t, filepath.Join(dir, "regress.json"), args)
 	}
 }
 

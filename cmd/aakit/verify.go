@@ -18,9 +18,7 @@ type verifyFlags struct {
 	runner      verif.Runner
 	timing      string
 	waves       bool
-	wavesDir    string
 	shrink      bool
-	shrinkDir   string
 	maxFailures int
 }
 
@@ -42,10 +40,10 @@ func verifyCommand() *cobra.Command {
 	flags.IntVarP(&f.runner.Workers, "jobs", "j", 0, "cases to run at once (default: one for each core)")
 	flags.StringVar(&f.timing, "timing", "both", "run each case with the bench `steady`, stalled or both")
 	flags.BoolVar(&f.waves, "waves", false, "record a waveform of the cycles before each failure")
-	flags.StringVar(&f.wavesDir, "waves-dir", "waves", "`folder` for the waveforms")
+	flags.StringVar(&f.runner.WavesDir, "waves-dir", "waves", "`folder` for the waveforms")
 	flags.Uint64Var(&f.runner.WavesCycles, "waves-cycles", 2000, "cycles to record before a failure")
 	flags.BoolVar(&f.shrink, "shrink", false, "cut each failed case down to the least vector that fails alike")
-	flags.StringVar(&f.shrinkDir, "shrink-dir", "shrunk", "`folder` for those vectors and their evidence")
+	flags.StringVar(&f.runner.ShrinkDir, "shrink-dir", "shrunk", "`folder` for those vectors and their evidence")
 	flags.IntVar(&f.maxFailures, "max-failures", 10, "stop after this many cases have failed; 0 never stops")
 	forceFlag(cmd)
 	jsonFlag(cmd)
@@ -95,11 +93,11 @@ func (f *verifyFlags) prepare() (err error) {
 	if f.runner.Workers < 0 || f.maxFailures < 0 {
 		return errors.New("--jobs and --max-failures cannot be negative")
 	}
-	if f.waves {
-		f.runner.WavesDir = f.wavesDir
+	if !f.waves {
+		f.runner.WavesDir = ""
 	}
-	if f.shrink {
-		f.runner.ShrinkDir = f.shrinkDir
+	if !f.shrink {
+		f.runner.ShrinkDir = ""
 	}
 	f.runner.Seed = f.cases.seed
 	f.runner.RTL, err = f.rtl.open()

@@ -14,8 +14,8 @@ const (
 
 func TestRTLThatNeedsALongResetFails(t *testing.T) {
 	dir, file := generatedWithBug(t, "aa_axi_write.v", resetGuard, "bvalid_i ?")
-	aakit(t, "", "verify", "--rtl", dir, "--quick", "probes/reset", resetProbe, "probes/pauses").
-		want(t, exitCheckFailed, "ok    probes/reset", "FAIL  "+resetProbe, "probes/pauses applies only to the kit's own RTL, and aa_axi_write.v is not as")
+	aakit(t, "", "verify", "--rtl", dir, "--quick", "probes/reset", resetProbe).want(t, exitCheckFailed, "ok    probes/reset", "FAIL  "+resetProbe)
+	aakit(t, "", "verify", "--rtl", dir, "probes/pauses").want(t, exitBadInput, "probes/pauses applies only to the kit's own RTL, and aa_axi_write.v is not as")
 	aakit(t, "", "verify", "--use", "aa_axi_write="+file, "--quick", resetProbe).want(t, exitCheckFailed, "FAIL  "+resetProbe)
 
 	matrix := writeMatrix(t, t.TempDir(), fmt.Sprintf("[[params]]\nname = \"mine\"\nrtl = %q\n[[test]]\nname = \"reset\"\nsuites = [%q]\n", dir, resetProbe))

@@ -1,14 +1,14 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/verif"
 )
@@ -33,9 +33,7 @@ func TestVerifyGivesTheSameAtAnyNumberOfJobs(t *testing.T) {
 		return aakit(t, "", "verify", tour, failing, tour, "--random", "300", "-j", jobs).
 			want(t, exitCheckFailed, "What became of the random requests", "3 passed, 1 failed").stdout
 	}
-	if diff := cmp.Diff(at("1"), at("4")); diff != "" {
-		t.Errorf("(-j 1, +j 4):\n%s", diff)
-	}
+	assert.Equal(t, at("1"), at("4"))
 }
 
 func TestVerifyStopsAfterTooManyFailures(t *testing.T) {
@@ -60,7 +58,8 @@ func TestAFolderKeepsItsParameters(t *testing.T) {
 
 func TestProbesRunOnlyWhereTheyApply(t *testing.T) {
 	aakit(t, "", "verify", "--rtl", generated(t), "probes/pauses").want(t, exitOK, "1 passed, 0 failed, 0 skipped")
-	aakit(t, "", "verify", "--use", "aa_iotlb=../../examples/iotlb/aa_iotlb.v", "--quick", "probes/pauses", "probes/one-bad-beat").
+	const pausesAndOneBadBeat = "probes/[po][an][ue]*" // by a pattern, as a probe that is named may not be skipped
+	aakit(t, "", "verify", "--use", "aa_iotlb=../../examples/iotlb/aa_iotlb.v", "--quick", "probes", "--only", pausesAndOneBadBeat).
 		want(t, exitOK, "probes/pauses applies only to the kit's own RTL, and a block is replaced", "1 passed, 0 failed, 1 skipped")
 	aakit(t, "", "verify", "--timing", "stalled", "probes/pauses").want(t, exitBadInput, "needs the steady timing")
 	aakit(t, "", "verify", "--set", "logs=0", "probes/wait-limit").want(t, exitBadInput, "needs logs >= 1")
@@ -83,9 +82,7 @@ func TestVerifyRefusesBadInput(t *testing.T) {
 		"expected 0 to":                    {"--random", "-1"},
 		"expected steady, stalled or both": {"--timing", "fast"},
 	} {
-		if r := aakit(t, "", append([]string{"verify"}, args...)...).want(t, exitBadInput, cause); r.stdout != "" {
-			t.Errorf("%v printed results: %s", args, r.stdout)
-		}
+		assert.Empty(t, aakit(t, "", append([]string{"verify"}, args...)...).want(t, exitBadInput, cause).stdout, args)
 	}
 }
 
@@ -95,11 +92,9 @@ var reproduceLine = regexp.MustCompile(`reproduce: (.*)`)
 func reproduced(t *testing.T, report string) result {
 	t.Helper()
 	line := reproduceLine.FindStringSubmatch(report)
-	if line == nil {
-		t.Fatalf("no command in:\n%s", report)
-	}
+	require.NotNil(t, line, "no command in:\n%s", report)
 	words, err := exec.Command("sh", "-c", `printf '%s\0' `+line[1]).Output()
-	must(t, err)
+	require.NoError(t, err)
 	return aakit(t, "", strings.Split(strings.TrimSuffix(string(words), "\x00"), "\x00")[1:]...)
 }
 
@@ -114,8 +109,6 @@ func TestTheSkeletonFailsAndThePrintedCommandRecordsWaves(t *testing.T) {
 		first := aakit(t, "", append([]string{"verify", "--rtl", dir}, args...)...).want(t, exitCheckFailed, "FAIL", "at cycle")
 		failure, _, _ := strings.Cut(first.stdout, "  reproduce:")
 		reproduced(t, first.stdout).want(t, exitCheckFailed, failure, waves)
-		if vcd, err := os.ReadFile(waves); err != nil || !strings.Contains(string(vcd), "s_axil_awvalid") || !strings.Contains(string(vcd), "1ps $end") {
-			t.Errorf("%s does not show the ports, in picoseconds (%v)", waves, err)
-		}
+		wantInFile(t, waves, "s_axil_awvalid", "1ps $end")
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -83,7 +82,7 @@ func TestABlockThatBreaksItsContractIsNamed(t *testing.T) {
 		{"no end to a context invalidation", "smoke/put-get", "aa_context_cache/inval-hangs"},
 	} {
 		t.Run(fault.name, func(t *testing.T) {
-			must(t, os.WriteFile(faultFile, fmt.Appendf(nil, "%x\n", i+1), 0o666))
+			put(t, faultFile, fmt.Sprintf("%x\n", i+1))
 			aakit(t, "", "verify", "--rtl", dir, "--quick", fault.on).
 				want(t, exitCheckFailed, fmt.Sprintf("the RTL broke the rule %q", fault.rule), "at cycle")
 		})
