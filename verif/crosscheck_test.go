@@ -15,6 +15,7 @@ import (
 	"github.com/aakit/aakit/pcie_tlp"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // Where tour.vec puts things.
@@ -50,7 +51,7 @@ type faulty struct {
 const tamperCycle = 212
 
 func newFaulty(tamper func(u *faulty, out *dut.Output)) *faulty {
-	return &faulty{must(model.New(spec.Defaults())), tamper}
+	return &faulty{rig.Value(model.New(spec.Defaults())), tamper}
 }
 
 func (u *faulty) Settle() (*dut.Output, error) {
@@ -207,7 +208,7 @@ func TestStaleEntriesAreNotBlamedOnTheRTL(t *testing.T) {
 
 func filledTour(t *testing.T, p spec.Params) *vectors.Case {
 	var text strings.Builder
-	must(fill(&text, tour(t), p))
+	rig.Value(fill(&text, tour(t), p))
 	return parse(t, text.String())
 }
 

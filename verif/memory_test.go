@@ -15,6 +15,7 @@ import (
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // The file has two pages, so nothing answers from 0x2000 up.
@@ -50,6 +51,6 @@ func TestBothSidesTakeSharedMemory(t *testing.T) {
 		assert.NoError(t, vectors.Play(parse(t, sharedMemoryVector), unit), side)
 		assert.ErrorIs(t, unit.WriteMem(0x1FFF, []byte{1, 2}), dut.ErrUnbacked, "%s: the host's write past the end", side)
 		assert.NoError(t, errors.Join(unit.Close(), memory.Close()), side)
-		assert.Equal(t, []byte{0xaa, 0xbb, 0xcc, 0xdd}, must(os.ReadFile(path))[0x10:0x14], "%s: the put in the file", side)
+		assert.Equal(t, []byte{0xaa, 0xbb, 0xcc, 0xdd}, rig.Value(os.ReadFile(path))[0x10:0x14], "%s: the put in the file", side)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
 	"github.com/aakit/aakit/vectors/random"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 // mustPass cross-checks jobs on the generated RTL, with and without stalls.
@@ -87,7 +88,7 @@ var replayMasks = map[uint64]uint64{
 	uint64(spec.FaultReg(0, spec.FrcdHi+4)): 0x0FFF_FF00,
 }
 
-func number(word string) uint64 { return must(strconv.ParseUint(word, 0, 64)) }
+func number(word string) uint64 { return rig.Value(strconv.ParseUint(word, 0, 64)) }
 
 // replayStep turns a line of the driver's trace into a step.
 func replayStep(words []string) (vectors.Step, error) {

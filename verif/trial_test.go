@@ -9,6 +9,7 @@ import (
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
 func TestAnObserverFollowsEveryKindOfJob(t *testing.T) {
@@ -21,13 +22,13 @@ func TestAnObserverFollowsEveryKindOfJob(t *testing.T) {
 		job  Job
 		want seen
 	}{
-		{must(CollectOne(p, "smoke/put-get")), seen{wrapped: true}},
+		{rig.Value(CollectOne(p, "smoke/put-get")), seen{wrapped: true}},
 		{races[slices.IndexFunc(races, func(j Job) bool { return strings.HasSuffix(j.Name, "reset") })], seen{reset: true}},
 		{probes(p, "probes/power-on-counters")[0], seen{severalUnits: true}},
 	} {
 		var got seen
 		units, transfers := 0, 0
-		result := must(Trial{Job: c.job, RTL: rtl, Timing: Steady, Observers: []Observer{{
+		result := rig.Value(Trial{Job: c.job, RTL: rtl, Timing: Steady, Observers: []Observer{{
 			Start: func(o *sim_wrap.Options) {
 				units++
 				o.OnReset = func() { got.reset = true }

@@ -6,9 +6,7 @@ import (
 )
 
 func TestCoverRefusesBadInputAndWritesNothing(t *testing.T) {
-	dir := t.TempDir()
-	waivers, out := filepath.Join(dir, "waivers.toml"), filepath.Join(dir, "out")
-	put(t, waivers, "\ufeff\r\n[[line]]\r\npoints = ['a']\r\n")
+	waivers, out := saved(t, "waivers.toml", "\ufeff\r\n[[line]]\r\npoints = ['a']\r\n"), filepath.Join(t.TempDir(), "out")
 	aakit(t, "", "cover", "-o", out, "--waivers", waivers).want(t, exitBadInput, "waivers.toml:2: a waiver needs a reason")
 	aakit(t, "", "cover", "-o", out, "nowhere.vec").want(t, exitBadInput, "nowhere.vec: there is no such file")
 	aakit(t, "", "cover", "-o", out, "--random", "-1").want(t, exitBadInput, "cannot be negative")

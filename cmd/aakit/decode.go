@@ -45,12 +45,13 @@ func decodeCommand() *cobra.Command {
 			return err
 		}
 		var found decode.Found
-		switch hasTail := cmd.Flags().Changed("tail"); {
-		case len(args) > 0 && slices.Contains(ringNames, strings.ToLower(args[0])) && hasTail:
+		isRing, hasTail := len(args) > 0 && slices.Contains(ringNames, strings.ToLower(args[0])), cmd.Flags().Changed("tail")
+		switch {
+		case isRing && hasTail:
 			found, err = decodeRing(cmd, args[1:], &counters)
 		case hasTail || cmd.Flags().Changed("head"):
 			err = errors.New("--head needs --tail, and both are for aakit decode ring")
-		case len(args) > 0 && slices.Contains(ringNames, strings.ToLower(args[0])):
+		case isRing:
 			found, err = decodeRing(cmd, args[1:], nil)
 		default:
 			found, err = decodeText(cmd, args, p.HAW)

@@ -45,8 +45,7 @@ func TestABlockThatDefinesAnotherModuleAgainIsRefused(t *testing.T) {
 	kit := generated(t)
 	t.Chdir(t.TempDir())
 	block := func(module, more string) string {
-		text := textOf(t, filepath.Join(kit, module+".v"))
-		put(t, "mine/"+module+".v", text+more)
+		put(t, "mine/"+module+".v", textOf(t, filepath.Join(kit, module+".v"))+more)
 		return "--use=" + module + "=mine/" + module + ".v"
 	}
 	refused := func(places []string, uses ...string) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -43,4 +44,16 @@ func TestGenRefusesBadInput(t *testing.T) {
 		aakit(t, "", strings.Fields("gen -o rtl "+args)...).want(t, exitBadInput, want)
 		wantAbsent(t, "rtl", "%s left a folder", args)
 	}
+}
+
+func TestGenTakesTheFoldersOwnParametersAsTyped(t *testing.T) {
+	const typed = "\ufefflogs=0x4 # mine\r\n"
+	dir := t.TempDir()
+	own := filepath.Join(dir, "params.toml")
+	aakit(t, "", "gen", "-o", dir).want(t, exitOK)
+	put(t, own, typed)
+	aakit(t, "", "gen", "-o", dir, "-c", own).want(t, exitOK, "with logs=4")
+	aakit(t, "", "gen", "-o", dir, "-c", own, "--force").want(t, exitOK, "with logs=4")
+	aakit(t, "", "gen", "-o", dir).want(t, exitBadInput, "params.toml: has been edited")
+	assert.Equal(t, typed, textOf(t, own))
 }

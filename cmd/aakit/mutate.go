@@ -108,7 +108,7 @@ func (f *mutateFlags) finish(cmd *cobra.Command, report *mutate.Score, file *out
 	for i, m := range report.Mutants {
 		report.Mutants[i].Rerun = f.rerun(cmd.Flags(), m.ID)
 	}
-	verdict := conclude(cmd, report, report.Meets(f.goal), func(w io.Writer) { f.printReport(w, report) })
+	verdict := conclude(cmd, report, report.Percent() >= f.goal, func(w io.Writer) { f.printReport(w, report) })
 	if errors.Is(verdict, errCheckFailed) {
 		logrus.Errorf("the rate is below the goal of %g%%", f.goal)
 	}

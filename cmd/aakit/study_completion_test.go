@@ -17,7 +17,7 @@ func completionStudy(t *testing.T, args string, more ...string) string {
 // The first run has every table, and the second fills a mailbox.
 func TestCompletionsAndMailboxesAreTheSameWithTheReceiverOnTheRTL(t *testing.T) {
 	for _, args := range []string{"--nodes 3 --ops 1 --variant aa-poll,rma-slot", "--nodes 4 --ops 40 --variant aa-named"} {
-		assert.Equal(t, completionStudy(t, args), completionStudy(t, args, "--rtl-node", "0"), args)
+		sameOnTheRTL(t, "0", strings.Fields("completion "+args)...)
 	}
 }
 

@@ -19,7 +19,5 @@ func TestTheConnectionsStudyLeavesOutAllToAllOnLargeClusters(t *testing.T) {
 }
 
 func TestTheConnectionsStudyIsTheSameWithANodeOnTheRTL(t *testing.T) {
-	args := []string{"study", "connections", "--nodes", "2", "--ops", "1", "--variant", "partial-cm"}
-	model := aakit(t, "", args...).want(t, exitOK).stdout
-	assert.Equal(t, model, aakit(t, "", append(args, "--rtl-node", "1")...).want(t, exitOK).stdout)
+	sameOnTheRTL(t, "1", "connections", "--nodes", "2", "--ops", "1", "--variant", "partial-cm")
 }

@@ -46,16 +46,19 @@ func TestEachStudyWritesATableAndAPlot(t *testing.T) {
 	}
 }
 
+// sameOnTheRTL runs a study on the model, and then with one node on the RTL.
+func sameOnTheRTL(t *testing.T, node string, args ...string) {
+	t.Helper()
+	args = append([]string{"study"}, args...)
+	model := aakit(t, "", args...).want(t, exitOK).stdout
+	assert.Equal(t, model, aakit(t, "", append(args, "--rtl-node", node)...).want(t, exitOK).stdout, args)
+}
+
 // A run that passes has the reference's contents. Equal times show besides that
 // the RTL walked, waited and interrupted just where the model did.
 func TestAStudyIsTheSameWithANodeOnTheRTL(t *testing.T) {
 	for name, node := range map[string]string{"hashtable": "1", "get-logging": "1", "vgas": "1", "paging": "0"} {
-		var reports [2]any
-		for i, more := range [][]string{nil, {"--rtl-node", node}} {
-			out := aakit(t, "", slices.Concat([]string{"study", name, "--json"}, smallStudies[name], more)...).want(t, exitOK).stdout
-			reports[i] = decodeJSON[any](t, out)
-		}
-		assert.Equal(t, reports[0], reports[1], name)
+		sameOnTheRTL(t, node, slices.Concat([]string{name, "--json"}, smallStudies[name])...)
 	}
 }
 
@@ -101,7 +104,5 @@ func TestStudyRefusesBadInputAndWritesNothing(t *testing.T) {
 
 // The RTL answers flushes that are released together in another order than the model.
 func TestTheOrderOfAUnitsCompletionsChangesNoTime(t *testing.T) {
-	args := []string{"study", "paging", "--nodes", "8", "--ops", "16", "--variant", "aa"}
-	model := aakit(t, "", args...).want(t, exitOK).stdout
-	assert.Equal(t, model, aakit(t, "", append(args, "--rtl-node", "0")...).want(t, exitOK).stdout)
+	sameOnTheRTL(t, "0", "paging", "--nodes", "8", "--ops", "16", "--variant", "aa")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,4 +23,12 @@ func TestSweepRefusesBadInputAndWritesNothing(t *testing.T) {
 	aakit(t, "", "sweep").want(t, exitBadInput, "either a trace or --workload")
 	aakit(t, "", "sweep", "--workload", "random").want(t, exitBadInput, "the workloads are uniform, zipf")
 	aakit(t, "", "sweep", "--workload", "nic", "--on", "rtl", "-g", "replacement=lru").want(t, exitBadInput, "round-robin")
+}
+
+func TestSweepNamesThePlotsOfAnEarlierRun(t *testing.T) {
+	dir := t.TempDir()
+	put(t, filepath.Join(dir, "sweep-drops.svg"), "")
+	r := aakit(t, "", "sweep", "--workload", "zipf", "--accesses", "2000", "-g", "iotlb_sets=16,64", "-o", dir)
+	r.want(t, exitOK, "sweep-drops.svg is not from this run")
+	assert.Equal(t, 1, strings.Count(r.stderr, "not from this run"), r.stderr)
 }

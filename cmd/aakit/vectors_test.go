@@ -3,9 +3,9 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aakit/aakit/vectors/suites"
@@ -62,11 +62,11 @@ func TestVectorsLeavesNoPartialOutput(t *testing.T) {
 	good := saved(t, "good.vec", tourVector(t))
 	for status, last := range map[int]string{exitBadInput: "mem.wrte 0 00", exitCheckFailed: "expect.reg 0 4 0x20"} {
 		parent := t.TempDir()
-		bad := saved(t, "bad.vec", strings.Join([]string{"aakit-vector 1", last}, "\n"))
+		bad := saved(t, "bad.vec", "aakit-vector 1\n"+last)
 		aakit(t, "", "vectors", "-o", filepath.Join(parent, "out"), good, bad).want(t, status, "bad.vec:2: ")
-		if left, err := os.ReadDir(parent); err != nil || len(left) > 0 {
-			t.Errorf("%q left %v behind (%v)", last, left, err)
-		}
+		left, err := os.ReadDir(parent)
+		require.NoError(t, err)
+		assert.Empty(t, left, last)
 	}
 }
 

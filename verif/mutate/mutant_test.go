@@ -15,30 +15,23 @@ import (
 
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/spec"
+	"github.com/aakit/aakit/vectors/rig"
 )
 
-func must[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		require.NoError(t, err)
-		return v
-	}
-}
-
-func toyFiles(t *testing.T) map[string][]byte {
+func toyFiles() map[string][]byte {
 	files := map[string][]byte{}
-	for _, entry := range must(os.ReadDir("testdata/toy"))(t) {
-		files[entry.Name()] = must(os.ReadFile(filepath.Join("testdata/toy", entry.Name())))(t)
+	for _, entry := range rig.Value(os.ReadDir("testdata/toy")) {
+		files[entry.Name()] = rig.Value(os.ReadFile(filepath.Join("testdata/toy", entry.Name())))
 	}
 	return files
 }
 
-func toy(t *testing.T) *population { return must(newPopulation(toyFiles(t), "toy"))(t) }
+func toy() *population { return rig.Value(newPopulation(toyFiles(), "toy")) }
 
-func unit(t *testing.T, p spec.Params) *population { return must(populationAt(p))(t) }
+func unit(p spec.Params) *population { return rig.Value(populationAt(p)) }
 
 // everySite draws a mutant at each site.
-func everySite(t *testing.T, p *population) []Mutant { return must(p.draw(1, len(p.sites)))(t) }
+func everySite(p *population) []Mutant { return rig.Value(p.draw(1, len(p.sites))) }
 
 // folder writes a design out, and returns what runs a tool on it.
 func folder(t *testing.T, files map[string][]byte) func(tool string, args ...string) string {
@@ -55,7 +48,7 @@ func folder(t *testing.T, files map[string][]byte) func(tool string, args ...str
 }
 
 func TestEachOperatorAppliesWhereItShould(t *testing.T) {
-	p := toy(t)
+	p := toy()
 	got := map[int][]string{}
 	for _, s := range p.sites {
 		m := p.mutant(s, len(s.texts)-1)
@@ -93,13 +86,13 @@ func TestEachOperatorAppliesWhereItShould(t *testing.T) {
 }
 
 func TestSelectingAMutantIsLikeEditingItIn(t *testing.T) {
-	p, bench := toy(t), must(filepath.Abs("testdata/bench.v"))(t)
+	p, bench := toy(), rig.Value(filepath.Abs("testdata/bench.v"))
 	compile := func(files map[string][]byte) func(number int) string {
 		run := folder(t, files)
 		run("iverilog", "-o", "toy.vvp", "toy.v", bench)
 		return func(number int) string { return run("vvp", "toy.vvp", plusarg(number)) }
 	}
-	mutants := everySite(t, p)
+	mutants := everySite(p)
 	rewritten := rewrite(p.files, mutants)
 	assert.Equal(t, bytes.Count(p.files["toy.v"], []byte("\n")), bytes.Count(rewritten["toy.v"], []byte("\n")), "lines")
 	selecting, original := compile(rewritten), compile(p.files)(0)
@@ -121,15 +114,15 @@ func TestSelectingAMutantIsLikeEditingItIn(t *testing.T) {
 }
 
 func TestDraws(t *testing.T) {
-	p := toy(t)
-	few, more := must(p.draw(7, 10))(t), must(toy(t).draw(7, 20))(t)
+	p := toy()
+	few, more := rig.Value(p.draw(7, 10)), rig.Value(toy().draw(7, 20))
 	assert.Equal(t, few, more[:10], "the same seed")
-	assert.NotEqual(t, few, must(p.draw(8, 10))(t), "another seed")
+	assert.NotEqual(t, few, rig.Value(p.draw(8, 10)), "another seed")
 	_, err := p.draw(1, len(p.sites)+1)
 	assert.Error(t, err, "more mutants were drawn than there are sites")
 	drawn := map[change]int{}
 	for seed := range uint64(len(p.sites)) * 10 {
-		for _, m := range must(p.draw(seed, 10))(t) {
+		for _, m := range rig.Value(p.draw(seed, 10)) {
 			m.text = ""
 			drawn[m.change]++
 		}
@@ -140,10 +133,10 @@ func TestDraws(t *testing.T) {
 }
 
 func TestAnIDOutlastsEditsElsewhere(t *testing.T) {
-	files := toyFiles(t)
+	files := toyFiles()
 	files["toy.v"] = append([]byte("// One more line.\n"), files["toy.v"]...)
-	edited := must(newPopulation(files, "toy"))(t)
-	for _, m := range everySite(t, toy(t)) {
+	edited := rig.Value(newPopulation(files, "toy"))
+	for _, m := range everySite(toy()) {
 		if found, _ := edited.find(m.ID); found.Line != m.Line+1 || found.Column != m.Column || found.Mutated != m.Mutated {
 			t.Errorf("%s was %+v and is %+v", m.ID, m, found)
 		}
@@ -160,8 +153,8 @@ func TestVerilogThatIsNotUnderstoodIsRefused(t *testing.T) {
 }
 
 func TestTheUnitElaboratesWithItsMutants(t *testing.T) {
-	p := unit(t, spec.Defaults())
-	mutants := everySite(t, p)
+	p := unit(spec.Defaults())
+	mutants := everySite(p)
 	folder(t, rewrite(p.files, mutants))("iverilog", "-g2005", "-t", "null", "-c", "files.f")
 	folder(t, rewrite(p.files, mutants[:perBuild]))("verilator", "--lint-only", "-Wno-fatal", "-Wno-lint", "-f", "files.f")
 
@@ -175,7 +168,7 @@ func TestTheUnitElaboratesWithItsMutants(t *testing.T) {
 			t.Errorf("%s has no mutant", file)
 		}
 	}
-	for id, reason := range must(equivalents(spec.Defaults()))(t) {
+	for id, reason := range rig.Value(equivalents(spec.Defaults())) {
 		if _, ok := p.find(id); !ok || reason == "" {
 			t.Errorf("equivalent.toml: %s needs a reason, or its line was edited and the entry must go", id)
 		}
@@ -185,9 +178,9 @@ func TestTheUnitElaboratesWithItsMutants(t *testing.T) {
 func TestAMutantHasACounterpartWhereItsLineIsBuilt(t *testing.T) {
 	narrow := Config{Params: spec.Defaults(), OtherParams: true}.otherParams()[0]
 	narrow.Logs = 0
-	p, other := unit(t, spec.Defaults()), unit(t, narrow)
+	p, other := unit(spec.Defaults()), unit(narrow)
 	found := 0
-	for _, m := range must(p.draw(1, 500))(t) {
+	for _, m := range rig.Value(p.draw(1, 500)) {
 		twin, ok := other.counterpart(m)
 		if !ok {
 			continue
@@ -207,7 +200,7 @@ func TestAMutantHasACounterpartWhereItsLineIsBuilt(t *testing.T) {
 func TestAUnitWithoutLogsHasNoMutantsInThem(t *testing.T) {
 	params := spec.Defaults()
 	params.Logs = 0
-	for _, s := range unit(t, params).sites {
+	for _, s := range unit(params).sites {
 		require.NotRegexp(t, "^aa_log_", s.file, "it is left out, but has mutants")
 	}
 }

@@ -43,9 +43,6 @@ type Result struct {
 // Percent is the raw rate: the share of all mutants that were killed.
 func (r *Score) Percent() float64 { return 100 * float64(r.Killed) / float64(max(r.Total, 1)) }
 
-// Meets reports whether the raw rate reaches a goal, in percent.
-func (r *Score) Meets(goal float64) bool { return r.Percent() >= goal }
-
 // Survivors returns the mutants that were not killed, equivalent ones included.
 func (r *Score) Survivors() []Result {
 	return slices.DeleteFunc(slices.Clone(r.Mutants), func(m Result) bool { return m.Killed })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/verif"
 	"github.com/aakit/aakit/verif/coverage"
 	"github.com/aakit/aakit/verif/internal/probe"
@@ -19,17 +20,10 @@ import (
 
 const root = "../.."
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // found returns what the first group of a pattern matches in some files.
 func found(glob, pattern string) (names []string) {
-	for _, file := range must(filepath.Glob(filepath.Join(root, glob))) {
-		for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(must(os.ReadFile(file))), -1) {
+	for _, file := range rig.Value(filepath.Glob(filepath.Join(root, glob))) {
+		for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(rig.Value(os.ReadFile(file))), -1) {
 			names = append(names, m[1])
 		}
 	}
@@ -146,12 +140,12 @@ func flaws(rules []Rule, sections []string, kinds []kind) (list []string) {
 
 func TestEveryRuleIsChecked(t *testing.T) {
 	var sections []string
-	for _, path := range must(filepath.Glob(root + "/docs/architecture/*.md")) {
+	for _, path := range rig.Value(filepath.Glob(root + "/docs/architecture/*.md")) {
 		if name := strings.TrimSuffix(filepath.Base(path), ".md"); name != "README" {
-			sections = append(sections, headings(name, string(must(os.ReadFile(path))))...)
+			sections = append(sections, headings(name, string(rig.Value(os.ReadFile(path))))...)
 		}
 	}
-	assert.Empty(t, flaws(must(Rules()), sections, kinds()))
+	assert.Empty(t, flaws(rig.Value(Rules()), sections, kinds()))
 }
 
 func TestAFlawedPlanIsRefused(t *testing.T) {

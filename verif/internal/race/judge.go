@@ -49,6 +49,7 @@ type epoch struct {
 // New returns the judge of a unit that is fresh from reset.
 func New(u Unit) *Judge {
 	j := &Judge{unit: u, params: u.Params()}
+	j.memory.beginRound()
 	j.beginEpoch()
 	u.Listen(j.transfer)
 	j.sync()

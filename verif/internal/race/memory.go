@@ -45,12 +45,9 @@ func littleEndian(number []byte) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-func mark(dws *map[uint64]bool, addr uint64, size int) {
-	if *dws == nil {
-		*dws = map[uint64]bool{}
-	}
+func mark(dws map[uint64]bool, addr uint64, size int) {
 	for at := addr &^ (pcie_tlp.DW - 1); at < addr+uint64(size); at += pcie_tlp.DW {
-		(*dws)[at] = true
+		dws[at] = true
 	}
 }
 
@@ -67,13 +64,6 @@ func (m *memory) read(addr uint64, size int) []byte {
 	data := make([]byte, size)
 	m.shadow.Read(addr, data)
 	return data
-}
-
-func (m *memory) noteWrite(dw, cycle uint64) {
-	if m.writes == nil {
-		m.writes = map[uint64][]uint64{}
-	}
-	m.writes[dw] = append(m.writes[dw], cycle)
 }
 
 // operand returns what memory holds at addr once CPUs have made their additions up to a cycle.
@@ -107,7 +97,7 @@ func (j *Judge) store(addr uint64, data []byte) {
 		j.refuse("mem.add has changed these bytes since the last log.drain")
 	}
 	if len(j.requests) > 0 {
-		mark(&j.memory.stored, addr, len(data))
+		mark(j.memory.stored, addr, len(data))
 	}
 	j.tables.write(addr, data, j.now)
 	clear(j.tables.known)
@@ -119,7 +109,7 @@ func (j *Judge) add(a addition) {
 	addTo(number, a.value)
 	j.stop(j.unit.WriteMem(a.addr, number))
 	j.memory.additions = append(j.memory.additions, a)
-	mark(&j.memory.added, a.addr, a.size)
+	mark(j.memory.added, a.addr, a.size)
 }
 
 // touched lists the DWs that the unit or a CPU's addition has written since the last drain.
@@ -127,7 +117,9 @@ func (m *memory) touched() []uint64 {
 	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(m.writes)), maps.Keys(m.added))))
 }
 
-func (m *memory) endRound() { m.writes, m.additions, m.added, m.stored = nil, nil, nil, nil }
+func (m *memory) beginRound() {
+	m.writes, m.additions, m.added, m.stored = map[uint64][]uint64{}, nil, map[uint64]bool{}, map[uint64]bool{}
+}
 
 // checkMemory is called once every request has explained its writes.
 func (j *Judge) checkMemory() {
@@ -145,7 +137,7 @@ func (j *Judge) checkMemory() {
 			j.stop(violation(rule, j.now, "memory at %#x holds %s, not %s", dw, explain.Bytes(got), explain.Bytes(want)))
 		}
 	}
-	m.endRound()
+	m.beginRound()
 }
 
 // adoptMemory takes memory as it is, since a reset leaves requests half done.
@@ -153,5 +145,5 @@ func (j *Judge) adoptMemory() {
 	for _, dw := range j.memory.touched() {
 		j.memory.shadow.Write(dw, j.readMem(dw, pcie_tlp.DW))
 	}
-	j.memory.endRound()
+	j.memory.beginRound()
 }
