@@ -67,7 +67,7 @@ func TestRegisterDescriptionsFollowTheParameters(t *testing.T) {
 	dir := generate(t, Options{Params: p})
 	contains(t, read(t, dir, "aa_params.vh"), "32'd4294967295")
 	contains(t, read(t, dir, "aa_iommu.rdl"), "VALUE[31:0] = 0xFFFFFFFF;\n  } WAIT_LIMIT", "PAGE[56:12]")
-	contains(t, read(t, dir, "registers.md"), "Offset 0x1008, 4 bytes, resets to 0xFFFFFFFF")
+	contains(t, read(t, dir, "registers.md"), "(0x1008, 4 bytes, RW, resets to 0xFFFFFFFF)")
 }
 
 func TestEveryModuleHasASkeleton(t *testing.T) {

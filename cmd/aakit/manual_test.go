@@ -20,56 +20,26 @@ const (
 
 <!-- go generate ./cmd/aakit writes this page. -->
 
-This page gives the purpose and flags of each command. ` + "`aakit COMMAND --help`" + ` adds details and examples.
-The exit status is 0 if all is well, 1 if a check failed, and 2 for bad input or a missing tool.
+This page names each command and its flags. ` + "`aakit COMMAND --help`" + ` describes those, with defaults and examples.
 
-## Shared flags
-
-Every command takes ` + "`--verbose`" + `. The other flags here mean the same in each command that names them.
+The exit status is 0 if all is well, 1 if a check failed, and 2 for bad input, a missing tool or Ctrl-C. Every command
+takes ` + "`--verbose`" + `. A flag that takes one file, name or pattern refuses a second. No flag or argument may be an
+empty string, since that is what an unset shell variable leaves.
 `
 )
 
-// commandReference describes every command. A flag that three or more commands
-// declare in the same words is described once.
 func commandReference() string {
-	root := newRoot(nil)
-	type wording struct{ name, usage, value string }
-	uses := map[wording]int{}
-	for _, cmd := range root.Commands() {
-		cmd.LocalNonPersistentFlags().VisitAll(func(f *pflag.Flag) { uses[wording{f.Name, f.Usage, f.DefValue}]++ })
-	}
-	var sections strings.Builder
-	shared := new(pflag.FlagSet)
-	shared.AddFlagSet(root.PersistentFlags())
-	for _, cmd := range root.Commands() {
+	page := referenceOpening
+	for _, cmd := range newRoot(nil).Commands() {
 		var names []string
-		own := new(pflag.FlagSet)
 		cmd.LocalNonPersistentFlags().VisitAll(func(f *pflag.Flag) {
-			first := shared.Lookup(f.Name)
-			if first == nil && uses[wording{f.Name, f.Usage, f.DefValue}] > 2 {
-				first = f
-				shared.AddFlag(f)
-			}
-			if first != nil && first.Usage == f.Usage && first.DefValue == f.DefValue {
+			if !f.Hidden {
 				names = append(names, "`--"+f.Name+"`")
-			} else {
-				own.AddFlag(f)
 			}
 		})
-		fmt.Fprintf(&sections, "\n## %s\n\n`aakit %s`\n\n%s.", cmd.Name(), cmd.Use, cmd.Short)
-		if len(names) > 0 {
-			fmt.Fprintf(&sections, " It shares %s.", strings.Join(names, ", "))
-		}
-		fmt.Fprintf(&sections, "\n%s", flagBlock(own))
+		page += fmt.Sprintf("\n**`aakit %s`**\\\n%s.\\\n%s\n", cmd.Use, cmd.Short, strings.Join(names, ", "))
 	}
-	return referenceOpening + flagBlock(shared) + sections.String()
-}
-
-func flagBlock(flags *pflag.FlagSet) string {
-	if !flags.HasAvailableFlags() {
-		return ""
-	}
-	return "\n```text\n" + flags.FlagUsagesWrapped(120) + "```\n"
+	return page
 }
 
 func TestTheCommandReferenceIsCurrent(t *testing.T) {

@@ -90,78 +90,81 @@ func portWidth(group, port int) string {
 
 func (m *markdown) layout(l spec.Layout) {
 	m.line("%s It has %d bits.\n", l.Doc, l.Bits)
-	m.header("Bits", "Field", "Meaning")
 	for _, f := range slices.SortedFunc(slices.Values(l.Fields), func(a, b spec.FieldDecl) int { return a.Field.Lo() - b.Field.Lo() }) {
-		m.row(bitRange(f.Field), code(f.Name), f.Doc)
+		m.line("- `%s` [%s]. %s", f.Name, bitRange(f.Field), f.Doc)
 	}
 }
 
+// codes lists each code, with its meaning where that says more than its name.
 func (m *markdown) codes(e spec.Enum) {
-	m.header("Code", "Name", "Meaning")
 	for _, c := range e.Codes {
 		value := fmt.Sprint(c.Value)
 		if slices.ContainsFunc(e.Codes, func(c spec.Code) bool { return c.Value > 9 }) {
 			value = fmt.Sprintf("0x%02X", c.Value)
 		}
-		m.row(value, code(c.Name), c.Doc)
-	}
-}
-
-// offset spells where a register is: in copy n, if its block repeats.
-func offset(b spec.Block, r spec.Register) string {
-	if b.Stride == 0 {
-		return fmt.Sprintf("0x%03X", b.Base+r.Offset)
-	}
-	return fmt.Sprintf("0x%X + 0x%X n", b.Base+r.Offset, b.Stride)
-}
-
-func (m *markdown) registerMap(p spec.Params) {
-	m.header("From", "Block", "Copies", "Holds")
-	for _, b := range spec.Blocks() {
-		count := "1"
-		if b.Stride != 0 {
-			count = fmt.Sprintf("`%s` (%d)", b.CountKey, b.Copies(p))
+		if strings.EqualFold(c.Doc, strings.ReplaceAll(c.Name, "_", " ")) {
+			m.line("- %s `%s`", value, c.Name)
+		} else {
+			m.line("- %s `%s`: %s", value, c.Name, c.Doc)
 		}
-		m.row(offset(b, b.Registers[0]), code(b.Name), count, b.Doc)
 	}
 }
 
 const referenceOpening = `Accesses are aligned and have 4 or 8 bytes. Offsets and bits that are not listed read 0 and ignore writes.
 Counts, reset values and the widths of pointers are those of a unit with these parameters: %v.
+Each entry gives a register's offset, size and access, and its reset value unless that is 0. A field's bits are in brackets.
 
-| Access | Reading | Writing |
-|---|---|---|
-| RW | gives the value | stores the value |
-| RO | gives the value | does nothing |
-| WO | gives 0 | gives a command |
-| W1C | gives the value | 1 clears the bit; 0 leaves it |
-| W1S | gives the value | 1 sets the bit; 0 leaves it |
+An RW field is read and written, and an RO field ignores writes. A WO field takes a command and reads 0.
+Writing 1 clears a W1C bit and sets a W1S bit, and writing 0 leaves either as it is.
 `
 
 func (m *markdown) reference(p spec.Params) {
 	m.line(referenceOpening, p)
-	m.registerMap(p)
 	for _, b := range spec.Blocks() {
 		if b.Copies(p) == 0 {
 			continue
 		}
-		m.line("\n## %s\n\n%s", b.Name, b.Doc)
+		m.line("## %s\n\n%s", b.Name, b.Doc)
+		if b.Stride != 0 {
+			m.line("There are `%s` (%d) copies, and copy n is 0x%X × n bytes after the first.", b.CountKey, b.Copies(p), b.Stride)
+		}
+		m.line("")
 		for _, r := range b.Registers {
 			m.register(p, b, r)
 		}
 	}
 }
 
+// register writes a paragraph, and a list if r has several fields that no
+// earlier register of its block has.
 func (m *markdown) register(p spec.Params, b spec.Block, r spec.Register) {
-	m.line("\n### %s\n\n%s", r.Name, r.Doc)
-	place := fmt.Sprintf("Offset %s, %d bytes, resets to 0x%X", offset(b, r), r.Bits/8, resetValue(p, r))
-	if isNumber(r) {
-		m.line("%s, %s.", place, r.Fields[0].Access)
-		return
+	place := fmt.Sprintf("0x%03X, %d bytes", b.Base+r.Offset, r.Bits/8)
+	access := r.Fields[0].Access
+	mixed := slices.ContainsFunc(r.Fields, func(f spec.FieldDecl) bool { return f.Access != access })
+	if !mixed {
+		place += ", " + string(access)
 	}
-	m.line("%s.\n", place)
-	m.header("Bits", "Field", "Access", "Meaning")
-	for _, f := range r.Fields {
-		m.row(bitRange(keptBits(p, r, f.Field)), code(f.Name), string(f.Access), f.Doc)
+	if reset := resetValue(p, r); reset != 0 {
+		place += fmt.Sprintf(", resets to 0x%X", reset)
+	}
+	entry := fmt.Sprintf("**`%s`** (%s). %s", r.Name, place, r.Doc)
+	first := b.Registers[slices.IndexFunc(b.Registers, func(o spec.Register) bool { return slices.Equal(o.Fields, r.Fields) })]
+	switch f := r.Fields[0]; {
+	case isNumber(r):
+		m.line("%s\n", entry)
+	case first.Name != r.Name:
+		m.line("%s It has the fields of `%s`.\n", entry, first.Name)
+	case len(r.Fields) == 1:
+		m.line("%s Field `%s` [%s]. %s\n", entry, f.Name, bitRange(keptBits(p, r, f.Field)), f.Doc)
+	default:
+		m.line("%s\n", entry)
+		for _, f := range r.Fields {
+			bits := "[" + bitRange(keptBits(p, r, f.Field)) + "]"
+			if mixed {
+				bits += ", " + string(f.Access)
+			}
+			m.line("- `%s` %s. %s", f.Name, bits, f.Doc)
+		}
+		m.line("")
 	}
 }
