@@ -42,7 +42,7 @@ func TestAStudyNamesTheFilesOfAnEarlierRunOfItsOwn(t *testing.T) {
 	for _, name := range []string{"completion.csv", "completion-paths.svg", "completion-mailbox.csv", "completions.csv", "vgas.csv"} {
 		put(t, filepath.Join(dir, name), "")
 	}
-	r := aakit(t, "", "study", "Completion", "--nodes", "2", "--ops", "1", "--variant", "rma-rings", "-o", dir)
+	r := aakit(t, "", "study", "Completion", "--nodes", "2", "--ops", "1", "--variant", "rma-rings", "-o", dir, "--force")
 	r.want(t, exitOK, "completion.csv is not from this run", "completion-paths.svg is not from this run")
 	assert.Equal(t, 2, strings.Count(r.stderr, "not from this run"), r.stderr)
 	assert.NotContains(t, r.stdout, "Transfers")
