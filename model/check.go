@@ -8,10 +8,10 @@ import (
 	"github.com/aakit/aakit/vtd"
 )
 
-// Row is a row of the table in §4.
+// Row is a row of the table in §requests.
 type Row uint8
 
-// The rows, with their numbers in §4.
+// The rows, with their numbers in §requests.
 const (
 	RowMalformed Row = 1 + iota
 	RowIgnored
@@ -44,7 +44,7 @@ func (r Row) String() string {
 	return fmt.Sprintf("unknown (%d)", uint8(r))
 }
 
-// check finds the first row of §4 that applies.
+// check finds the first row of §requests that applies.
 func (u *Unit) check(t *pcie_tlp.TLP) Row {
 	translating := u.remap.Translating()
 	writes := t.Type.HasData()

@@ -8,7 +8,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// hasFlushShape reports whether a get is of exactly 8 aligned, enabled bytes (§9).
+// hasFlushShape reports whether a get is of exactly 8 aligned, enabled bytes (§flush).
 func hasFlushShape(get *pcie_tlp.TLP) bool {
 	first, last := get.Enables()
 	return get.Size() == spec.FlushBytes && get.Addr%spec.FlushBytes == 0 && first&last == pcie_tlp.AllBytes

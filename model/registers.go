@@ -6,7 +6,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// registers are the extension's unit-wide ones (§10), but for AA_CTL, which
+// registers are the extension's unit-wide ones (§registers), but for AA_CTL, which
 // translation keeps.
 type registers struct {
 	WaitLimit uint32

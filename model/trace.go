@@ -25,9 +25,9 @@ type Trace struct {
 type Turn struct {
 	Index uint64 // how many TLPs were sent before this one
 	TLP   pcie_tlp.TLP
-	Row   Row // of §4
+	Row   Row // of §requests
 
-	// Where Row is RowTranslate, the rest is as §5 and §6 decided. Where it is
+	// Where Row is RowTranslate, the rest is as §translation and §active-pages decided. Where it is
 	// RowUntranslated, or a fence in RowInterruptRange, Addr is the request's and
 	// Outcome is vtd.Allowed. RowInterruptRange may also have a Fault.
 	Access vtd.Access

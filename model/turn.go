@@ -10,7 +10,7 @@ import (
 	"github.com/aakit/aakit/vtd"
 )
 
-// takeTurn gives a TLP its turn (§3) and leaves an account of it in u.turn. It
+// takeTurn gives a TLP its turn (§order) and leaves an account of it in u.turn. It
 // reports false, having changed only the caches, if the request must wait.
 func (u *Unit) takeTurn(tlp []byte) bool {
 	t := &u.turn
@@ -40,7 +40,7 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 	return true
 }
 
-// interruptRangeTurn takes a request to the interrupt range that is no interrupt (§4).
+// interruptRangeTurn takes a request to the interrupt range that is no interrupt (§requests).
 func (u *Unit) interruptRangeTurn() {
 	t := &u.turn
 	request := requestOf(&t.TLP)
@@ -56,7 +56,7 @@ func (u *Unit) interruptRangeTurn() {
 	}
 }
 
-// translatedTurn takes a request that needs translation (§4). It reports as takeTurn does.
+// translatedTurn takes a request that needs translation (§requests). It reports as takeTurn does.
 func (u *Unit) translatedTurn() bool {
 	t := &u.turn
 	request := requestOf(&t.TLP)
@@ -89,7 +89,7 @@ func (u *Unit) loggedTurn(request vtd.Request) bool {
 	t := &u.turn
 	log, allowed := t.Leaf.Log(), t.Outcome.ReachesMemory()
 
-	// The record's data is what the request sent, then what it got back (§7).
+	// The record's data is what the request sent, then what it got back (§records).
 	var sent, returned int
 	if t.Leaf.Has(spec.PteWLD) {
 		sent = len(t.TLP.Payload)

@@ -1,6 +1,6 @@
 // Package model is the golden model of the Active Access IOMMU: the whole unit
-// with its host memory, untimed. docs/guides/model.md is its guide, and section
-// numbers refer to docs/architecture.md.
+// with its host memory, untimed. docs/guides/model.md is its guide, and
+// citations name pages of docs/architecture.
 //
 // A request takes its turn, and finishes, inside the Send that brings it. Only
 // a wait on a full log and a parked flush outlast a call. Instances share
@@ -121,7 +121,7 @@ func (u *Unit) HealMem() error {
 // Close does nothing, as the model holds only memory.
 func (u *Unit) Close() error { return nil }
 
-// Translate looks an access up in the tables, through steps 1 to 7 of §5,
+// Translate looks an access up in the tables, through steps 1 to 7 of §translation,
 // whether or not translation is on. It uses and fills the caches and counts as
 // a request does, but performs nothing and records no fault. An error of a
 // Memory shows as an unreadable table, and the next Send or Settle returns it.

@@ -33,7 +33,7 @@ func (u *Unit) Waiting() (log int, ok bool) {
 // waiting request and those behind it.
 func (u *Unit) Backlog() int { return int(u.link.Sent - u.link.Taken) }
 
-// offer gives the next TLP its turn, and reports false if it is left waiting (§8).
+// offer gives the next TLP its turn, and reports false if it is left waiting (§logs).
 func (u *Unit) offer(tlp []byte) bool {
 	before := u.outputSoFar()
 	for !u.takeTurn(tlp) {

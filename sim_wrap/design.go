@@ -14,7 +14,7 @@ import (
 // cacheFolder holds the builds, and the lists of files that compilers read.
 const cacheFolder = "sim"
 
-// Design is RTL with the ports of docs/architecture.md §2. Its sources are
+// Design is RTL with the ports of §ports. Its sources are
 // listed in files.f, which is in Dir or, if Dir is empty, in Files.
 type Design struct {
 	Params spec.Params

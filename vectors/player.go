@@ -91,7 +91,7 @@ func (p *Player) Apply(s Step) error {
 }
 
 // maxBurst bounds how much output piles up between quiet points. A pause changes
-// no result that docs/architecture.md §3 fixes, even if WAIT_LIMIT runs out in it.
+// no result that §order fixes, even if WAIT_LIMIT runs out in it.
 const maxBurst = 1 << 16
 
 // SettlesBefore reports whether the unit must first become quiet if the next

@@ -23,7 +23,7 @@ func (a Access) String() string {
 	return nameOf([]string{"put", "get", "atomic", "zero-length get"}, a)
 }
 
-// Outcome is what §6 makes of an access. It is 0 if a fault came first.
+// Outcome is what §active-pages makes of an access. It is 0 if a fault came first.
 type Outcome uint8
 
 // The outcomes.
@@ -32,7 +32,7 @@ const (
 	Logged                        // reaches memory and leaves a record
 	Redirected                    // a put that leaves only a record
 	Refused                       // a get or atomic that leaves a record and gets UR
-	Flush                         // a get on a flush page (§9)
+	Flush                         // a get on a flush page (§flush)
 	Denied                        // faults
 )
 
@@ -65,7 +65,7 @@ func outcomeOf(access Access, leaf tables.Node) Outcome {
 	return outcomes[access%accessCount][leaf.Granted%(1<<2)][leaf.Rights%(1<<7)]
 }
 
-// decide is the table of §6.
+// decide is the table of §active-pages.
 func decide(access Access, leaf tables.Node) Outcome {
 	aboveR, aboveW := leaf.GrantedAbove(spec.PteR), leaf.GrantedAbove(spec.PteW)
 	r, w := leaf.Has(spec.PteR), leaf.Has(spec.PteW)
@@ -85,7 +85,7 @@ func decide(access Access, leaf tables.Node) Outcome {
 	return Denied
 }
 
-// choose combines the two questions of §6. Being logged but not allowed has
+// choose combines the two questions of §active-pages. Being logged but not allowed has
 // another name for each kind of access, which is onlyLogged.
 func choose(allowed, logged bool, onlyLogged Outcome) Outcome {
 	switch {

@@ -15,10 +15,10 @@ type Request struct {
 	AT        uint8
 }
 
-// Step is a step of §5.
+// Step is a step of §translation.
 type Step uint8
 
-// The steps, with their numbers in §5.
+// The steps, with their numbers in §translation.
 const (
 	StepContext Step = 1 + iota
 	StepAddressType
@@ -51,12 +51,12 @@ type Translation struct {
 	Leaf    tables.Node // zero if there is none
 	Domain  uint16
 	Step    Step       // the step that decided
-	Outcome Outcome    // of §6; a fault from a later step overrules it
+	Outcome Outcome    // of §active-pages; a fault from a later step overrules it
 	Fault   spec.Fault // whether or not it is recorded
 	FPD     bool       // the context hides its faults
 }
 
-// Walk takes r through steps 1 to 7 of §5 as a unit without caches would, and
+// Walk takes r through steps 1 to 7 of §translation as a unit without caches would, and
 // leaves the entries that it read in path.
 func Walk(w *tables.Walker, root tables.Root, r Request, path *tables.Path) (t Translation) {
 	w.FindContext(root, r.Requester, path)

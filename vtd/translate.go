@@ -9,7 +9,7 @@ import (
 // walkCacheLevel is the level whose entries are cached although they are no leaves.
 const walkCacheLevel = 2
 
-// Translate takes r through steps 1 to 7 of §5, whether or not translation is
+// Translate takes r through steps 1 to 7 of §translation, whether or not translation is
 // on. It uses and fills the caches, but leaves recording a fault to RecordFault.
 func (u *Unit) Translate(r Request, t *Translation) {
 	if u.shadow != nil {

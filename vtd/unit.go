@@ -4,7 +4,7 @@
 // TLPs or logs, and leaves the formats of the tables to package tables.
 // Unit.Translate is the place to start reading.
 //
-// Section and step numbers refer to docs/architecture.md.
+// Citations name pages of docs/architecture, and step numbers refer to §translation.
 package vtd
 
 import (

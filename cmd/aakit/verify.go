@@ -38,7 +38,7 @@ func verifyCommand() *cobra.Command {
 	f.cases.register(cmd)
 	flags := cmd.Flags()
 	flags.IntVarP(&f.runner.Workers, "jobs", "j", 0, "cases to run at once (default: one for each core)")
-	flags.StringVar(&f.timing, "timing", "both", "run each case with the bench `steady`, stalled or both")
+	flags.StringVar(&f.timing, "timing", "both", "run each case with the timing `steady`, stalled or both")
 	flags.BoolVar(&f.waves, "waves", false, "record a waveform of the cycles before each failure")
 	flags.StringVar(&f.runner.WavesDir, "waves-dir", "waves", "`folder` for the waveforms")
 	flags.Uint64Var(&f.runner.WavesCycles, "waves-cycles", 2000, "cycles to record before a failure")

@@ -1,5 +1,5 @@
 // The golden model of the Active Access IOMMU, as a C library. docs/reference/dpi.md is its guide, and
-// section numbers refer to docs/architecture.md.
+// citations name pages of docs/architecture.
 //
 // A function returns 0 if it worked. If not, it returns -1, leaves its outputs as they were, and
 // aakit_error gives the cause. Handles, sizes, indexes and null pointers are all checked; a pointer
@@ -20,7 +20,7 @@ const char *aakit_error(void);
 
 // ---- Units ----
 
-// Makes a unit as it is after reset, with memory zero. Its parameters (§1) are the defaults,
+// Makes a unit as it is after reset, with memory zero. Its parameters (§parameters) are the defaults,
 // changed by params_file, such as the params.toml that `aakit gen` writes, and then by settings,
 // such as "logs=4 data_width=64". Either may be "" or NULL. A handle is above 0 and never reused.
 int aakit_new(const char *params_file, const char *settings, int *unit);
@@ -32,7 +32,7 @@ int aakit_free(int unit);
 
 // Gives a TLP its turn, or queues it behind a request that waits on a full log. The bytes are in
 // the order of the wire: a header of 12 or 16, then whole DWs of payload and no digest, 64 KiB at
-// most. A TLP that breaks PCIe's rules is no error: the unit treats it as §4 says.
+// most. A TLP that breaks PCIe's rules is no error: the unit treats it as §requests says.
 int aakit_send(int unit, const unsigned char *tlp, int size);
 
 // Counts the TLPs that have not had their turn, and gives the log that the first waits on, or -1.
@@ -77,7 +77,7 @@ int aakit_heal_mem(int unit);
 // Kinds of access. A fence is a zero-length get.
 enum { AAKIT_PUT, AAKIT_GET, AAKIT_ATOMIC, AAKIT_FENCE };
 
-// Outcomes (§6).
+// Outcomes (§active-pages).
 enum {
   AAKIT_NO_OUTCOME, // a fault came first
   AAKIT_ALLOWED,    // reaches memory, with no record
@@ -90,8 +90,8 @@ enum {
 
 // The words of a translation's result.
 enum {
-  AAKIT_RESULT_FAULT,     // the reason (§5), or 0; it overrules the outcome
-  AAKIT_RESULT_STEP,      // the step of §5 that decided
+  AAKIT_RESULT_FAULT,     // the reason (§translation), or 0; it overrules the outcome
+  AAKIT_RESULT_STEP,      // the step of §translation that decided
   AAKIT_RESULT_FPD,       // 1 if the context hides its faults
   AAKIT_RESULT_OUTCOME,   // one of the outcomes above
   AAKIT_RESULT_ADDR,      // in host memory, if there is a page or the context passes through
@@ -101,7 +101,7 @@ enum {
   AAKIT_RESULT_WORDS
 };
 
-// Looks an access up, through steps 1 to 7 of §5, whether or not translation is on. The requester
+// Looks an access up, through steps 1 to 7 of §translation, whether or not translation is on. The requester
 // is bus << 8 | device << 3 | function, and at is the TLP's AT field, usually 0. It uses and fills
 // the caches and counts as a request does, but performs nothing and records no fault. A fault is a
 // result, not an error.

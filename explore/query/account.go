@@ -144,7 +144,7 @@ func (m *machine) finish(a *account) {
 		m.addRecord(a)
 	}
 	if t.TimedOut {
-		a.Notes = append(a.Notes, "it waited on a full log until WAIT_LIMIT ran out, which set LOST (§8)")
+		a.Notes = append(a.Notes, "it waited on a full log until WAIT_LIMIT ran out, which set LOST (§logs)")
 	}
 	switch unreadable := slices.ContainsFunc(t.Entries, func(e tables.Entry) bool { return e.Unreadable }); {
 	case m.script == nil && (t.MemoryFailed || t.Record.WriteFailed || unreadable):

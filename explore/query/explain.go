@@ -133,7 +133,7 @@ func (e *explainer) turn(t *model.Turn) {
 		return
 	}
 	if t.Waited && !t.TimedOut {
-		a.Notes = append(a.Notes, fmt.Sprintf("it waited for room in a full log until line %d (§8)", e.line))
+		a.Notes = append(a.Notes, fmt.Sprintf("it waited for room in a full log until line %d (§logs)", e.line))
 	}
 	a.take(t, e.memory)
 	e.turned = append(e.turned, a)

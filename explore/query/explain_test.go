@@ -53,16 +53,16 @@ func TestEachRuleIsNamed(t *testing.T) {
 		},
 		{"write", "0x10008"}:    {`"writes":[{"address":"0x800008","data":"0000000000000000","what":"data"}]`},
 		{"cas", "0x212340"}:     {"the 2 MiB page has R W", `"pa":"0x40012340"`},
-		{"put", "0x20000"}:      {"§5 step 6", "has R, and the put needs W", `"fault":"0x05","recorded":true`},
-		{"get", "0x21000"}:      {"§5 step 5", "the level-1 entry is absent", "Cpl UR"},
+		{"put", "0x20000"}:      {"§translation step 6", "has R, and the put needs W", `"fault":"0x05","recorded":true`},
+		{"get", "0x21000"}:      {"§translation step 5", "the level-1 entry is absent", "Cpl UR"},
 		{"get", "0x50000"}:      {"fault 0x0c", "the level-1 entry has reserved bit 11 set"},
-		{"get", "0x8000000000"}: {"§5 step 4", "39 bits"},
+		{"get", "0x8000000000"}: {"§translation step 4", "39 bits"},
 		{"put", "0x30040"}:      {`"outcome":"redirected"`, "record at 0x220000", `"addr":"0x30040"`, `"state":"published"`},
 		{"swap", "0x30040"}:     {`"outcome":"refused"`, "without R and W", "Cpl UR"},
-		{"flush", "0x40000"}:    {"§9", "done, DROPPED 0"},
+		{"flush", "0x40000"}:    {"§flush", "done, DROPPED 0"},
 		{"get", "0x40004"}:      {`"outcome":"aborted"`, "Cpl CA"},
-		{"put", "0x10ffc"}:      {"§4 row 1", "crosses a 4 KiB boundary"},
-		{"get", "0xfee00000"}:   {"§4 row 6"},
+		{"put", "0x10ffc"}:      {"§requests row 1", "crosses a 4 KiB boundary"},
+		{"get", "0xfee00000"}:   {"§requests row 6"},
 	} {
 		wantTold(t, accountOf(t, example("images/leaky.json"), Access{Kind: access[0], Address: access[1], Device: "0000:03:00.0"}), want...)
 	}
@@ -71,7 +71,7 @@ func TestEachRuleIsNamed(t *testing.T) {
 	leaky.Plain = true
 	wantTold(t, accountOf(t, leaky, Access{Kind: "put", Address: "30000", Device: "03:00.0"}), "fault 0x05")
 	leaky.Plain, leaky.Rings = false, []string{"1=220000:8K"}
-	wantTold(t, accountOf(t, leaky, Access{Kind: "put", Address: "30000", Device: "03:00.0"}), "§5 step 8", "--ring 0=BASE:SIZE")
+	wantTold(t, accountOf(t, leaky, Access{Kind: "put", Address: "30000", Device: "03:00.0"}), "§translation step 8", "--ring 0=BASE:SIZE")
 }
 
 const scenarioText = `[device.nic]

@@ -12,7 +12,7 @@ import (
 	"github.com/aakit/aakit/vtd"
 )
 
-// rule is the place in docs/architecture.md that decided, and how it applies.
+// rule is the place in the architecture that decided, and how it applies.
 type rule struct {
 	Section int    `json:"section"`
 	Row     int    `json:"row,omitempty"`
@@ -21,8 +21,11 @@ type rule struct {
 	Why     string `json:"why"`
 }
 
+// pages names the architecture's page for each section number that the JSON gives.
+var pages = map[int]string{4: "requests", 5: "translation", 8: "logs", 9: "flush"}
+
 func (r *rule) String() string {
-	place := fmt.Sprintf("§%d", r.Section)
+	place := "§" + pages[r.Section]
 	if r.Row != 0 {
 		place += fmt.Sprintf(" row %d", r.Row)
 	} else if r.Step != 0 {
@@ -130,7 +133,7 @@ func (m *machine) whyStep(a *account) string {
 		case spec.FaultLogDisabled:
 			return fmt.Sprintf("the leaf names log %d, which is not enabled", t.Leaf.Log())
 		case spec.FaultLogFull:
-			return fmt.Sprintf("the record does not fit in log %d, which has no DROP, and has LOST or WRITE_FAILED and so makes nothing wait (§8)", t.Leaf.Log())
+			return fmt.Sprintf("the record does not fit in log %d, which has no DROP, and has LOST or WRITE_FAILED and so makes nothing wait (§logs)", t.Leaf.Log())
 		}
 		owner := spec.LogCtlOwner.Get(m.register(spec.LogReg(t.Leaf.Log(), spec.LogCtl), 4))
 		return fmt.Sprintf("log %d is owned by domain %d, and the request is from domain %d", t.Leaf.Log(), owner, t.Domain)
@@ -162,9 +165,9 @@ func whyRights(a *account) string {
 	case vtd.Allowed:
 		return fmt.Sprintf("%s, and every level above grants %s", leaf, need.reach)
 	case vtd.Logged:
-		return fmt.Sprintf("%s: with %s the %v reaches memory, and with %s it goes into log %d (§6)", leaf, need.reach, t.Access, need.logged, t.Leaf.Log())
+		return fmt.Sprintf("%s: with %s the %v reaches memory, and with %s it goes into log %d (§active-pages)", leaf, need.reach, t.Access, need.logged, t.Leaf.Log())
 	case vtd.Redirected, vtd.Refused:
-		return fmt.Sprintf("%s: without %s the %v does not reach memory, but with %s it goes into log %d (§6)", leaf, need.reach, t.Access, need.logged, t.Leaf.Log())
+		return fmt.Sprintf("%s: without %s the %v does not reach memory, but with %s it goes into log %d (§active-pages)", leaf, need.reach, t.Access, need.logged, t.Leaf.Log())
 	}
 	if t.Leaf.Has(spec.PteFL) {
 		return leaf + ", and takes nothing but flushes"

@@ -1,5 +1,5 @@
 // Package halves reaches 8-byte registers 4 bytes at a time, which is how every
-// access to them is defined (docs/architecture.md §10).
+// access to them is defined (§registers).
 package halves
 
 import "iter"

@@ -35,7 +35,7 @@ type Access struct {
 	Kind    spec.Kind // a message is a put
 	Addr    uint64    // of the first byte, as the origin gave it; 0 for a message
 	Size    int
-	Data    []byte // as far as the page's rights log it (docs/architecture.md §7)
+	Data    []byte // as far as the page's rights log it (§records)
 	Allowed bool   // it reached memory, and was neither redirected nor refused
 	Domain  int
 	Origin  int // the node that sent it, or Anyone

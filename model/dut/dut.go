@@ -7,7 +7,7 @@ import "github.com/aakit/aakit/spec"
 // Unit is an IOMMU with its host memory. It starts from reset with memory zero.
 //
 // TLPs given to consecutive calls of Send arrive back to back. Every other
-// method first lets the unit run until it is quiet (docs/architecture.md §3),
+// method first lets the unit run until it is quiet (§order),
 // time limits included. A Unit is not safe for concurrent use, and keeps no
 // slice that it is given.
 //

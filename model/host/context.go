@@ -63,7 +63,7 @@ func (d *Domain) Attach(device spec.SID) error {
 func (h *Host) Detach(device spec.SID) error { return h.setContext(device, nil, 0, 0) }
 
 // setContext writes a context entry, and invalidates what the old one may have
-// left in the caches (docs/architecture.md §5).
+// left in the caches (§invalidation).
 func (h *Host) setContext(device spec.SID, d *Domain, lo, hi uint64) error {
 	addr, err := h.ContextEntryAddr(device)
 	if err != nil {

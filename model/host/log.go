@@ -8,7 +8,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// LogConfig describes an access log (docs/architecture.md §8).
+// LogConfig describes an access log (§logs).
 type LogConfig struct {
 	Size  uint64 // bytes of the ring, a power of two; 0 is the smallest, 8 KiB
 	Base  uint64 // of the ring; 0 allocates one

@@ -17,7 +17,7 @@ const (
 )
 
 // Rights is the bits of a leaf that say what becomes of a request
-// (docs/architecture.md §6). A put on a page with WL and without W is redirected.
+// (§active-pages). A put on a page with WL and without W is redirected.
 type Rights uint8
 
 // The bits of Rights, which lie as in a paging entry.

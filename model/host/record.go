@@ -14,7 +14,7 @@ const (
 	maxRecordBytes = spec.RecordHeaderBytes + maxLength
 )
 
-// Record is what a logged request leaves in a ring (docs/architecture.md §7).
+// Record is what a logged request leaves in a ring (§records).
 type Record struct {
 	Addr      uint64 // the request's I/O virtual address, DW aligned
 	Seq       uint32 // records of the log before this one, dropped ones included

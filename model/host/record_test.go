@@ -11,7 +11,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// sampleHex is sample, spelled out from the table in docs/architecture.md §7.
+// sampleHex is sample, spelled out from the table in §records.
 const sampleHex = "441a325476000000" + "0700000040000800" + "08000803c3020712" + "01013e0000000000" +
 	"0001020304050000" + "0000000000000000" + "0000000000000000" + "0000000000000000"
 

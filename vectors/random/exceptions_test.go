@@ -15,7 +15,7 @@ import (
 )
 
 // referee finds, from the steps and a model's trace alone, the ways in which a
-// case could make a result depend on timing (docs/architecture.md §3).
+// case could make a result depend on timing (§order).
 type referee struct {
 	fouls  map[string]string // an example of each kind
 	params spec.Params

@@ -5,7 +5,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// The requests here follow the rows of docs/architecture.md §4. Many also meet
+// The requests here follow the rows of §requests. Many also meet
 // a later row, to show that the first one decides.
 
 // sendMalformed sends a TLP of row 1.

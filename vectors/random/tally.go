@@ -63,7 +63,7 @@ func (t *Tally) turn(turn *model.Turn) {
 	if turn.Row != model.RowTranslate {
 		return
 	}
-	// A later fault overrules an outcome, and pass-through has none of §6.
+	// A later fault overrules an outcome, and pass-through has none of §active-pages.
 	t.count(outcomeCounter(turn.Access, turn.Outcome), turn.Outcome == vtd.Denied || turn.Fault == spec.FaultNone && turn.Leaf.IsLeaf)
 	t.count(countParked, turn.Parked)
 	t.count(firstFlush+int(turn.FlushStatus), turn.IsFlush && !turn.Parked)
@@ -128,7 +128,7 @@ var outcomeNames = map[vtd.Outcome]string{
 	vtd.Refused: "refused", vtd.Flush: "flush_page", vtd.Denied: "denied",
 }
 
-// possible lists what §6 can make of an access.
+// possible lists what §active-pages can make of an access.
 var possible = [...][]vtd.Outcome{
 	vtd.Put:    {vtd.Allowed, vtd.Logged, vtd.Redirected, vtd.Denied},
 	vtd.Get:    {vtd.Allowed, vtd.Logged, vtd.Refused, vtd.Flush, vtd.Denied},

@@ -93,7 +93,7 @@ func (w *Walker) pagingReserved(n Node) uint64 {
 	return reserved | spec.PtePS.Mask()
 }
 
-// rightsConflict finds the mixes of Active Access's bits that count as reserved (§6).
+// rightsConflict finds the mixes of Active Access's bits that count as reserved (§active-pages).
 func (n Node) rightsConflict() bool {
 	return n.Has(spec.PteWLD) && !n.Has(spec.PteWL) ||
 		n.Has(spec.PteRLD) && !n.Has(spec.PteRL) ||

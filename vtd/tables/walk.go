@@ -2,7 +2,7 @@
 // of entry, and a walk that depends on nothing but memory, the root and the
 // request: there are no caches or registers here.
 //
-// Step numbers refer to docs/architecture.md §5.
+// Step numbers refer to §translation.
 package tables
 
 import (

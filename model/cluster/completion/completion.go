@@ -4,8 +4,8 @@
 // The data goes straight to its place, on pages whose puts are logged without
 // their data. The sender adds a notice of the range, which is redirected into
 // the same log and may come before, among or after the pieces. The unit
-// publishes a record only once memory has answered its put (docs/architecture.md
-// §8), so a transfer is complete when records cover the range of its notice.
+// publishes a record only once memory has answered its put
+// (§logs), so a transfer is complete when records cover the range of its notice.
 //
 // docs/guides/cluster-libraries.md has the rules and limits.
 package completion

@@ -1,6 +1,6 @@
 // Package accesslog is the model's access-log controller: the logs' rings and
 // registers, their interrupts, and the flushes parked on them
-// (docs/architecture.md §7 to §10).
+// (§records to §registers).
 //
 // Memory answers at once here, so a record is published, or has failed, by the
 // end of its request's turn.
@@ -57,7 +57,7 @@ func (l *Log) addr(counter uint32) uint64 { return l.Base + uint64(counter&(l.ri
 
 func (l *Log) fits(size int) bool { return l.Claimed-l.Head+uint32(size) <= l.ringBytes() }
 
-// Check is step 8 of §5: may a request from domain use log n?
+// Check is step 8 of §translation: may a request from domain use log n?
 func (c *Controller) Check(n int, domain uint16) spec.Fault {
 	if n >= len(c.Logs) || !c.Logs[n].enabled() {
 		return spec.FaultLogDisabled

@@ -5,7 +5,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// Flush is a flush that has had its turn (§9).
+// Flush is a flush that has had its turn (§flush).
 type Flush struct {
 	Request pcie_tlp.TLP // with no payload
 	Index   uint64       // of its TLP

@@ -36,7 +36,7 @@ type Placement struct {
 }
 
 // Append gives a record to log n, which must not block it. The record claims
-// space and is written, or is dropped if it does not fit (§8). p starts as zero.
+// space and is written, or is dropped if it does not fit (§logs). p starts as zero.
 func (c *Controller) Append(n int, h *Header, data []byte, p *Placement) {
 	l, size := &c.Logs[n], Size(len(data))
 	if !l.fits(size) {
@@ -98,7 +98,7 @@ func (c *Controller) write(l *Log, record []byte, p *Placement) {
 	}
 }
 
-// encode fills record with the header, the data and the padding (§7).
+// encode fills record with the header, the data and the padding (§records).
 func (h *Header) encode(record []byte, seq uint32, data []byte) {
 	le, header := binary.LittleEndian, record[:spec.RecordHeaderBytes]
 	le.PutUint64(header[0:], spec.RecAddr.Put(h.Addr))

@@ -177,7 +177,7 @@ func (h *Harness) PostWrite(offset uint32, beat pins.RegWrite) { h.registers.Wri
 func (h *Harness) PostRead(offset uint32, size int) { h.registers.Read(offset, size) }
 
 // access finishes a register access, which must not depend on the link's taking
-// anything, but for the reads that wait for an event's message (§3).
+// anything, but for the reads that wait for an event's message (§order).
 func (h *Harness) access() {
 	deaf := h.dice.Sometimes(4)
 	h.link.RefuseCompletions, h.link.RefuseInterrupts = deaf, deaf && !h.registers.AwaitsIRQ()

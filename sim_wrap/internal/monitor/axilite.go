@@ -97,7 +97,7 @@ func (r *registerPort) observeWrites(p *pins.Pins) {
 	}
 }
 
-// awaitsIRQ reports whether the oldest read is one that may wait for irq (§3).
+// awaitsIRQ reports whether the oldest read is one that may wait for irq (§order).
 func (r *registerPort) awaitsIRQ() bool { return r.ar.Len() > 0 && pins.AwaitsIRQ(r.ar.At(0).Addr) }
 
 // oldest is the offset of an access that has had no response, if any has been offered.

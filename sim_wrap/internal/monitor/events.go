@@ -6,7 +6,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// event follows one of the unit's own events (§5).
+// event follows one of the unit's own events (§faults).
 type event struct {
 	observer.Event
 

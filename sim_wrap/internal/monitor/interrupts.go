@@ -19,7 +19,7 @@ func (r *request) sends(m pins.Message) bool {
 	return r.addr == m.Addr && len(r.payload) == 4 && binary.LittleEndian.Uint32(r.payload) == m.Data
 }
 
-// isInterrupt reports whether r, which has arrived whole, must be sent on irq (§4).
+// isInterrupt reports whether r, which has arrived whole, must be sent on irq (§requests).
 func (r *request) isInterrupt() bool {
 	const allBytes = 0xF
 	h := r.header
@@ -87,7 +87,7 @@ func (o *order) interrupt(m pins.Message) {
 	}
 }
 
-// heldBack reports whether r must wait for a device's interrupt that has not left (§3).
+// heldBack reports whether r must wait for a device's interrupt that has not left (§order).
 func (q *requests) heldBack(r *request) bool {
 	return len(q.unsent) > 0 && q.unsent[0].number < r.number && !(r.kind == spec.KindPut && r.header.Has(spec.TlpRO))
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/aakit/aakit/spec"
 )
 
-// order checks the rules of docs/architecture.md §3, §8 and §9. It cannot
+// order checks the rules of §order, §logs and §flush. It cannot
 // translate, so it puts each write down to a request by its page offset and
 // data, and each record by its header. Most rules say that something must wait
 // for earlier writes. When that thing happens, order raises a barrier; a write
