@@ -53,7 +53,7 @@ var outcomes = func() (table [accessCount][1 << 2][1 << 7]Outcome) {
 	for access := range table {
 		for granted := range table[access] {
 			for rights := range table[access][granted] {
-				table[access][granted][rights] = decide(Access(access), tables.Node{Rights: uint8(rights), Granted: uint8(granted)})
+				table[access][granted][rights] = decide(Access(access), tables.Node{Terms: tables.Terms{Rights: uint8(rights), Granted: uint8(granted)}})
 			}
 		}
 	}

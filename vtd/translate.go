@@ -39,7 +39,9 @@ func (u *Unit) Translate(r Request, t *Translation) {
 		return
 	}
 	u.counts.IOTLBHits++
-	u.traceHit(hit)
+	if u.options.OnEntry != nil {
+		u.options.OnEntry(hit.Entry())
+	}
 	t.checkLeaf(r, hit.Node)
 }
 
@@ -59,8 +61,9 @@ func (u *Unit) fetchPage(r Request, ctx *tables.Context, t *Translation) {
 	u.counts.IOTLBMisses++
 	from := ctx.Top()
 	if hit := u.walkCache.Find(cache.KeyOf(ctx.Domain, walkCacheLevel, r.Addr)); hit != nil {
-		u.traceHit(hit)
-		from = hit.Node
+		if from = hit.Node; u.options.OnEntry != nil {
+			u.options.OnEntry(hit.Entry())
+		}
 	}
 	path := &u.path
 	path.Restart(*ctx)
@@ -98,11 +101,5 @@ func (u *Unit) noteReads() {
 		for _, e := range u.path.Entries {
 			u.options.OnEntry(e)
 		}
-	}
-}
-
-func (u *Unit) traceHit(hit *cache.Line) {
-	if u.options.OnEntry != nil {
-		u.options.OnEntry(hit.Entry())
 	}
 }

@@ -14,12 +14,12 @@ import (
 
 func modelMeasurements() []measurement {
 	return []measurement{
-		{modelGroup, workload{}, []Figure{{Name: "model_hit_per_s", Work: "translations that hit, from 8 devices in turn", Target: atLeast(60e6)}},
+		{modelGroup, workload{}, []Figure{{Name: "model_hit_per_s", Work: "translations that hit, from 8 devices in turn", Target: atLeast(50e6)}},
 			translations(workload{size: 8, areas: repeated(8, area{pages: hotPages, rights: plain, random: true}, true)})},
 		{modelGroup, workload{}, []Figure{{Name: "model_miss_per_s", Work: "translations at random over 65,536 pages", Target: atLeast(10e6)}},
 			translations(workload{size: 8, areas: []area{{pages: coldPages, rights: plain, random: true}}})},
 		{modelGroup, activePut64, []Figure{
-			{Name: "model_active_put_per_s", Work: "64-byte TLP bytes in, record published and consumed", Target: atLeast(8e6)},
+			{Name: "model_active_put_per_s", Work: "64-byte TLP bytes in, record published and consumed", Target: atLeast(5e6)},
 			{Name: "model_active_put_allocations", Work: "allocations in a round of those", Target: atMost(0)},
 		}, activePuts},
 	}

@@ -18,7 +18,7 @@ func (c *Context) Holds(addr uint64) bool { return addr>>Shift(int(c.Levels)+1) 
 // Top returns the node at which the context's walks start. It stands one level
 // above the top table, and withholds no right.
 func (c *Context) Top() Node {
-	return Node{Addr: c.Table, Level: c.Levels + 1, Rights: readWrite}
+	return Node{Addr: c.Table, Level: c.Levels + 1, Terms: Terms{Rights: readWrite}}
 }
 
 func (w *Walker) decodeContext(e *Entry, extension bool) (Context, spec.Fault) {

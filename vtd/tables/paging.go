@@ -24,12 +24,17 @@ var (
 // Node is a good paging entry, decoded, with the rights of the entries above it.
 // The zero Node stands for an entry that is absent or faulty.
 type Node struct {
-	Addr    uint64 // of the page, or of the next table
+	Addr   uint64 // of the page, or of the next table
+	Level  uint8  // of the table that holds the entry
+	IsLeaf bool
+	Terms  // apart, because Go keeps a struct in registers only up to four fields
+}
+
+// Terms are what a node lets a request do.
+type Terms struct {
+	Rights  uint8  // a leaf's bits R to FL; otherwise the R and W that all levels down to this one grant
+	Granted uint8  // of a leaf: the R and W that all levels above it grant
 	IUID    uint16 // the log of an active page
-	Level   uint8  // of the table that holds the entry
-	IsLeaf  bool
-	Rights  uint8 // a leaf's bits R to FL; otherwise the R and W that all levels down to this one grant
-	Granted uint8 // of a leaf: the R and W that all levels above it grant
 }
 
 // Present reports whether there is an entry.
@@ -66,7 +71,7 @@ func (w *Walker) decodePaging(e *Entry, ctx *Context, above Node) (Node, spec.Fa
 		return Node{}, spec.FaultTableAccess
 	}
 
-	n := Node{Addr: word & spec.PteAddr.Mask(), Level: level, Rights: uint8(word) & readWrite}
+	n := Node{Addr: word & spec.PteAddr.Mask(), Level: level, Terms: Terms{Rights: uint8(word) & readWrite}}
 	n.IsLeaf = level == 1 || level <= HighestLeafLevel && spec.PtePS.IsSet(word)
 	if n.IsLeaf && ctx.Active {
 		n.Rights, n.IUID = uint8(word)&allRights, uint16(spec.PteIUID.Get(word))

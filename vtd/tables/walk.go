@@ -90,8 +90,9 @@ func (w *Walker) FindPage(from Node, addr uint64, path *Path) {
 
 // read adds the entry at addr to the path.
 func (w *Walker) read(path *Path, table Table, addr uint64) *Entry {
-	path.Entries = append(path.Entries, Entry{Table: table, Addr: addr})
+	path.Entries = append(path.Entries, Entry{}) // filled in place, since copying a fresh literal stalls the CPU
 	e := &path.Entries[len(path.Entries)-1]
+	e.Table, e.Addr = table, addr
 	if !w.memory.Load(addr, e.Value[:table.words()]) {
 		e.Value, e.Unreadable = [2]uint64{}, true
 	}

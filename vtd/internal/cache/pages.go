@@ -36,9 +36,10 @@ type Pages struct {
 
 	keys   []Key // of each slot; zero if it is empty
 	lines  []Line
-	stamps []uint64 // of each slot, the clock at its last use under LRU
-	next   []uint8  // of each set, the way that RoundRobin replaces next
-	clock  uint64   // LRU's time, or the state of Random's generator
+	stamps []uint64      // of each slot, the clock at its last use under LRU
+	hints  *[1024]uint16 // by a hash of the key, the slot to try before searching its set
+	next   []uint8       // of each set, the way that RoundRobin replaces next
+	clock  uint64        // LRU's time, or the state of Random's generator
 }
 
 // NewPages returns an empty cache. Both sizes are powers of two.
@@ -54,19 +55,18 @@ func (c *Pages) Find(k Key) *Line {
 	if !c.used {
 		return nil
 	}
-	// Which way hits is hard to predict, so this compares them all without branching.
-	first, hit := c.set(k)*c.ways, -1
-	keys := c.keys[first : first+c.ways]
-	for way := range keys {
-		if held := &keys[way]; (held.Region^k.Region)|uint64(held.Domain^k.Domain)|uint64(held.Level^k.Level) == 0 {
-			hit = way
+	const spread = 149 // keeps the same addresses of neighbouring domains apart
+	hint := &c.hints[(k.Region+spread*uint64(k.Domain))%uint64(len(c.hints))]
+	if c.keys[*hint] != k {
+		first := c.set(k) * c.ways
+		way := slices.Index(c.keys[first:first+c.ways], k)
+		if way < 0 {
+			return nil
 		}
+		*hint = uint16(first + way)
 	}
-	if hit < 0 {
-		return nil
-	}
-	c.touch(first + hit)
-	return &c.lines[first+hit]
+	c.touch(int(*hint))
+	return &c.lines[*hint]
 }
 
 func (c *Pages) touch(slot int) {
@@ -88,6 +88,7 @@ func (c *Pages) Fill(k Key, n tables.Node, e *tables.Entry) {
 func (c *Pages) allocate() {
 	if slots := len(c.next) * c.ways; c.keys == nil {
 		c.keys, c.lines, c.stamps = make([]Key, slots), make([]Line, slots), make([]uint64, slots)
+		c.hints = new([1024]uint16)
 	}
 }
 

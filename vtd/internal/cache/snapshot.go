@@ -17,7 +17,7 @@ func (c *Pages) Save() snapshot.PageCache {
 	for slot, k := range c.keys {
 		if l := c.lines[slot]; k != (Key{}) {
 			s.Lines = append(s.Lines, snapshot.PageLine{
-				Slot: slot, Key: snapshot.Key(k), Node: snapshot.Node(l.Node), Addr: l.Addr, Value: l.Value, Stamp: c.stamps[slot],
+				Slot: slot, Key: snapshot.Key(k), Node: SaveNode(l.Node), Addr: l.Addr, Value: l.Value, Stamp: c.stamps[slot],
 			})
 		}
 	}
@@ -34,7 +34,7 @@ func (c *Pages) Restore(s snapshot.PageCache) error {
 		if c.allocate(); l.Slot < 0 || l.Slot >= len(c.keys) {
 			return errShape
 		}
-		c.keys[l.Slot], c.lines[l.Slot], c.stamps[l.Slot] = Key(l.Key), Line{tables.Node(l.Node), l.Addr, l.Value}, l.Stamp
+		c.keys[l.Slot], c.lines[l.Slot], c.stamps[l.Slot] = Key(l.Key), Line{RestoreNode(l.Node), l.Addr, l.Value}, l.Stamp
 	}
 	return nil
 }
@@ -63,4 +63,14 @@ func (c *Contexts) Restore(s snapshot.ContextCache) error {
 	}
 	c.next = s.Next
 	return nil
+}
+
+// SaveNode puts a node in the form of a saved state.
+func SaveNode(n tables.Node) snapshot.Node {
+	return snapshot.Node{Addr: n.Addr, IUID: n.IUID, Level: n.Level, IsLeaf: n.IsLeaf, Rights: n.Rights, Granted: n.Granted}
+}
+
+// RestoreNode undoes SaveNode.
+func RestoreNode(n snapshot.Node) tables.Node {
+	return tables.Node{Addr: n.Addr, Level: n.Level, IsLeaf: n.IsLeaf, Terms: tables.Terms{Rights: n.Rights, Granted: n.Granted, IUID: n.IUID}}
 }

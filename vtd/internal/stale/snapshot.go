@@ -18,7 +18,7 @@ func (s *Shadow) Save() (saved snapshot.Shadow) {
 	}
 	for key, held := range s.nodes {
 		for _, v := range held {
-			saved.Nodes = append(saved.Nodes, snapshot.HeldNode{Key: snapshot.Key(key), Node: snapshot.Node(v.value), Path: savePath(v.path)})
+			saved.Nodes = append(saved.Nodes, snapshot.HeldNode{Key: snapshot.Key(key), Node: cache.SaveNode(v.value), Path: savePath(v.path)})
 		}
 	}
 	return saved
@@ -38,7 +38,7 @@ func (s *Shadow) Restore(saved snapshot.Shadow) error {
 		if len(h.Path) <= tables.PagingIndex {
 			return errShortPath
 		}
-		s.nodes.remember(cache.Key(h.Key), tables.Node(h.Node), restorePath(h.Path))
+		s.nodes.remember(cache.Key(h.Key), cache.RestoreNode(h.Node), restorePath(h.Path))
 	}
 	return nil
 }
