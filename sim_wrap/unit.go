@@ -179,7 +179,6 @@ func (u *Unit) WriteMem(addr uint64, data []byte) error {
 		if err := u.s.shared.Read(addr, make([]byte, len(data))); err != nil {
 			return err
 		}
-		u.s.current = false // so that ReadMem waits for that write
 	}
 	for piece := range slices.Chunk(data, syncBytes) {
 		// If the mirror lags, the child echoes the write in its place among the unit's own.
@@ -188,6 +187,10 @@ func (u *Unit) WriteMem(addr uint64, data []byte) error {
 		}
 		u.s.command(child.WriteMem, piece, addr, child.Flag(!u.s.current))
 		addr += uint64(len(piece))
+	}
+	if u.s.shared != nil { // the caller may go to the file next
+		u.s.current = false
+		u.s.fetch()
 	}
 	return u.s.err
 }

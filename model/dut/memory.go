@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/aakit/aakit/spec"
 )
 
 // Memory is host memory as a unit reaches it. The unit's own accesses each stay
@@ -27,7 +29,8 @@ type SharedMemory struct {
 	bytes []byte
 }
 
-// OpenSharedMemory maps the file at path, which must keep its name and size until Close.
+// OpenSharedMemory maps the file at path, which must keep its name and size until
+// Close. It must be whole pages, since RTL reads whole beats where the model reads bytes.
 func OpenSharedMemory(path string) (*SharedMemory, error) {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
@@ -37,6 +40,9 @@ func OpenSharedMemory(path string) (*SharedMemory, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if size := info.Size(); size == 0 || size%spec.PageSize != 0 {
+		return nil, fmt.Errorf("%s has %d bytes, and a memory must be one or more whole pages of %d", path, size, spec.PageSize)
 	}
 	m := new(SharedMemory)
 	if m.path, err = filepath.Abs(path); err != nil {
