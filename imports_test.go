@@ -38,6 +38,8 @@ var mayImport = map[string][]string{
 	"cmd":               {"explore", "verif/report"},
 	"docs":              {"cmd"},
 	"examples":          {"verif"},
+
+	"model/cluster/internal/clustertest": {"model", "model/cluster"}, // it gives the tests their units
 }
 
 func layerOf(pkg string) (layer string) {
