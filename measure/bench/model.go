@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/aakit/aakit/model"
@@ -25,7 +26,7 @@ func modelMeasurements() []measurement {
 	}
 }
 
-// Other work on the machine only ever slows a round, so the best of many short ones is kept.
+// Rounds are many and short, so that other work on the machine hardly moves their median.
 const (
 	rounds        = 1024
 	roundRequests = 1 << 13
@@ -33,22 +34,24 @@ const (
 	poolRounds = 16
 )
 
-// best returns the highest rate and the fewest allocations of any round.
-func best(ctx context.Context, round func(number int) error) (perSecond, allocations float64, err error) {
+// timeRounds returns the median rate, and the fewest allocations of any round: the runtime's own count too.
+func timeRounds(ctx context.Context, round func(number int) error) (perSecond, allocations float64, err error) {
 	var before, after runtime.MemStats
+	rates := make([]float64, rounds)
 	runtime.GC()
 	for i := 0; i < rounds && err == nil; i++ {
 		runtime.ReadMemStats(&before)
 		start := time.Now()
 		err = round(i)
-		perSecond = max(perSecond, roundRequests/time.Since(start).Seconds())
+		rates[i] = roundRequests / time.Since(start).Seconds()
 		runtime.ReadMemStats(&after)
 		if n := float64(after.Mallocs - before.Mallocs); i == 0 || n < allocations {
 			allocations = n
 		}
 		err = cmp.Or(err, ctx.Err())
 	}
-	return perSecond, allocations, err
+	slices.Sort(rates)
+	return rates[rounds/2], allocations, err
 }
 
 func newModel(c Config, w workload) (*model.Unit, []*host.Log) {
@@ -65,7 +68,7 @@ func translations(w workload) func(context.Context, Config) ([]float64, error) {
 			requests[i].Requester, requests[i].Addr, _ = w.target(i)
 		}
 		var result vtd.Translation
-		rate, _, err := best(ctx, func(round int) error {
+		rate, _, err := timeRounds(ctx, func(round int) error {
 			for _, request := range requests[round%poolRounds*roundRequests:][:roundRequests] {
 				if unit.Translate(request, &result); result.Addr != request.Addr-firstIOVA+firstFrame {
 					return wrongf("the model translates %#x to %#x", request.Addr, result.Addr)
@@ -87,7 +90,7 @@ func activePuts(ctx context.Context, c Config) (_ []float64, err error) {
 	}
 	consumed := 0
 	handle := func(r *host.Record) { consumed += len(r.Data) }
-	rate, allocations, err := best(ctx, func(int) (err error) {
+	rate, allocations, err := timeRounds(ctx, func(int) (err error) {
 		consumed = 0
 		for sent := 0; sent < roundRequests && err == nil; sent += batch {
 			err = handleBatch(unit, tlps[:], logs, handle)
