@@ -121,15 +121,8 @@ func (t *teller) request(tlp []byte, line int) error {
 	if err := header.DecodePort(tlp); err != nil {
 		return err
 	}
-	t.say("request", line, 0, "%d: %s%s", t.stats.Requests, pcie_tlp.Describe(tlp), withData(header.Payload))
+	t.say("request", line, 0, "%d: %s%s", t.stats.Requests, pcie_tlp.Describe(tlp), explain.WithData(header.Payload))
 	return nil
-}
-
-func withData(data []byte) string {
-	if len(data) == 0 {
-		return ""
-	}
-	return ": " + explain.Bytes(data)
 }
 
 func (t *teller) turn(turn *model.Turn) {
@@ -169,7 +162,7 @@ func (t *teller) describeSent(out *dut.Output) (events []Event) {
 func (t *teller) describeCompletion(tlp []byte) string {
 	var c pcie_tlp.TLP
 	if c.DecodePort(tlp) != nil || !t.flushes[c.Transaction()] || len(c.Payload) != spec.FlushBytes {
-		return pcie_tlp.Describe(tlp) + withData(c.Payload)
+		return pcie_tlp.Describe(tlp) + explain.WithData(c.Payload)
 	}
 	reply := binary.LittleEndian.Uint64(c.Payload)
 	return fmt.Sprintf("flush by %v, tag %d: %v, %d dropped", c.Requester, c.Tag,

@@ -74,7 +74,7 @@ func (t *teller) tellWrites(written span.Set) error {
 			if err := t.unit().ReadMem(part.Addr, data); err != nil {
 				return err
 			}
-			t.say("write", 0, 0, "%d bytes at %#x%s", part.Size, part.Addr, withData(data))
+			t.say("write", 0, 0, "%d bytes at %#x%s", part.Size, part.Addr, explain.WithData(data))
 			done := part.Addr + uint64(part.Size) - w.Addr
 			w.Addr, w.Size = w.Addr+done, w.Size-int(done)
 		}
@@ -114,7 +114,9 @@ func (t *teller) tellLog(log int, written span.Set) error {
 	return err
 }
 
-func describeRecord(r *host.Record) string { return explain.RecordedRequest(r) + withData(r.Data) }
+func describeRecord(r *host.Record) string {
+	return explain.RecordedRequest(r) + explain.WithData(r.Data)
+}
 
 func (t *teller) tellFault(record uint32) {
 	low, high := t.registers.Value(record+spec.FrcdLo), t.registers.Value(record+spec.FrcdHi)

@@ -197,7 +197,7 @@ func (m *machine) addRecord(a *account) {
 		}
 	}
 	if r := new(host.Record); r.Parse(written) == nil && !place.WriteFailed {
-		a.Record.Fields, a.Record.summary = explain.RecordFields(r), explain.RecordedRequest(r)+withData(r.Data)
+		a.Record.Fields, a.Record.summary = explain.RecordFields(r), explain.RecordedRequest(r)+explain.WithData(r.Data)
 	}
 }
 
@@ -211,16 +211,9 @@ func (m *machine) finishWaiting(a *account) {
 	}
 }
 
-func withData(data []byte) string {
-	if len(data) == 0 {
-		return ""
-	}
-	return ": " + explain.Bytes(data)
-}
-
 func (w write) String() string {
 	if w.What == "notify" {
 		return fmt.Sprintf("notify word at %v: TAIL is %#x", w.Address, binary.LittleEndian.Uint32(w.Data))
 	}
-	return fmt.Sprintf("%s of %s at %v%s", explain.Size(uint64(len(w.Data))), w.What, w.Address, withData(w.Data))
+	return fmt.Sprintf("%s of %s at %v%s", explain.Size(uint64(len(w.Data))), w.What, w.Address, explain.WithData(w.Data))
 }

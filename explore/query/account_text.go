@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/aakit/aakit/internal/explain"
 	"github.com/aakit/aakit/internal/table"
 	"github.com/aakit/aakit/spec"
 )
@@ -93,7 +94,7 @@ func (a *account) effects() (rows []string) {
 		add("flush", "%v", f)
 	}
 	for _, c := range a.Completions {
-		data := withData(c.tlp.Payload)
+		data := explain.WithData(c.tlp.Payload)
 		if a.Flush != nil && len(c.tlp.Payload) == spec.FlushBytes {
 			data = fmt.Sprintf(": %s, DROPPED %d", a.Flush.Status, spec.FlushReplyDropped.Get(binary.LittleEndian.Uint64(c.tlp.Payload)))
 		}

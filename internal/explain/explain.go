@@ -89,6 +89,14 @@ func Bytes(data []byte) string {
 	return fmt.Sprintf("%x", data)
 }
 
+// WithData ends a sentence with a colon and the start of data, if there is any.
+func WithData(data []byte) string {
+	if len(data) == 0 {
+		return ""
+	}
+	return ": " + Bytes(data)
+}
+
 // Layout returns the memory structure that spec declares under name.
 func Layout(name string) spec.Layout {
 	layouts := spec.Layouts()
