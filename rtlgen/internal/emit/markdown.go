@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -104,9 +105,17 @@ func portWidth(port spec.Port) string {
 
 func (m *markdown) layout(l spec.Layout) {
 	m.line("%s It has %d bits.\n", l.Doc, l.Bits)
-	for _, f := range slices.SortedFunc(slices.Values(l.Fields), func(a, b spec.FieldDecl) int { return a.Field.Lo() - b.Field.Lo() }) {
-		m.line("- `%s` [%s]. %s", f.Name, bitRange(f.Field), f.Doc)
+	for _, f := range slices.SortedFunc(slices.Values(slices.Concat(l.Fields, l.Optional)), func(a, b spec.FieldDecl) int { return a.Field.Lo() - b.Field.Lo() }) {
+		m.line("- `%s` [%s]%s. %s", f.Name, bitRange(f.Field), onlyWith(f), f.Doc)
 	}
+}
+
+// onlyWith names the feature without which a unit lacks a field, if there is one.
+func onlyWith(f spec.FieldDecl) string {
+	if f.Needs == "" {
+		return ""
+	}
+	return ", with " + f.Needs
 }
 
 // codes lists each code, with its meaning where that says more than its name.
@@ -128,6 +137,7 @@ const referenceOpening = `Accesses are aligned and have 4 or 8 bytes. Offsets an
 Counts, reset values and the widths of pointers are those of a unit with these parameters: %v.
 Its registers end at 0x%X, so a window of %d address bits holds them.
 Each entry gives a register's offset, size and access, and its reset value unless that is 0. A field's bits are in brackets.
+What is marked "with" a parameter reads 0 and ignores writes in a unit where that is 0.
 
 An RW field is read and written, and an RO field ignores writes. A WO field takes a command and reads 0.
 Writing 1 clears a W1C bit and sets a W1S bit, and writing 0 leaves either as it is.
@@ -144,6 +154,7 @@ func (m *markdown) reference(p spec.Params) {
 			m.line("There are `%s` (%d) copies, and copy n is 0x%X × n bytes after the first.", b.CountKey, b.Copies(p), b.Stride)
 		}
 		m.line("")
+		b.Registers = slices.SortedFunc(slices.Values(b.Registers), func(x, y spec.Register) int { return cmp.Compare(x.Offset, y.Offset) })
 		for _, r := range b.Registers {
 			m.register(p, b, r)
 		}
@@ -162,6 +173,10 @@ func (m *markdown) register(p spec.Params, b spec.Block, r spec.Register) {
 	if reset := resetValue(p, r); reset != 0 {
 		place += fmt.Sprintf(", resets to 0x%X", reset)
 	}
+	partly := slices.ContainsFunc(r.Fields, func(f spec.FieldDecl) bool { return f.Needs != r.Fields[0].Needs })
+	if !partly {
+		place += onlyWith(r.Fields[0])
+	}
 	entry := fmt.Sprintf("**`%s`** (%s). %s", r.Name, place, r.Doc)
 	first := b.Registers[slices.IndexFunc(b.Registers, func(o spec.Register) bool { return slices.Equal(o.Fields, r.Fields) })]
 	switch f := r.Fields[0]; {
@@ -177,6 +192,9 @@ func (m *markdown) register(p spec.Params, b spec.Block, r spec.Register) {
 			bits := "[" + bitRange(keptBits(p, r, f.Field)) + "]"
 			if mixed {
 				bits += ", " + string(f.Access)
+			}
+			if partly {
+				bits += onlyWith(f)
 			}
 			m.line("- `%s` %s. %s", f.Name, bits, f.Doc)
 		}
