@@ -122,7 +122,7 @@ var flags = []testCase{
 		r.returns(r.Get(readOnly, 4), zeros(4))
 		w.used(0)
 	}},
-	{"active-pages", pasidsLog, "§scalable: a redirected put or refused atomic makes only the first stage's leaf dirty; a flush and a refused get set A; a log's fault sets nothing", func(r *caseRig) {
+	{"active-pages", pasidsLog, "§scalable: a redirected put or refused atomic makes only the first stage's leaf dirty; any get of a flush page, and a refused get, set A; a log's fault sets nothing", func(r *caseRig) {
 		r.startScalable()
 		r.enterTracked(host.DomainConfig{})
 		early := r.Page(logAll)
@@ -136,6 +136,7 @@ var flags = []testCase{
 			send   func(place)
 		}{
 			{pteFL, 0, func(at place) { r.flushed(r.flush(at), spec.FlushDone, 0) }},
+			{pteFL, 0, func(at place) { r.aborted(r.Get(at, 4)) }},
 			{pteWL, writes, func(at place) { l.logged(r.Put(at, r.data(4)), notAllowed, nil) }},
 			{pteW | pteWL, writes | isAllowed, func(at place) { l.logged(r.Put(at, r.data(4)), allowed, nil) }},
 			{pteRL, 0, func(at place) { r.refused(r.Get(at, 4)) }},

@@ -143,6 +143,17 @@ var pageRequests = []testCase{
 			r.quiet()
 		}
 	}},
+	{"event-unchanged", needs{"ats": 1, "pasid_bits": 1, "interrupt_remapping": 1}, "§interrupts: the page request event is never remapped, whatever its format", func(r *caseRig) {
+		r.startPaging()
+		r.EnableRemapping(host.Remapping{})
+		r.Write32(spec.RegPECTL, 0)
+		for _, addr := range []uint64{r.interruptAt(0).Request().Addr, spec.InterruptBase} {
+			r.Write32(spec.RegPEADDR, addr)
+			r.sendPageRequest(notLast)
+			r.interrupted(host.Message{Addr: addr})
+			r.Write32(spec.RegPRS, spec.PrsPPR.Mask())
+		}
+	}},
 	{"drops-the-translation", paging, "§page-requests: a queued request drops its page's cached leaf, of any size, so software adds a right with no invalidation", func(r *caseRig) {
 		q := r.startPaging()
 		r.eachKindOfSpace(func() {

@@ -9,6 +9,7 @@ import (
 
 var deviceProbes = []Probe{
 	{Name: "ats-limit", Doc: "§device-tlbs: a tag times out after DEVICE_LIMIT to twice that, which sets ITE and names the first device, and never at 0", ATS: true, Steady: true, run: deviceLimit},
+	{Name: "ats-limit-rewritten", Doc: "§device-tlbs: a write to DEVICE_LIMIT starts the time of an outstanding tag again", ATS: true, Steady: true, run: deviceLimitRewritten},
 	{Name: "ats-after-time-out", Doc: "§device-tlbs: a time-out abandons the wait, stops the queue and frees the tag, so a late answer sets ICE", ATS: true, run: afterTimeOut},
 	{Name: "ats-wait-meets-time-out", Doc: "§device-tlbs: a wait descriptor that is fetched as a tag times out does not take that for an answer", ATS: true, Steady: true, run: waitMeetsTimeOut},
 	{Name: "ats-stalled-messages", Doc: "§order: while tx_msg is stalled, requests and register accesses go on, and its messages then leave in order", ATS: true, Steady: true, run: stalledMessages},
@@ -60,6 +61,20 @@ func deviceLimit(r *timedRig) {
 	r.enqueue(forgetAll(nic))
 	r.wait(16 * spec.DeviceLimitUnit)
 	r.deviceErrors(0, 0, 0)
+}
+
+func deviceLimitRewritten(r *timedRig) {
+	const units, limit = 2, 2 * spec.DeviceLimitUnit
+	r.startDevices()
+	r.enqueue(forgetAll(nic))
+	r.untilQuiet()
+	for range 6 { // which outlast twice the limit
+		r.Write32(spec.RegDeviceLimit, units)
+		r.wait(limit * 3 / 4)
+	}
+	r.deviceErrors(0, 0, 0)
+	r.wait(2 * limit)
+	r.deviceErrors(spec.FstsITE.Mask(), nic, 0)
 }
 
 func afterTimeOut(r *timedRig) {

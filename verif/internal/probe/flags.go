@@ -11,7 +11,7 @@ import (
 )
 
 var flagProbes = []Probe{
-	{Name: "pasid-flags-first", Doc: "§scalable: flags are set by exclusive pairs on just their entries, the second stage's first, and all before the access", Scalable: true, run: flagsFirst},
+	{Name: "pasid-flags-first", Doc: "§scalable: flags are set by exclusive pairs on just their entries, the second stage's first, the first's from the top, and all before the access", Scalable: true, run: flagsFirst},
 	{Name: "pasid-entry-changed", Doc: "§scalable: if a CPU changes an entry between the walk and the update of its flags, its change stands and the request is translated afresh", Scalable: true, Steady: true, harness: slowMemory, run: entryChanged},
 	{Name: "pasid-entry-keeps-changing", Doc: "§scalable: the 16th change of an entry under one request fails the update, and a change of A and D does not count", Scalable: true, Steady: true, harness: slowMemory, run: entryKeepsChanging},
 	{Name: "pasid-flag-unreserved", Doc: "§scalable: an update whose read is not answered EXOKAY fails, and writes nothing", Scalable: true, harness: sim_wrap.Options{NoExclusives: true}, run: flagUnreserved},
@@ -101,11 +101,15 @@ func flagsFirst(r *timedRig) {
 	r.Put(at, []byte{marker})
 	r.holds(at.Addr, marker)
 	writes, begunFirst := r.transfers["aw"], false
+	var updated []uint64 // from the last to the first
 	for _, w := range writes[:len(writes)-1] {
 		r.expect(w.Exclusive && w.Bytes == spec.PagingBytes && w.Addr%spec.PagingBytes == 0, "before the put came the write %+v", w)
 		r.expect(!begunFirst || slices.Contains(first, w.Addr), "the second stage's entry at %#x is updated after one of the first", w.Addr)
-		begunFirst = slices.Contains(first, w.Addr)
+		if begunFirst = slices.Contains(first, w.Addr); begunFirst {
+			updated = slices.Insert(updated, 0, w.Addr)
+		}
 	}
+	r.expect(slices.Equal(slices.Compact(updated), first), "the first stage's entries %#x are not updated once each, from the top", first)
 	put := writes[len(writes)-1]
 	r.expect(begunFirst && !put.Exclusive, "the last two writes are not a first-stage entry's and then the put's")
 	r.expect(r.before("b", put.Offered+1) == len(writes)-1, "the put began before memory had answered every update")

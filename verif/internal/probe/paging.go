@@ -3,6 +3,7 @@ package probe
 import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
+	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/rig"
 )
@@ -12,6 +13,7 @@ var pagingProbes = []Probe{
 	{Name: "ats-page-request-order", Doc: "§page-requests: a descriptor follows earlier puts, and PQT and the next turn follow memory's answer to it", ATS: true, Scalable: true, Steady: true, run: pageRequestOrder},
 	{Name: "ats-page-event-waits", Doc: "§order: a read of PQT, PRS or PECTL waits for the page request event's message", ATS: true, Scalable: true, Steady: true, run: pageEventWaits},
 	{Name: "ats-right-changes", Doc: "§device-tlbs: a translation request sets D just if it returns W, whenever a CPU changes that right", ATS: true, Scalable: true, Steady: true, run: rightChanges},
+	{Name: "ats-flag-fails", Doc: "§device-tlbs: a translation request whose flag cannot be set is recorded, and gets CA with 0x7D and no rights with 0x91", ATS: true, Scalable: true, harness: sim_wrap.Options{NoExclusives: true}, run: translationFlagFails},
 }
 
 // startPaging is startNested for a device that may ask for pages.
@@ -26,6 +28,10 @@ func (r *timedRig) startPaging(first host.DomainConfig) *host.PageQueue {
 
 func (r *timedRig) askForPage(group int) {
 	r.SendMessage(pcie_tlp.PageRequest{From: nic, Group: uint16(group), Read: true, Last: true})
+}
+
+func (r *timedRig) askForTranslation(at rig.Place) pcie_tlp.TLP {
+	return r.Send(pcie_tlp.NewTranslationRequest(nic, r.Device.NextTag(), at.IOVA, false).From(r.Device.Source()))
 }
 
 func stalledResponses(r *timedRig) {
@@ -87,6 +93,21 @@ func pageEventWaits(r *timedRig) {
 	}
 }
 
+func translationFlagFails(r *timedRig) {
+	r.startPaging(host.DomainConfig{})
+	ask := r.askForTranslation(r.Page(plain))
+	r.untilQuiet()
+	r.ends(ask, spec.StatusCA)
+	r.faulted(spec.FaultSecondFlagFailed)
+
+	r.EnterPASID(host.DomainConfig{ID: mainDomain + 1, FirstStage: true}, 1)
+	ask = r.askForTranslation(r.Page(plain))
+	r.untilQuiet()
+	entry := r.returned(ask)
+	r.expect(entry == 0, "with 0x91 the entry is %#x, not 0", entry)
+	r.faulted(spec.FaultFirstFlagFailed)
+}
+
 func rightChanges(r *timedRig) {
 	const stride = 13
 	r.startPaging(host.DomainConfig{})
@@ -94,7 +115,7 @@ func rightChanges(r *timedRig) {
 		for delay, over := 0, false; !over; delay += stride {
 			at := r.Page(rights)
 			r.forget()
-			ask := r.Send(pcie_tlp.NewTranslationRequest(nic, r.Device.NextTag(), at.IOVA, false).From(r.Device.Source()))
+			ask := r.askForTranslation(at)
 			r.wait(delay)
 			over = r.answered(ask)
 			r.Store(r.Entry(at, 1), r.Load(r.Entry(at, 1))^spec.PteW.Mask())

@@ -12,6 +12,7 @@ import (
 
 var remappingProbes = []Probe{
 	{Name: "irq-invalidation-waits", Doc: "§interrupts: a descriptor of type 4 completes only when the interrupts in flight have left, while registers go on", Remaps: true, Steady: true, run: entryInvalidationWaits},
+	{Name: "irq-invalidation-abandoned", Doc: "§interrupts: turning the queue off abandons a descriptor of type 4 that waits for irq", Remaps: true, Steady: true, run: entryInvalidationAbandoned},
 	{Name: "irq-switch-waits", Doc: "§interrupts: GSTS shows a change of IRE only when the interrupts in flight have left", Remaps: true, Steady: true, run: switchWaits},
 	{Name: "irq-entry-in-flight", Doc: "§interrupts: a descriptor of type 4 covers an entry that has been read and not yet cached", Remaps: true, harness: slowMemory, run: entryInFlight},
 	{Name: "irq-log-passes-wait", Doc: "§interrupts: a log's interrupt is remapped while a request waits, and a device's is not", Logs: 1, Remaps: true, run: logPassesWait},
@@ -73,6 +74,24 @@ func entryInvalidationWaits(r *timedRig) {
 			r.delivered(i.Route().Delivered())
 		}
 	}
+}
+
+func entryInvalidationAbandoned(r *timedRig) {
+	i, status := r.startRemapping(), r.Unmapped().Addr
+	r.whileHeld("irq", 1, func(int) { r.Raise(i.Request()) })
+	r.hold("irq")
+	r.enqueue(host.AllInterrupts(), host.Wait(status, 1))
+	r.wait(heldUp)
+	r.Write32(spec.RegGCMD, spec.Mask(spec.GcmdTE, spec.GcmdIRE))
+	r.until("QIES clearing", func() bool {
+		r.hold("irq")
+		return !spec.GstsQIES.IsSet(r.Read32(spec.RegGSTS))
+	})
+	r.expect(r.count("irq") == 0, "turning the queue off waited for irq")
+	r.release()
+	r.untilQuiet()
+	r.delivered(i.Route().Delivered())
+	r.expect(r.Read32(spec.RegIQH) == 0 && r.Load(status) == 0, "the queue ran on after it was turned off")
 }
 
 func switchWaits(r *timedRig) {

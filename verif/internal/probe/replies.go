@@ -10,6 +10,7 @@ import (
 )
 
 var replyProbes = []Probe{
+	{Name: "interrupt-behind-question", Doc: "§answers: a parked get makes an armed log interrupt only once its record is published", Logs: 1, Answers: true, Steady: true, run: interruptBehindQuestion},
 	{Name: "held-for-bytes", Doc: "§answers: a turn that needs a reply's bytes is held until they have been read, and does not time out", Logs: 1, Answers: true, Steady: true, run: heldForBytes},
 	{Name: "held-for-slot", Doc: "§answers: a get that needs a released slot is held until its reply has been read, and is not dropped", Logs: 1, Answers: true, Steady: true, run: heldForSlot},
 	{Name: "records-pass-reply", Doc: "a record that stops short of a reply's bytes is not held", Logs: 1, Answers: true, Stock: true, Steady: true, run: recordsPassReply},
@@ -103,6 +104,17 @@ func (h handler) expectHeld(gets []pcie_tlp.TLP, request func()) {
 	}
 	r.expect(rig.Value(h.Tail()) == h.Head()+askedRecord, "the request that was held has no record")
 	r.expect(!rig.Value(h.Status()).Lost, "holding a turn set LOST")
+}
+
+func interruptBehindQuestion(r *timedRig) {
+	r.start(host.Options{})
+	h := r.newHandler(host.LogConfig{Threshold: 2 * askedRecord, Interrupt: host.Message{Addr: spec.InterruptBase, Data: 1}})
+	r.Must(h.Arm())
+	r.whileHeld("b", 1, func(int) { h.ask() })
+	r.expect(r.count("aw") > 0 && r.count("irq") == 0, "before memory has answered the record, there are %d writes and %d interrupts", r.count("aw"), r.count("irq"))
+	r.release()
+	r.untilQuiet()
+	r.delivered(h.Config().Interrupt)
 }
 
 func heldForBytes(r *timedRig) {
