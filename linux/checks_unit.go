@@ -25,7 +25,7 @@ func unitChecks() []Check {
 		{Name: "vfio", Modules: []string{"vfio_pci", "vfio_iommu_type1"}, Unfit: needsRemapping, Script: "check-vfio", Remote: reachVFIO},
 		{Name: "forged-interrupt", Modules: diskModules, Unfit: needsRemapping, Script: "check-forged-interrupt", Remote: onEachOffer(forgeInterrupt)},
 		{Name: "scalable-mode", Unfit: needsPASIDs, Script: fmt.Sprintf(
-			`[ $(($(peek $UNIT+%#x) >> %d & 3)) = %d ] || fail "Linux did not choose scalable mode"`, spec.RegRTADDR, spec.RtaddrTTM.Lo(), spec.TTMScalable)},
+			`[ $(($(peek_unit %#x) >> %d & 3)) = %d ] || fail "Linux did not choose scalable mode"`, spec.RegRTADDR, spec.RtaddrTTM.Lo(), spec.TTMScalable)},
 	}
 }
 

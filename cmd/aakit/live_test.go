@@ -118,8 +118,9 @@ func TestLiveRunsAProgramAgainstAScenarioAndTheRecordReplays(t *testing.T) {
 func TestLiveHasAShellAndReportsAPanic(t *testing.T) {
 	guestKernel(t)
 	// A panic loses what the guest's agent has not yet passed on, so the shell first lets it run.
-	aakit(t, "echo $((6 * 7))$(tty)\nsleep 1; echo c >/proc/sysrq-trigger\n", "live", "--interactive").
-		want(t, exitCheckFailed, "42/dev/pts/0", "the guest stopped before it had finished", "Kernel panic - not syncing: sysrq")
+	const keys = "echo $((6 * 7))$(tty)\n(. /bin/functions.sh; echo VER is $(peek_unit 0).)\nsleep 1; echo c >/proc/sysrq-trigger\n"
+	aakit(t, keys, "live", "--interactive").
+		want(t, exitCheckFailed, "42/dev/pts/0", "VER is 16.", "the guest stopped before it had finished", "Kernel panic - not syncing: sysrq")
 }
 
 // emulators returns the processes whose command line holds a word.

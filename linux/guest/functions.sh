@@ -3,7 +3,6 @@ set -e
 
 DISK=0000:00:04.0
 NIC=0000:00:05.0
-UNIT=0xdf800000 # the registers
 PCI=/sys/bus/pci
 
 fail() {
@@ -45,6 +44,9 @@ as_user() {
 # peek ADDRESS and poke ADDRESS VALUE access 32 bits of a device's registers.
 peek() { echo $(($(devmem $(($1)) 32))); }
 poke() { devmem $(($1)) 32 $(($2)); }
+
+# peek_unit OFFSET reads one of the unit's registers, whose address depends on its parameters.
+peek_unit() { peek 0x$(cat /sys/class/iommu/dmar0/intel-iommu/address)+$1; }
 
 # ask_remote IOVA turns the NIC on, without a driver, sends its remote side an address, and waits for the answer.
 ask_remote() {
