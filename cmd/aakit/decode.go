@@ -27,10 +27,16 @@ func decodeCommand() *cobra.Command {
 		Short: "Decode TLPs, pasted logs, registers, table entries and rings",
 		Long: "Decode TLPs in hex, and what Linux, Xen, FreeBSD, ESXi, QEMU, lspci and cocotb print of an IOMMU's\n" +
 			"faults, errors, capabilities and registers. With no TEXT or FILE, read standard input.\n\n" +
-			"With a NAME, decode a value in hex as that: any register; root, context or pte (pte2 to pte5 at\n" +
-			"higher levels); scalable mode's sm-root, sm-context, pasid-directory, pasid, fs (fs2 to fs5) or\n" +
-			"prefix; irte, or msi with an address and data; descriptor, fault-record, reason, flush-reply,\n" +
-			"record or ring.",
+			"With a NAME, decode a value in hex as that. It is any register's name, or one of these:\n" +
+			"  root, context, pte, pte2 to pte5   legacy mode's entries; a pte is also the second stage's\n" +
+			"  sm-root, sm-context                scalable mode's root and context entries\n" +
+			"  pasid-directory, pasid, prefix     the entries of a PASID, and a TLP's prefix\n" +
+			"  fs, fs2 to fs5                     the first stage's entries\n" +
+			"  irte, msi                          an interrupt entry; an interrupt's address and then its data\n" +
+			"  translation, page-request          an entry of a translation completion, or of the page request queue\n" +
+			"  descriptor                         an entry of the invalidation queue\n" +
+			"  fault-record, reason               a fault's record, or its code\n" +
+			"  record, ring, flush-reply          a log's records, from a binary file too; the answer to a flush",
 		Example: "  aakit decode 40000001 0100000f 00001000 11223344\n" +
 			"  dmesg | aakit decode --json\n" +
 			"  aakit decode FSTS 0x103\n" +

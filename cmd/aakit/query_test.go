@@ -1,9 +1,14 @@
 package main
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/aakit/aakit/explore/decode"
+	"github.com/aakit/aakit/spec"
 )
 
 const leakyImage = "../../examples/images/leaky.json"
@@ -25,6 +30,20 @@ func TestExplainForADeviceWithATLB(t *testing.T) {
 func TestTables(t *testing.T) {
 	aakit(t, "", "tables", leakyImage).want(t, exitOK, "03:00.0: ", "04:00.0: ", "can write the ring of log 0")
 	aakit(t, "", "tables", "no-such.elf").want(t, exitBadInput, "no-such.elf")
+}
+
+func TestDecodesHelpHasEveryNameButThoseOfRegisters(t *testing.T) {
+	names := append(decode.Names(), ringNames...)
+	for _, block := range spec.Blocks() {
+		for _, r := range block.Registers {
+			register := strings.ReplaceAll(strings.ToLower(r.Name), "_", "-")
+			names = slices.DeleteFunc(names, func(name string) bool { return name == register })
+		}
+	}
+	words := strings.Fields(strings.ReplaceAll(decodeCommand().Long, ",", ""))
+	for _, name := range names {
+		assert.Contains(t, words, strings.TrimRight(name, "12345"))
+	}
 }
 
 func TestDecode(t *testing.T) {
