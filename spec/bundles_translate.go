@@ -54,7 +54,7 @@ var translationBundles = []Bundle{
 		{"PAGING", "1", ""},
 		{"TRANSLATED", "1", "with ats: it has AT, and asks for no translation"},
 	}},
-	{"QUERY", "what translation needs of a TLP; with any of the last four fields it is malformed", []Signal{
+	{"QUERY", "what translation needs of a TLP; with any of the last five fields it is malformed", []Signal{
 		{"ASKER", "ASKER_BITS", ""},
 		{"PAGE", "INPUT_PAGE_BITS", ""},
 		{"FORM", "FORM_BITS", ""},
@@ -64,10 +64,13 @@ var translationBundles = []Bundle{
 		{"RAISES", "1", "in the interrupt range, it is an interrupt"},
 		{"MPS", "3", "the least MPS that admits the payload"},
 		{"RCB", "1", "the least RCB that admits it"},
-		{"WRONG_KIND", "1", "its prefix, its type or its operand is not allowed"},
-		{"WRONG_BYTES", "1", "its byte enables are not, or the length of a translation request"},
-		{"CROSSES", "1", "it leaves its page"},
-		{"WRONG_SIZE", "1", "its payload is not the size that its header says"},
+		{"REACHES_END", "1", "it reaches the end of its page"},
+		{"OFF_EDGE", "1", "it must stay in its page, and does not end with one; with REACHES_END it is malformed"},
+		{"WRONG_KIND", "1", "its prefix or its type is not allowed"},
+		{"WRONG_BYTES", "1", "its byte enables are not"},
+		{"WRONG_SHAPE", "1", "it is an atomic or a translation request of a shape that is not"},
+		{"WRONG_BEATS", "1", "its payload has more or fewer beats than its header says"},
+		{"WRONG_LANES", "1", "a beat has the wrong strobes, or the wrong sop"},
 	}},
 	{"DEVICE", "what a good context entry says, or in scalable mode a good PASID entry", []Signal{
 		{"DOMAIN", "DOMAIN_BITS", ""},

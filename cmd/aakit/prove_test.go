@@ -23,7 +23,7 @@ func TestProveFindsABugInAFolder(t *testing.T) {
 	path := filepath.Join(dir, "left_aa_context_cache.v")
 	text := textOf(t, path)
 	// The bug is there only with the macro that files.f defines, as it would be for a simulator.
-	wrong := strings.NewReplacer("domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i", "\n", "\r\n").Replace(text)
+	wrong := strings.NewReplacer("domain_q == inval_domain_q", "domain_q `ifdef FAST != `else == `endif inval_domain_q", "\n", "\r\n").Replace(text)
 	list := textOf(t, filepath.Join(dir, "files.f"))
 	put(t, filepath.Join(dir, "files.f"), "+define+FAST\n"+strings.ReplaceAll(list, "\n", " // a module\r\n"))
 	put(t, path, wrong)
@@ -53,7 +53,7 @@ func TestProveRefusesBadInput(t *testing.T) {
 func TestProveReadsAFolderAsASimulatorDoes(t *testing.T) {
 	dir := generated(t)
 	// The bug depends on a macro from a file that another listed file includes through a macro.
-	change(t, dir, "aa_context_cache.v", "domain_q == inval_domain_i", "domain_q `ifdef FAST != `else == `endif inval_domain_i")
+	change(t, dir, "aa_context_cache.v", "domain_q == inval_domain_q", "domain_q `ifdef FAST != `else == `endif inval_domain_q")
 	require.NoError(t, os.Rename(filepath.Join(dir, "aa_context_cache.v"), filepath.Join(dir, "cache.v")))
 	change(t, dir, "files.f", "aa_context_cache.v", "my site/site.v\ncache.v")
 	put(t, filepath.Join(dir, "my site", "site.v"), "`define SITE \"site.cfg\"\n`include `SITE\n")

@@ -27,7 +27,10 @@ var iotlb = Proof{
 		"aa_set_cache", "&(cursor_q | ~set_mask)", "&(cursor_q | ~set_mask | set_mask >> 1)",
 	}, {
 		"large_page_needs_exact_match", "A large page is dropped only by the 4K page that filled it.", "no_stale_translation",
-		"aa_large_cache", "& above & ~inval_mask_i", "& ~inval_mask_i",
+		"aa_large_cache", "& above & ~new_mask_q", "& ~new_mask_q",
+	}, {
+		"large_pages_overlap", "A 1G page is cached although a 2M page within it is.", "large_entries_apart",
+		"aa_large_cache", "inside_page(fill_leaf_i[`AA_LEAF_SIZE] == `AA_SIZE_1G)", "inside_page(1'b0)",
 	}},
 }
 

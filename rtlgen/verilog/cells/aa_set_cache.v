@@ -6,9 +6,9 @@
 // hold a PASID, its low bits go into the set too, but from the top down: so it
 // cancels neither the low bits of a page, nor a domain of the same number.
 //
-// read_i moves a pipeline of STAGES. From the cycle after that many reads until the
-// next read or invalidation, hit_o and value_o answer the first of them. With one
-// stage they come late in their cycle. A fill shows to reads from two cycles after it.
+// read_i moves a pipeline of two stages. From the cycle after two reads until the
+// next read or invalidation, hit_o and value_o answer the first of them.
+// A fill shows to reads from two cycles after it.
 //
 // An invalidation covers the keys that equal inval_key_i outside inval_mask_i,
 // whose ones are its low bits; with inval_any_domain_i they all are. It visits
@@ -21,8 +21,7 @@ module aa_set_cache #(
   parameter WAYS       = 2,  // a power of two
   parameter KEY_BITS   = 8,
   parameter VALUE_BITS = 8,
-  parameter PASID_BITS = 0,  // of a key, just below its top bit
-  parameter STAGES     = 1   // or 2
+  parameter PASID_BITS = 0   // of a key, just below its top bit
 ) (
   input  wire                       clk,
   input  wire                       rst,
@@ -50,7 +49,7 @@ module aa_set_cache #(
   localparam WAY_BITS   = WAYS > 1 ? $clog2(WAYS) : 1;
   localparam TAG_BITS   = KEY_BITS - SET_BITS;
   localparam LABEL_BITS = TAG_BITS + `AA_DOMAIN_BITS;  // what names an entry within its set
-  localparam PART_BITS  = 16;                          // as much of that as can be compared right behind a block RAM
+  localparam PART_BITS  = 8;                           // as much of that as can be compared right behind a block RAM
   localparam PARTS      = (LABEL_BITS + PART_BITS - 1) / PART_BITS;
 
   function [SET_BITS-1:0] set_of(input [SET_BITS-1:0] domain, input [KEY_BITS-1:0] key);
@@ -156,6 +155,7 @@ module aa_set_cache #(
       reg                   written_q;
       wire [PARTS:0]        agrees;
       reg  [PARTS:0]        agrees_q;
+      reg  [VALUE_BITS-1:0] found_q;
       wire                  write = (filling_q && victim == w) || wiping_q || (clearing_q && &agrees_q);
 
       aa_store #(.WIDTH(1 + LABEL_BITS + VALUE_BITS), .DEPTH(SETS), .REGISTERED(1)) u_entries (
@@ -180,19 +180,11 @@ module aa_set_cache #(
       always @(posedge clk) begin
         if (read) written_q <= write;
         if (read_i || comparing_q) agrees_q <= agrees;
+        if (read_i) found_q <= value;
       end
 
-      if (STAGES == 1) begin : g_at_once
-        assign hits[w] = &agrees;
-        assign values[w*VALUE_BITS +: VALUE_BITS] = value;
-      end else begin : g_staged
-        reg [VALUE_BITS-1:0] found_q;
-
-        assign hits[w] = &agrees_q;
-        assign values[w*VALUE_BITS +: VALUE_BITS] = found_q;
-
-        always @(posedge clk) if (read_i) found_q <= value;
-      end
+      assign hits[w] = &agrees_q;
+      assign values[w*VALUE_BITS +: VALUE_BITS] = found_q;
     end
   endgenerate
 

@@ -34,7 +34,7 @@ module aa_remap_cache #(
   wire done;
   wire unused_fields = &inval_i;
 
-  aa_set_cache #(.SETS(ENTRIES), .WAYS(1), .KEY_BITS(`AA_INDEX_BITS), .VALUE_BITS(`AA_IRTE_KEPT_BITS), .STAGES(2)) u_entries (
+  aa_set_cache #(.SETS(ENTRIES), .WAYS(1), .KEY_BITS(`AA_INDEX_BITS), .VALUE_BITS(`AA_IRTE_KEPT_BITS)) u_entries (
     .clk                (clk),
     .rst                (rst),
     .read_i             (read_i),

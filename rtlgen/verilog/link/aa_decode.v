@@ -4,12 +4,12 @@
 // Decodes a request's prefix and header, and makes those checks of architecture/requests.md
 // that depend on them alone. aa_route joins their results, a cycle later. Combinational.
 module aa_decode (
-  input  wire [31:0]                 prefix_i,       // 0 for none
+  input  wire [31:0]                 prefix_i,    // 0 for none
   input  wire [127:0]                hdr_i,
-  output reg  [`AA_QUERY_BITS-1:0]   query_o,        // WRONG_SIZE is 0
-  output reg  [`AA_REQUEST_BITS-1:0] request_o,      // FIRST_DW and PAYLOAD_END are 0
-  output wire [`AA_LENGTH_BITS-1:0]  payload_dws_o,  // what the header promises
-  output wire                        fits_o          // that is within max_payload
+  output reg  [`AA_QUERY_BITS-1:0]   query_o,     // WRONG_BEATS and WRONG_LANES are 0
+  output reg  [`AA_REQUEST_BITS-1:0] request_o,   // FIRST_DW and PAYLOAD_END are 0
+  output wire                        has_data_o,  // the header promises LENGTH DWs
+  output wire                        fits_o       // that is within max_payload
 );
   // Implementation
   wire       prefix   = hdr_i[`AA_TLP_FMT_PREFIX];
@@ -68,9 +68,10 @@ module aa_decode (
   wire       paging      = `AA_PAGE_REQUESTS && to_root && !has_data && code == `AA_MSG_IS_PAGE_REQUEST;
 
   // The byte enables in force. With TH, a get's field holds a steering tag.
-  wire       all_bytes = atomic || (get && hdr_i[`AA_TLP_TH]);
-  wire [3:0] first_be  = all_bytes ? 4'hf : hdr_i[`AA_REQ_FIRST_BE];
-  wire [3:0] last_be   = all_bytes ? {4{!single}} : hdr_i[`AA_REQ_LAST_BE];
+  wire       steered   = !has_data && hdr_i[`AA_TLP_TH];
+  wire       all_bytes = atomic || (get && steered);
+  wire [3:0] first_be  = hdr_i[`AA_REQ_FIRST_BE];
+  wire [3:0] last_be   = hdr_i[`AA_REQ_LAST_BE];
 
   wire first_be_joins = first_be == 4'b1111 || first_be == 4'b1110 || first_be == 4'b1100 || first_be == 4'b1000;
   wire last_be_joins  = last_be == 4'b1111 || last_be == 4'b0111 || last_be == 4'b0011 || last_be == 4'b0001;
@@ -82,16 +83,19 @@ module aa_decode (
   wire legal_atomic = length == (cas ? 11'd2 : 11'd1)
                    || (length == (cas ? 11'd4 : 11'd2) && !addr[2])
                    || (cas && length == 11'd8 && addr[3:2] == 2'd0);
-  wire legal_translation = !length[0] && !exceeds(length, 5) && first_be == 4'hf && last_be == 4'hf;
+  wire legal_translation = !length[0] && !exceeds(length, 5) && (steered || &{first_be, last_be});
 
-  wire [`AA_LENGTH_BITS-1:0] end_dw = {1'b0, addr[11:2]} + length;
+  // Whether a sum's low bits are all 0 shows without waiting for its carries.
+  wire [`AA_LENGTH_BITS-1:0] end_dw  = {1'b0, addr[11:2]} + length;
+  wire                       at_edge = (addr[11:2] ^ length[9:0]) == {addr[10:2] | length[8:0], 1'b0};
+  wire                       unused_end = &end_dw;
 
   wire unsupported = io_config || locked || dmwr || at == `AA_AT_RESERVED
                   || (has_data && at == `AA_AT_TRANSLATION_REQUEST);
   wire has_at      = at != `AA_AT_UNTRANSLATED && !paging;
 
   wire [1:0]                 wants  = `AA_DEVICE_TLBS && translation ? {!no_write, 1'b1} : 2'b00;
-  wire [`AA_ACCESS_BITS-1:0] access = put ? `AA_ACCESS_PUT : !get ? `AA_ACCESS_ATOMIC : first_be == 4'd0 ? `AA_ACCESS_FENCE : `AA_ACCESS_GET;
+  wire [`AA_ACCESS_BITS-1:0] access = put ? `AA_ACCESS_PUT : !get ? `AA_ACCESS_ATOMIC : !steered && first_be == 4'd0 ? `AA_ACCESS_FENCE : `AA_ACCESS_GET;
 
   reg [`AA_ROUTE_BITS-1:0] route;
   always @* begin
@@ -110,8 +114,8 @@ module aa_decode (
                        : exceeds(length, 6) ? 3'd2
                        : exceeds(length, 5) ? 3'd1 : 3'd0;
 
-  assign payload_dws_o = has_data ? length : 11'd0;
-  assign fits_o        = !exceeds(length, $clog2(`AA_MAX_PAYLOAD / 4));
+  assign has_data_o = has_data;
+  assign fits_o     = !exceeds(length, $clog2(`AA_MAX_PAYLOAD / 4));
 
   wire [3:0] beyond;
 
@@ -148,11 +152,14 @@ module aa_decode (
     query_o[`AA_QUERY_RAISES]      = put && single && first_be == 4'hf;
     query_o[`AA_QUERY_MPS]         = least_mps;
     query_o[`AA_QUERY_RCB]         = translation && exceeds(length, 4);
-    query_o[`AA_QUERY_WRONG_KIND]  = !(posted || non_posted || reply) || (has_prefix && !has_pasid) || (atomic && !legal_atomic)
+    query_o[`AA_QUERY_REACHES_END] = end_dw[10];
+    query_o[`AA_QUERY_OFF_EDGE]    = (get || put || locked || dmwr) && !translation && !at_edge;
+    query_o[`AA_QUERY_WRONG_KIND]  = !(posted || non_posted || reply) || (has_prefix && !has_pasid)
                                   || invalidates || (paging && hdr_i[`AA_TLP_TC] != 3'd0);
-    query_o[`AA_QUERY_WRONG_BYTES] = ((get || put) && !legal_be) || (translation && !legal_translation);
-    query_o[`AA_QUERY_CROSSES]     = (get || put || locked || dmwr) && !translation && exceeds(end_dw, 10);
-    query_o[`AA_QUERY_WRONG_SIZE]  = 1'b0;
+    query_o[`AA_QUERY_WRONG_BYTES] = (get || put) && !steered && !legal_be;
+    query_o[`AA_QUERY_WRONG_SHAPE] = (atomic && !legal_atomic) || (translation && !legal_translation);
+    query_o[`AA_QUERY_WRONG_BEATS] = 1'b0;
+    query_o[`AA_QUERY_WRONG_LANES] = 1'b0;
   end
 
   always @* begin
@@ -163,8 +170,8 @@ module aa_decode (
     request_o[`AA_REQUEST_TC]         = hdr_i[`AA_TLP_TC];
     request_o[`AA_REQUEST_ATTR]       = {hdr_i[`AA_TLP_IDO], hdr_i[`AA_TLP_RO], hdr_i[`AA_TLP_NS]};
     request_o[`AA_REQUEST_LENGTH]     = length;
-    request_o[`AA_REQUEST_FIRST_BE]   = first_be;
-    request_o[`AA_REQUEST_LAST_BE]    = last_be;
+    request_o[`AA_REQUEST_FIRST_BE]   = all_bytes ? 4'hf : first_be;
+    request_o[`AA_REQUEST_LAST_BE]    = all_bytes ? {4{!single}} : last_be;
     request_o[`AA_REQUEST_KIND]       = put ? `AA_KIND_PUT : get ? `AA_KIND_GET : fetch_add ? `AA_KIND_FETCH_ADD
                                       : swap ? `AA_KIND_SWAP : cas ? `AA_KIND_CAS : 8'd0;
     request_o[`AA_REQUEST_HAS_AT]     = has_at;

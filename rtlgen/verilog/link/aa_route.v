@@ -21,8 +21,10 @@ module aa_route (
   wire fence     = query_i[`AA_QUERY_ACCESS] == `AA_ACCESS_FENCE;
   wire message   = `AA_DEVICE_TLBS && query_i[`AA_QUERY_MESSAGE];
 
-  wire malformed = query_i[`AA_QUERY_WRONG_KIND] || query_i[`AA_QUERY_WRONG_BYTES] || query_i[`AA_QUERY_CROSSES]
-                || query_i[`AA_QUERY_WRONG_SIZE] || query_i[`AA_QUERY_MPS] > settings_i[`AA_SETTINGS_MPS]
+  wire malformed = query_i[`AA_QUERY_WRONG_KIND] || query_i[`AA_QUERY_WRONG_BYTES] || query_i[`AA_QUERY_WRONG_SHAPE]
+                || query_i[`AA_QUERY_WRONG_BEATS] || query_i[`AA_QUERY_WRONG_LANES]
+                || (query_i[`AA_QUERY_REACHES_END] && query_i[`AA_QUERY_OFF_EDGE])
+                || query_i[`AA_QUERY_MPS] > settings_i[`AA_SETTINGS_MPS]
                 || (query_i[`AA_QUERY_RCB] && !settings_i[`AA_SETTINGS_RCB]);
 
   // With translation on, the interrupt range means nothing to a request with a PASID.

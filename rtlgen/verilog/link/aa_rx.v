@@ -37,11 +37,11 @@ module aa_rx (
   // Implementation
   localparam LANES      = `AA_LANES;
   localparam LANE_BITS  = `AA_LANE_BITS;
+  localparam BEAT_BITS  = `AA_TLP_LENGTH_WIDTH - LANE_BITS;
   localparam PLACE_BITS = $clog2(`AA_QUEUE_DEPTH) + 1;
-  localparam [`AA_LENGTH_BITS-1:0]  BEAT_DWS = 1 << LANE_BITS;
-  localparam [`AA_POINTER_BITS-1:0] BEAT     = 1 << LANE_BITS;
-  localparam [`AA_POINTER_BITS-1:0] MARGIN   = 3 << LANE_BITS;  // the beat that is admitted, and two that the pointer has yet to count
-  localparam [31:0]                 DWS      = `AA_PAYLOAD_DWS;
+  localparam [`AA_POINTER_BITS-1:0] BEAT   = 1 << LANE_BITS;
+  localparam [`AA_POINTER_BITS-1:0] MARGIN = 3 << LANE_BITS;  // the beat that is admitted, and two that the pointer has yet to count
+  localparam [31:0]                 DWS    = `AA_PAYLOAD_DWS;
 
   // The port.
   reg                  between_q;  // the next beat begins a TLP
@@ -84,32 +84,36 @@ module aa_rx (
 
   wire [`AA_QUERY_BITS-1:0]   query;
   wire [`AA_REQUEST_BITS-1:0] request;
-  wire [`AA_LENGTH_BITS-1:0]  payload_dws;
+  wire                        has_data;
   wire                        fits;
 
   aa_decode u_decode (
-    .prefix_i      (prefix_q),
-    .hdr_i         (hdr_q),
-    .query_o       (query),
-    .request_o     (request),
-    .payload_dws_o (payload_dws),
-    .fits_o        (fits)
+    .prefix_i   (prefix_q),
+    .hdr_i      (hdr_q),
+    .query_o    (query),
+    .request_o  (request),
+    .has_data_o (has_data),
+    .fits_o     (fits)
   );
 
-  reg [`AA_LENGTH_BITS-1:0]  owed_q;  // DWs of payload still to come
-  reg                        wrong_size_q;
+  // The TLP's earlier beats.
+  reg [BEAT_BITS-1:0]        earlier_q;  // how many there were
+  reg [BEAT_BITS-1:0]        beats_q;    // one more
+  reg                        overrun_q;  // one should have been the last
+  reg                        ragged_q;   // one was not full, or had the wrong sop
   reg [31:0]                 first_dw_q;
   reg [`AA_REQUEST_BITS-1:0] request_q;
 
-  wire [`AA_LENGTH_BITS-1:0] owed       = first_q ? payload_dws : owed_q;
-  wire                       full_beat  = |owed[10:LANE_BITS];
-  wire                       more_beats = |owed[10:LANE_BITS+1] || (owed[LANE_BITS] && |owed[LANE_BITS-1:0]);
-  wire [LANES-1:0]           owed_lanes = {LANES{full_beat}} | ~({LANES{1'b1}} << owed[LANE_BITS-1:0]);
-  wire                       wrong_size = (!first_q && wrong_size_q) || sop_q != first_q || strb_q != owed_lanes || (push_o && more_beats);
+  wire [BEAT_BITS-1:0] full_beats = request[`AA_REQUEST_LENGTH_LSB + LANE_BITS +: BEAT_BITS];
+  wire [LANE_BITS-1:0] rest       = request[`AA_REQUEST_LENGTH_LSB +: LANE_BITS];
+  wire [LANES-1:0]     last_lanes = {LANES{rest == 0}} | ~({LANES{1'b1}} << rest);
+  wire                 due_last   = !has_data || (rest == 0 ? full_beats == beats_q : full_beats == earlier_q);
+  wire                 ragged     = ragged_q || sop_q != first_q;
 
   always @* begin
     query_o                            = query;
-    query_o[`AA_QUERY_WRONG_SIZE]      = wrong_size;
+    query_o[`AA_QUERY_WRONG_BEATS]     = overrun_q || !due_last;
+    query_o[`AA_QUERY_WRONG_LANES]     = ragged || strb_q != (last_lanes & {LANES{has_data}});
     request_o                          = request_q;
     request_o[`AA_REQUEST_FIRST_DW]    = first_dw_q;
     request_o[`AA_REQUEST_PAYLOAD_END] = payload_pointer_o;
@@ -119,9 +123,15 @@ module aa_rx (
     request_q <= request;
     if (first_q) first_dw_q <= payload_data_o[31:0];
     if (payload_write_o) begin
-      owed_q       <= full_beat ? owed - BEAT_DWS : 11'd0;
-      wrong_size_q <= wrong_size;
-      if (fits && owed != 11'd0) payload_pointer_o <= payload_pointer_o + BEAT;
+      earlier_q <= beats_q;
+      beats_q   <= beats_q + 1'b1;
+      overrun_q <= overrun_q || due_last;
+      ragged_q  <= ragged || !(&strb_q);
+      if (has_data && fits && !overrun_q) payload_pointer_o <= payload_pointer_o + BEAT;
+    end
+    if (between_q) begin
+      {earlier_q, overrun_q, ragged_q} <= 0;
+      beats_q                          <= 1;
     end
     if (rst) payload_pointer_o <= 0;
   end

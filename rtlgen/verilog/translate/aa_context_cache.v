@@ -59,7 +59,14 @@ module aa_context_cache #(
   wire [ENTRIES-1:0]    hits;
   wire [INDEX_BITS-1:0] hit_index;
   wire                  corrupt;
-  reg                   compared_q;  // an invalidation is in its second cycle
+
+  // An invalidation is copied, compared with the entries, and then drops them.
+  reg                          comparing_q;
+  reg                          compared_q;
+  reg                          any_domain_q;
+  reg [`AA_DOMAIN_BITS-1:0]    inval_domain_q;
+  reg [`AA_REQUESTER_BITS-1:0] inval_sid_q;
+  reg [`AA_REQUESTER_BITS-1:0] inval_mask_q;
 
   genvar e;
   generate
@@ -72,7 +79,7 @@ module aa_context_cache #(
       assign hits[e] = valid_q && sid_q == lookup_sid_i;
 
       always @(posedge clk) begin
-        covered_q <= (inval_any_domain_i || domain_q == inval_domain_i) && ((sid_q ^ inval_sid_i) & ~inval_mask_i) == 0;
+        covered_q <= (any_domain_q || domain_q == inval_domain_q) && ((sid_q ^ inval_sid_q) & ~inval_mask_q) == 0;
         if (fill_valid_i && victim_q == e) begin
           valid_q  <= 1'b1;
           sid_q    <= fill_sid_i;
@@ -86,25 +93,43 @@ module aa_context_cache #(
 
   aa_one_hot #(.WIDTH(ENTRIES)) u_hit (.bits_i(hits), .index_o(hit_index));
 
-  aa_banked_store #(.WIDTH(`AA_DEVICE_BITS), .DEPTH(ENTRIES)) u_devices (
-    .clk           (clk),
-    .write_i       (fill_valid_i),
-    .write_index_i (victim_q),
-    .write_data_i  (fill_device_i),
-    .read_index_i  (hit_index),
-    .read_data_o   (lookup_device_o),
-    .used_i        (lookup_valid_i && |hits),
-    .corrupt_o     (corrupt)
-  );
+  // The answer is due at once, and only a small RAM can be read so.
+  generate
+    if (ENTRIES <= 32) begin : g_ram
+      aa_store #(.WIDTH(`AA_DEVICE_BITS), .DEPTH(ENTRIES)) u_devices (
+        .clk           (clk),
+        .write_i       (fill_valid_i),
+        .write_index_i (victim_q),
+        .write_data_i  (fill_device_i),
+        .read_i        (1'b1),
+        .read_index_i  (hit_index),
+        .read_data_o   (lookup_device_o),
+        .used_i        (lookup_valid_i && |hits),
+        .corrupt_o     (corrupt)
+      );
+    end else begin : g_flip_flops
+      reg [ENTRIES*`AA_DEVICE_BITS-1:0] devices_q;
+
+      for (e = 0; e < ENTRIES; e = e + 1) begin : g_device
+        always @(posedge clk) if (fill_valid_i && victim_q == e) devices_q[e*`AA_DEVICE_BITS +: `AA_DEVICE_BITS] <= fill_device_i;
+      end
+
+      aa_mux #(.WORDS(ENTRIES), .WIDTH(`AA_DEVICE_BITS)) u_device (.select_i(hit_index), .words_i(devices_q), .word_o(lookup_device_o));
+
+      assign corrupt = 1'b0;
+    end
+  endgenerate
 
   assign lookup_done_o = lookup_valid_i;
   assign lookup_hit_o  = |hits && !corrupt;
   assign inval_done_o  = compared_q;
 
   always @(posedge clk) begin
-    compared_q <= !rst && inval_valid_i && !compared_q;
+    {any_domain_q, inval_domain_q, inval_sid_q, inval_mask_q} <= {inval_any_domain_i, inval_domain_i, inval_sid_i, inval_mask_i};
+    comparing_q <= inval_valid_i && !comparing_q && !compared_q;
+    compared_q  <= comparing_q;
     if (fill_valid_i) victim_q <= victim_q + 1'b1;
-    if (rst) victim_q <= 0;
+    if (rst) {comparing_q, compared_q, victim_q} <= 0;
   end
 endmodule
 

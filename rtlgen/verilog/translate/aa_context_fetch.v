@@ -49,14 +49,16 @@ module aa_context_fetch (
 
   reg [`AA_SEARCH_ALL_BITS-1:0] onward;
 
-  // A fetch under way has the loop before a new one.
+  // A fetch under way has the loop before a new one. Either leaves its queue a cycle later, while u_reads is not ready.
+  reg took_new_q;
+  reg took_next_q;
+
   wire                      reads_ready;
   wire                      new_valid;
   wire [`AA_ASKER_BITS-1:0] new_asker;
   wire                      next_valid;
   wire [`AA_SEARCH_BITS-1:0] next_fetch;
   wire [`AA_HAW-1:0]        next_addr;
-  wire                      begins = reads_ready && new_valid && !next_valid;
 
   aa_fifo #(.WIDTH(`AA_ASKER_BITS), .DEPTH(DEPTH), .REGISTERED(1)) u_new (
     .clk       (clk),
@@ -64,7 +66,7 @@ module aa_context_fetch (
     .push_i    (start_i),
     .data_i    (asker_i),
     .ready_o   (unused_status[0]),
-    .pop_i     (begins),
+    .pop_i     (took_new_q),
     .data_o    (new_asker),
     .valid_o   (new_valid),
     .empty_o   (unused_status[1]),
@@ -77,7 +79,7 @@ module aa_context_fetch (
     .push_i    (goes_on_q),
     .data_i    ({link_q[`AA_LINK_NEXT], onward[`AA_SEARCH_BITS-1:0]}),
     .ready_o   (unused_status[2]),
-    .pop_i     (reads_ready && next_valid),
+    .pop_i     (took_next_q),
     .data_o    ({next_addr, next_fetch}),
     .valid_o   (next_valid),
     .empty_o   (unused_status[3]),
@@ -209,10 +211,11 @@ module aa_context_fetch (
     ended_q  <= (ended_q | (judged_q && !goes_on_q ? ONE << place : 0)) & ~(pop_i ? ONE << oldest_q : 0);
     valid_o  <= ended_q[oldest_q] && !pop_i;
     popped_q <= pop_i;
-    if (begins) new_place_q <= new_place_q + 1'b1;
+    {took_next_q, took_new_q} <= reads_ready ? {next_valid, new_valid && !next_valid} : 2'b00;
+    if (took_new_q) new_place_q <= new_place_q + 1'b1;
     if (pop_i) oldest_q <= oldest_q + 1'b1;
     if (rst) begin
-      {judged_q, goes_on_q, valid_o, popped_q} <= 4'd0;
+      {judged_q, goes_on_q, valid_o, popped_q, took_new_q, took_next_q} <= 6'd0;
       ended_q     <= 0;
       new_place_q <= 0;
       oldest_q    <= 0;

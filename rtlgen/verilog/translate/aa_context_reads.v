@@ -13,7 +13,7 @@ module aa_context_reads #(
   input  wire [`AA_SEARCH_BITS-1:0]     fetch_i,
   input  wire [`AA_HAW-1:0]             addr_i,
   input  wire [2:0]                     size_i,   // as AxSIZE, to which the address is aligned
-  output reg                            ready_o,
+  output reg                            ready_o,  // low in the cycle after a push
 
   output reg                            valid_o,  // [free]
   output reg  [`AA_SEARCH_BITS-1:0]     fetch_o,

@@ -75,8 +75,7 @@ module aa_iotlb (
     .WAYS       (`AA_IOTLB_WAYS),
     .KEY_BITS   (`AA_TAGGED_PAGE_BITS),
     .VALUE_BITS (`AA_LEAF_BITS),
-    .PASID_BITS (`AA_PASID_BITS),
-    .STAGES     (2)
+    .PASID_BITS (`AA_PASID_BITS)
   ) u_small (
     .clk                (clk),
     .rst                (rst),

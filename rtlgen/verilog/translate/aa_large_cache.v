@@ -4,9 +4,10 @@
 // The IOTLB's entries for 2M and 1G pages: fully associative, replaced in turn.
 // read_i moves a pipeline of two stages, as aa_set_cache's does.
 //
-// A fill that is already covered is ignored, because the walks for several 4K pages
-// can end at one leaf. So is one in the cycle after a fill that is kept. An invalidation
-// lasts two cycles at least, and drops every page that it overlaps; see aa_iotlb.
+// Fills and invalidations share a second pipeline, which finds the entries that their pages
+// overlap. An invalidation lasts four cycles at least, and drops those; see aa_iotlb. A fill is
+// ignored if there is one, because the walks for several 4K pages can end at one leaf. So no
+// two entries overlap. A fill takes three cycles, and any other that comes meanwhile is ignored.
 module aa_large_cache #(
   parameter ENTRIES = `AA_LARGE_ENTRIES
 ) (
@@ -33,6 +34,12 @@ module aa_large_cache #(
   // Implementation
   localparam INDEX_BITS = $clog2(ENTRIES);
   localparam PAGE_BITS  = `AA_TAGGED_PAGE_BITS;
+  localparam READ_AHEAD = ENTRIES > 32;  // so large a RAM has a registered read
+
+  // The bits of a page's number that lie inside a large page.
+  function [PAGE_BITS-1:0] inside_page(input is_1g);
+    inside_page = {{(PAGE_BITS-2*`AA_LEVEL_BITS){1'b0}}, {`AA_LEVEL_BITS{is_1g}}, {`AA_LEVEL_BITS{1'b1}}};
+  endfunction
 
   // The two stages of a lookup.
   reg [`AA_DOMAIN_BITS-1:0] sought_domain_q;
@@ -40,17 +47,26 @@ module aa_large_cache #(
   reg                       found_q;
   reg [INDEX_BITS-1:0]      found_index_q;
 
-  // The fill that is being stored.
-  reg                       storing_q;
+  // The pages that are being filled or invalidated.
+  reg                       vacant_q;  // no fill needs them in the next cycle
   reg [`AA_DOMAIN_BITS-1:0] new_domain_q;
   reg [PAGE_BITS-1:0]       new_page_q;
+  reg [PAGE_BITS-1:0]       new_mask_q;
   reg [`AA_LEAF_BITS-1:0]   new_leaf_q;
-  reg [INDEX_BITS-1:0]      victim_q;
+
+  reg [1:0]            filling_q;   // by stage: the pages are compared, and then the overlaps count
+  reg [1:0]            dropping_q;  // likewise
+  reg                  wiping_q;
+  reg                  storing_q;
+  reg [INDEX_BITS-1:0] victim_q;
 
   wire [ENTRIES-1:0]    hits;
-  wire [ENTRIES-1:0]    duplicates;
+  wire [ENTRIES-1:0]    overlaps;
   wire [INDEX_BITS-1:0] hit_index;
   wire                  corrupt;
+
+  wire takes_fill = vacant_q && fill_i;
+  wire keeps      = filling_q[1] && ~|overlaps;
 
   genvar e;
   generate
@@ -59,40 +75,38 @@ module aa_large_cache #(
       reg                       is_1g_q;
       reg [`AA_DOMAIN_BITS-1:0] domain_q;
       reg [PAGE_BITS-1:0]       page_q;
+      reg                       overlaps_q;
 
-      // The bits of a page number that lie above this page's size.
-      wire [PAGE_BITS-1:0] above = {
-        {(PAGE_BITS-2*`AA_LEVEL_BITS){1'b1}}, {`AA_LEVEL_BITS{!is_1g_q}}, {`AA_LEVEL_BITS{1'b0}}
-      };
+      wire [PAGE_BITS-1:0] above = ~inside_page(is_1g_q);
 
-      wire replaced = storing_q && victim_q == e;
-      wire covered  = inval_any_domain_i || (domain_q == inval_domain_i && ~|((page_q ^ inval_page_i) & above & ~inval_mask_i));
+      // The victim goes a cycle before it is written, so that no lookup finds it then.
+      wire dropped = wiping_q || (dropping_q[1] && overlaps_q) || (keeps && victim_q == e) || (corrupt && found_index_q == e);
 
-      assign hits[e]       = valid_q && !replaced && domain_q == sought_domain_q && ~|((page_q ^ sought_page_q) & above);
-      assign duplicates[e] = valid_q && domain_q == fill_domain_i && ~|((page_q ^ fill_page_i) & above);
+      assign hits[e]     = valid_q && domain_q == sought_domain_q && ~|((page_q ^ sought_page_q) & above);
+      assign overlaps[e] = overlaps_q;
 
       always @(posedge clk) begin
-        if (replaced) begin
+        overlaps_q <= valid_q && domain_q == new_domain_q && ~|((page_q ^ new_page_q) & above & ~new_mask_q);
+        if (dropped) valid_q <= 1'b0;
+        if (storing_q && victim_q == e) begin
           valid_q  <= 1'b1;
           is_1g_q  <= new_leaf_q[`AA_LEAF_SIZE] == `AA_SIZE_1G;
           domain_q <= new_domain_q;
           page_q   <= new_page_q;
-        end else if ((inval_i && covered) || (corrupt && found_index_q == e)) begin
-          valid_q <= 1'b0;
         end
       end
     end
   endgenerate
 
-  // A 2M and a 1G page can both hit while software is changing its tables.
-  aa_encoder #(.WIDTH(ENTRIES)) u_hit (.bits_i(hits), .index_o(hit_index));
+  aa_one_hot #(.WIDTH(ENTRIES)) u_hit (.bits_i(hits), .index_o(hit_index));
 
-  aa_banked_store #(.WIDTH(`AA_LEAF_BITS), .DEPTH(ENTRIES)) u_leaves (
+  aa_store #(.WIDTH(`AA_LEAF_BITS), .DEPTH(ENTRIES), .REGISTERED(READ_AHEAD)) u_leaves (
     .clk           (clk),
     .write_i       (storing_q),
     .write_index_i (victim_q),
     .write_data_i  (new_leaf_q),
-    .read_index_i  (found_index_q),
+    .read_i        (read_i),
+    .read_index_i  (READ_AHEAD ? hit_index : found_index_q),
     .read_data_o   (leaf_o),
     .used_i        (found_q),
     .corrupt_o     (corrupt)
@@ -110,12 +124,23 @@ module aa_large_cache #(
       found_q <= 1'b0;  // its leaf may be the one that goes
     end
 
-    storing_q    <= !rst && fill_i && !storing_q && ~|duplicates;
-    new_domain_q <= fill_domain_i;
-    new_page_q   <= fill_page_i;
-    new_leaf_q   <= fill_leaf_i;
+    if (vacant_q) begin
+      new_domain_q <= inval_i ? inval_domain_i : fill_domain_i;
+      new_page_q   <= inval_i ? inval_page_i : fill_page_i;
+      new_mask_q   <= inval_i ? inval_mask_i : inside_page(fill_leaf_i[`AA_LEAF_SIZE] == `AA_SIZE_1G);
+      new_leaf_q   <= fill_leaf_i;
+    end
+
+    vacant_q   <= !takes_fill && !filling_q[0];
+    filling_q  <= {filling_q[0], takes_fill};
+    dropping_q <= {dropping_q[0], vacant_q && inval_i};
+    wiping_q   <= inval_i && inval_any_domain_i;
+    storing_q  <= keeps;
     if (storing_q) victim_q <= victim_q + 1'b1;
-    if (rst) victim_q <= 0;
+    if (rst) begin
+      {filling_q, storing_q, victim_q} <= 0;
+      vacant_q                         <= 1'b1;
+    end
   end
 endmodule
 

@@ -3,8 +3,7 @@
 
 // The second step of translation. Asks the IOTLB about each request, makes the checks that
 // need only the context (architecture/translation.md, steps 2 to 4, or scalable.md, steps 7 and 8),
-// and passes the request on in order: with its result, or as a miss. While rewind_i is high,
-// results are discarded.
+// and passes the request on in order: with its result, or as a miss.
 //
 // With translation on, even a request that has no use for the answer is asked about. So each
 // result belongs to the oldest request here, and none has to wait.
@@ -17,7 +16,6 @@ module aa_lookup (
   input  wire                       translate_i,     // translation is on
   input  wire                       scalable_i,      // the tables' mode is
   input  wire                       solo_i,          // every lookup misses; see aa_solo
-  input  wire                       rewind_i,
   input  wire                       hold_i,          // from the next cycle on, no lookup begins
   output wire                       idle_o,          // none was begun in an earlier cycle
 
@@ -41,25 +39,30 @@ module aa_lookup (
   output wire                       corrupt_o        // see aa_store
 );
   // Implementation
+  reg translate_q;  // a copy close by; it changes only in a pause
   reg held_q;
-  reg offered_q;  // the IOTLB has yet to take a lookup
+  reg offered_q;    // the IOTLB has yet to take a lookup
+
+  wire [`AA_FORM_BITS-1:0]       new_form   = lookup_i[`AA_LOOKUP_FORM];
+  wire [`AA_DEVICE_ALL_BITS-1:0] new_device = `AA_WHOLE(lookup_i[`AA_LOOKUP_DEVICE], `AA_DEVICE_BITS, `AA_DEVICE_ALL_BITS);
+  wire [3:0]                     new_beyond = new_form[`AA_FORM_BEYOND];
 
   // Requests wait here while the IOTLB works. Four entries keep up a request
   // a cycle with an IOTLB that takes up to three cycles.
   wire                       pending_ready;
   wire                       pending_valid;
   wire [`AA_LOOKUP_BITS-1:0] pending;
-  wire                       answered = translate_i ? result_valid_i : pending_valid;
+  wire                       too_wide;  // its address is, for its second stage
   wire                       unused_empty;
 
-  aa_fifo #(.WIDTH(`AA_LOOKUP_BITS), .DEPTH(4)) u_pending (
+  aa_fifo #(.WIDTH(1 + `AA_LOOKUP_BITS), .DEPTH(4)) u_pending (
     .clk       (clk),
     .rst       (rst),
     .push_i    (valid_i && ready_o),
-    .data_i    (lookup_i),
+    .data_i    ({new_beyond[new_device[`AA_DEVICE_AW]], lookup_i}),
     .ready_o   (pending_ready),
-    .pop_i     (answered),
-    .data_o    (pending),
+    .pop_i     (push_o),
+    .data_o    ({too_wide, pending}),
     .valid_o   (pending_valid),
     .empty_o   (unused_empty),
     .corrupt_o (corrupt_o)
@@ -68,20 +71,18 @@ module aa_lookup (
   wire [`AA_FORM_BITS-1:0]       form   = pending[`AA_LOOKUP_FORM];
   wire [`AA_DEVICE_ALL_BITS-1:0] device = `AA_WHOLE(pending[`AA_LOOKUP_DEVICE], `AA_DEVICE_BITS, `AA_DEVICE_ALL_BITS);
 
-  wire [`AA_DEVICE_ALL_BITS-1:0] new_device = `AA_WHOLE(lookup_i[`AA_LOOKUP_DEVICE], `AA_DEVICE_BITS, `AA_DEVICE_ALL_BITS);
-
   aa_key u_new_key (.device_i(new_device), .page_i(lookup_i[`AA_LOOKUP_PAGE]), .key_o(iotlb_key_o));
   aa_key u_key (.device_i(device), .page_i(pending[`AA_LOOKUP_PAGE]), .key_o(walk_o[`AA_MISS_KEY]));
 
   assign open_o        = pending_ready && (!held_q || offered_q);
-  assign iotlb_valid_o = valid_i && translate_i;
-  assign ready_o       = iotlb_ready_i || !translate_i;
+  assign iotlb_valid_o = valid_i && translate_q;
+  assign ready_o       = iotlb_ready_i || !translate_q;
   assign idle_o        = !pending_valid && !offered_q;
 
   wire       pass      = device[`AA_DEVICE_PASS];
   wire [3:0] beyond    = form[`AA_FORM_BEYOND];
   wire [1:0] canonical = form[`AA_FORM_CANONICAL];
-  wire       too_wide  = beyond[device[`AA_DEVICE_AW]];
+  wire       unused_forms = &{new_form, beyond};
   wire [1:0] privilege = !form[`AA_FORM_PRIV] ? `AA_PRIVILEGE_USER : device[`AA_DEVICE_WPE] ? `AA_PRIVILEGE_PROTECTED : `AA_PRIVILEGE_FULL;
 
   wire [1:0] wants    = `AA_DEVICE_TLBS ? form[`AA_FORM_WANTS] : 2'b00;
@@ -115,13 +116,14 @@ module aa_lookup (
   wire needs_leaf  = push_o && admitted && !direct;
   wire hit         = result_hit_i && !solo_i;
 
-  assign push_o = answered && !rewind_i;
+  assign push_o = translate_q ? result_valid_i : pending_valid;
   assign miss_o = needs_leaf && !hit;
 
   always @(posedge clk) begin
-    held_q    <= hold_i;
-    offered_q <= !rst && valid_i && !ready_o;
-    hit_o     <= !rst && needs_leaf && hit;
+    translate_q <= translate_i;
+    held_q      <= hold_i;
+    offered_q   <= !rst && valid_i && !ready_o;
+    hit_o       <= !rst && needs_leaf && hit;
   end
 
   assign walk_o[`AA_MISS_ACCESS]    = pending[`AA_LOOKUP_ACCESS];

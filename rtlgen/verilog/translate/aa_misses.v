@@ -43,10 +43,13 @@ module aa_misses (
   reg [SLOTS-1:0] ended_q;
   reg             joined_q;
 
-  // The wide queue is moved by flip-flops alone.
+  // The queues are moved by flip-flops alone, a cycle late.
   reg                     pushed_q;
   reg [`AA_MISS_BITS-1:0] miss_q;
   reg                     taken_q;
+  reg                     joins_q;
+  reg [`AA_SLOT_BITS-1:0] slot_q;
+  reg                     collects_q;
 
   // Misses are numbered, and a slot remembers the last to start or join it.
   reg [NUMBER_BITS-1:0] placed_q;
@@ -61,8 +64,8 @@ module aa_misses (
   wire [3:0]               corrupt;
   wire [2:0]               unused_flags;
 
-  wire places   = starts_i || joins_i;
-  wire collects = walking && ended_q[slot] && !valid_o && !joins_i;
+  // A miss that is joining would be overlooked as its slot's last user.
+  wire collects = walking && ended_q[slot] && !valid_o && !joins_i && !joins_q;
 
   aa_fifo #(.WIDTH(`AA_MISS_BITS), .DEPTH(`AA_QUEUE_DEPTH), .REGISTERED(1)) u_waiting (
     .clk       (clk),
@@ -80,10 +83,10 @@ module aa_misses (
   aa_fifo #(.WIDTH(1 + `AA_SLOT_BITS), .DEPTH(`AA_QUEUE_DEPTH), .REGISTERED(1)) u_walking (
     .clk       (clk),
     .rst       (clear_i),
-    .push_i    (places),
-    .data_i    ({joins_i, slot_i}),
+    .push_i    (taken_q),
+    .data_i    ({joins_q, slot_q}),
     .ready_o   (unused_flags[1]),
-    .pop_i     (collects),
+    .pop_i     (collects_q),
     .data_o    ({joined, slot}),
     .valid_o   (walking),
     .empty_o   (unused_flags[2]),
@@ -92,8 +95,8 @@ module aa_misses (
 
   aa_store #(.WIDTH(NUMBER_BITS), .DEPTH(SLOTS)) u_last_users (
     .clk           (clk),
-    .write_i       (places),
-    .write_index_i (slot_i),
+    .write_i       (taken_q),
+    .write_index_i (slot_q),
     .write_data_i  (placed_q),
     .read_i        (1'b1),
     .read_index_i  (slot),
@@ -122,16 +125,17 @@ module aa_misses (
   assign corrupt_o    = |corrupt;
 
   always @(posedge clk) begin
-    ended_q <= (ended_q | (done_i ? ONE << done_slot_i : 0)) & ~(starts_i ? ONE << slot_i : 0);
-    {pushed_q, miss_q, taken_q} <= {push_i, miss_i, places};
-    if (places) placed_q <= placed_q + 1'b1;
-    if (collects) collected_q <= collected_q + 1'b1;
+    ended_q <= (ended_q | (done_i ? ONE << done_slot_i : 0)) & ~(taken_q && !joins_q ? ONE << slot_q : 0);
+    {pushed_q, miss_q, collects_q} <= {push_i, miss_i, collects};
+    {taken_q, joins_q, slot_q}     <= {starts_i || joins_i, joins_i, slot_i};
+    if (taken_q) placed_q <= placed_q + 1'b1;
+    if (collects_q) collected_q <= collected_q + 1'b1;
     if (!valid_o) joined_q <= joined;
     valid_o     <= valid_o ? !pop_i : collects;
     free_o      <= collects && last_user == collected_q;
     free_slot_o <= slot;
     has_first_o <= !emptied_i && (has_first_o || (miss_valid_o && first));
-    if (clear_i) {pushed_q, taken_q, placed_q, collected_q, valid_o, free_o} <= 0;
+    if (clear_i) {pushed_q, taken_q, collects_q, placed_q, collected_q, valid_o, free_o} <= 0;
   end
 endmodule
 

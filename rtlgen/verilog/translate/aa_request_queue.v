@@ -18,9 +18,8 @@ module aa_request_queue #(
   output wire [`AA_QUERY_BITS-1:0]   lookup_query_o,
   input  wire                        lookup_ready_i,
 
-  input  wire                        decide_read_i,    // decide_request_o may change
-  input  wire                        decide_next_i,    // with that: to the next request, which has been looked up
-  output wire [`AA_REQUEST_BITS-1:0] decide_request_o,
+  input  wire                        decide_next_i,    // asks for the next request, which has been looked up
+  output wire [`AA_REQUEST_BITS-1:0] decide_request_o, // in the next cycle
 
   input  wire                        turn_i,           // frees the oldest request
   input  wire                        restart_i,        // never with turn_i
@@ -62,7 +61,7 @@ module aa_request_queue #(
     .write_i       (pushed_q),
     .write_index_i (pushed_index_q),
     .write_data_i  (request_i),
-    .read_i        (decide_read_i),
+    .read_i        (1'b1),
     .read_index_i  (decide_q),
     .read_data_o   (decide_request_o),
     .used_i        (has_request_q),
@@ -81,7 +80,7 @@ module aa_request_queue #(
     if ((read_query && unread) || (bypasses && lookup_ready_i)) lookup_q <= lookup_q + 1'b1;
     if (read_query) has_query_q <= unread;
     if (decide_next_i) decide_q <= decide_q + 1'b1;
-    if (decide_read_i) has_request_q <= decide_next_i;
+    has_request_q <= decide_next_i;
     if (turn_i) turn_q <= turn_q + 1'b1;
     if (restart_i) begin
       lookup_q <= turn_q;

@@ -5,12 +5,12 @@
 // the IOTLB and the walker (architecture/translation.md, scalable.md and invalidation.md).
 //
 // It keeps each request from its push until AA_TURN_TAKEN, and never has more than queue_depth.
-// It offers them in order, each with an XLAT: the route that architecture/requests.md gives it under
+// It hands them on in order, each with an XLAT: the route that architecture/requests.md gives it under
 // the present settings, and its leaf or its fault. The leaf's rights are left to aa_turn. No
-// timing is promised; this one offers a request five cycles after its push if all caches hit.
+// timing is promised; this one hands a request on five cycles after its push if all caches hit.
 //
 // Nothing but the caches changes before a request's turn, so it can be translated any number of
-// times. rewind_o withdraws all that were offered, and the next is the oldest that has not had its
+// times. rewind_o withdraws all that were handed on, and the next is the oldest that has not had its
 // turn. That is the answer to a pause, to AA_TURN_REPLAY and to AA_TURN_FORGET; aa_pause has the rules.
 // settings_i changes a translation only while paused_o is high. aa_invalidate says what inval_i
 // covers and when, and aa_flags how a turn begins with the flags that it needs.
@@ -28,7 +28,7 @@ module aa_translate (
   input  wire [`AA_QUERY_BITS-1:0]       query_i,
   input  wire [`AA_REQUEST_BITS-1:0]     request_i,
 
-  output wire                            valid_o,         // see aa_turn for all of these; [until ready_i || rewind_o]
+  output wire                            push_o,          // see aa_turn for all of these [free]
   output wire [`AA_REQUEST_BITS-1:0]     request_o,
   output wire [`AA_XLAT_BITS-1:0]        xlat_o,
   input  wire                            ready_i,
@@ -141,9 +141,8 @@ module aa_translate (
 
   // From u_reorder.
   wire                     collect;
-  wire                     decide_read;
   wire                     decide_next;
-  wire                     xlat_valid;
+  wire                     xlat_push;
   wire [`AA_XLAT_BITS-1:0] xlat;
 
   // From u_pause.
@@ -186,7 +185,7 @@ module aa_translate (
   assign corrupt_o      = |corrupt;
   assign forgetting_o   = forgetting_context || forgetting_leaf || forgetting_page;
   assign idle_o         = still && !forgetting_page;
-  assign valid_o        = xlat_valid && !rewind;
+  assign push_o         = xlat_push && !rewind;
   assign request_o      = decide_request;
   assign xlat_o         = xlat;
   assign rewind_o       = rewind;
@@ -209,7 +208,6 @@ module aa_translate (
     .lookup_valid_o   (query_valid),
     .lookup_query_o   (query),
     .lookup_ready_i   (query_ready),
-    .decide_read_i    (decide_read),
     .decide_next_i    (decide_next),
     .decide_request_o (decide_request),
     .turn_i           (turn_i[`AA_TURN_TAKEN]),
@@ -308,7 +306,6 @@ module aa_translate (
     .translate_i    (settings_i[`AA_SETTINGS_TRANSLATE]),
     .scalable_i     (scalable),
     .solo_i         (solo),
-    .rewind_i       (rewind),
     .hold_i         (lookups_held),
     .idle_o         (lookup_idle),
     .open_o         (lookup_open),
@@ -436,11 +433,10 @@ module aa_translate (
     .walked_i        (outcome),
     .walked_replay_i (outcome_replays),
     .walked_pop_o    (collect),
-    .request_read_o  (decide_read),
-    .request_next_o  (decide_next),
-    .valid_o         (xlat_valid),
+    .room_i          (ready_i),
+    .leaves_o        (decide_next),
+    .push_o          (xlat_push),
     .xlat_o          (xlat),
-    .ready_i         (ready_i),
     .corrupt_o       (corrupt[5])
   );
 

@@ -83,7 +83,7 @@ module aa_walk_cache (
 
   always @(posedge clk) keeps_second_q <= !rst && reaches && !asked_q[`AA_STEP_LACKS_A] && !spoiled[asked_q[`AA_STEP_SLOT]] && !inval_valid_i;
 
-  aa_set_cache #(.SETS(`AA_WALK_ENTRIES), .WAYS(1), .KEY_BITS(SECOND_BITS), .VALUE_BITS(VALUE_BITS), .STAGES(2)) u_second (
+  aa_set_cache #(.SETS(`AA_WALK_ENTRIES), .WAYS(1), .KEY_BITS(SECOND_BITS), .VALUE_BITS(VALUE_BITS)) u_second (
     .clk                (clk),
     .rst                (rst),
     .read_i             (1'b1),
@@ -127,7 +127,7 @@ module aa_walk_cache (
       end
 
       aa_set_cache #(
-        .SETS(`AA_WALK_ENTRIES), .WAYS(1), .KEY_BITS(FIRST_BITS), .VALUE_BITS(VALUE_BITS), .PASID_BITS(`AA_PASID_BITS), .STAGES(2)
+        .SETS(`AA_WALK_ENTRIES), .WAYS(1), .KEY_BITS(FIRST_BITS), .VALUE_BITS(VALUE_BITS), .PASID_BITS(`AA_PASID_BITS)
       ) u_first (
         .clk                (clk),
         .rst                (rst),

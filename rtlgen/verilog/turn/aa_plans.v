@@ -14,7 +14,7 @@ module aa_plans (
   output wire                          empty_o,      // lags commits_i by two cycles
   output reg                           corrupt_o,    // see aa_store
 
-  output reg                           room_o,
+  output reg                           room_o,       // for a request in the next cycle
   input  wire                          take_i,       // see aa_decide
   input  wire [`AA_REQUEST_BITS-1:0]   request_i,
   input  wire [`AA_HOST_PAGE_BITS-1:0] page_i,

@@ -27,7 +27,7 @@ module aa_turn (
   output wire                         idle_o,          // aa_data and aa_registers know of all that it has done
   output wire                         corrupt_o,       // see aa_store
 
-  input  wire                         valid_i,         // may be withdrawn, and is low while rewind_i is high
+  input  wire                         push_i,          // only in the cycle after ready_o, and never with rewind_i
   input  wire [`AA_REQUEST_BITS-1:0]  request_i,
   input  wire [`AA_XLAT_BITS-1:0]     xlat_i,
   output wire                         ready_o,         // [free]
@@ -102,15 +102,13 @@ module aa_turn (
   wire                          seizing;
   wire [`AA_INTERJECT_BITS-1:0] interjection;
 
-  wire takes = valid_i && ready_o;
-
   aa_decide u_decide (
     .clk          (clk),
     .scalable_i   (`AA_SCALABLE && settings_i[`AA_SETTINGS_MODE] == `AA_TTM_SCALABLE),
     .solo_i       (solo_i),
     .flag_fault_i (flag_fault_i),
     .gave_w_i     (turn_o[`AA_TURN_GAVE_W]),
-    .take_i       (takes),
+    .take_i       (push_i),
     .request_i    (request_i),
     .xlat_i       (xlat_i),
     .page_o       (page),
@@ -127,7 +125,7 @@ module aa_turn (
     .empty_o     (empty),
     .corrupt_o   (corrupt_o),
     .room_o      (ready_o),
-    .take_i      (takes),
+    .take_i      (push_i),
     .request_i   (request_i),
     .page_i      (page),
     .planned_o   (planned),

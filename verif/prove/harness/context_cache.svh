@@ -39,8 +39,10 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_cache.g_entry[{3..0}].valid_q" *)  wire [3:0]             valids;
   (* probe = "u_cache.g_entry[{3..0}].sid_q" *)    wire [4*REQUESTER-1:0] sids;
   (* probe = "u_cache.g_entry[{3..0}].domain_q" *) wire [63:0]            domains;
-  (* probe = "u_cache.u_devices.g_bank[0].u_words.u_ram.words[{3..0}]" *) wire [4*DEVICE-1:0] devices;
+  (* probe = "u_cache.g_ram.u_devices.u_ram.words[{3..0}]" *) wire [4*DEVICE-1:0] devices;
   (* probe = "u_cache.g_entry[{3..0}].covered_q" *) wire [3:0] marked;
+  (* probe = "u_cache.comparing_q" *) wire comparing;
+  (* probe = "u_cache.{any_domain_q,inval_domain_q,inval_sid_q,inval_mask_q}" *) wire [16+2*REQUESTER:0] copied;
 
   wire       doomed = context_valid && (any_domain || inval_domain == domain) && ~|((sid ^ inval_sid) & ~sid_mask);
   wire       wiping = context_valid && any_domain && &sid_mask;
@@ -66,6 +68,7 @@ module harness (input wire clk, input wire rst);
 
     inv_entries: assert (~|(holders & ~agrees));
     inv_done: assert (!context_done || (context_valid && (!wiping || &marked)));
+    inv_copy: assert (!comparing || (context_valid && !context_done && copied == {any_domain, inval_domain, inval_sid, sid_mask}));
     inv_one_holder: assert (~|(holders & (holders - 4'd1)) && !(missed && |holders));
 
     // An entry is hit after a selective command has spared it.

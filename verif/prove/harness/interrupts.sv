@@ -125,8 +125,8 @@ module harness (input wire clk, input wire rst);
 
   (* probe = "u_interrupts.g_remapping.u_remap.u_cache.u_entries.{sweeping,comparing_q,clearing_q,wiping_q,inval_done_o,filling_q,cursor_q,set_q,write_set_q,written_set_q,sought_q,ignored_q,label_q,value_q}" *)
   wire [6+4+2*LABEL+15+KEPT-1:0] cache_state;
-  (* probe = "u_interrupts.g_remapping.u_remap.u_cache.u_entries.g_way[0].{u_entries.read_data_o,written_q,agrees_q,g_staged.found_q}" *)
-  wire [WORD+4+KEPT-1:0] way;
+  (* probe = "u_interrupts.g_remapping.u_remap.u_cache.u_entries.g_way[0].{u_entries.read_data_o,written_q,agrees_q,found_q}" *)
+  wire [WORD+6+KEPT-1:0] way;
   (* probe = "u_interrupts.g_remapping.u_remap.u_cache.u_entries.g_way[0].u_entries.u_ram.words[{1..0}]" *)
   wire [2*WORD-1:0] words;
 

@@ -77,13 +77,13 @@ module harness (input wire clk, input wire rst);
   wire due     = (marking || hold) && (any_domain ? !first_pass : inval_domain == domain && ((tagged_page ^ inval_page) & ~page_mask) >> order == 0);
   wire excused = present || (awaited && !any_domain) || (due && !iotlb_valid);
 
-  localparam LABEL = 16 + TAGGED - 2, WORD = 1 + LABEL + LEAF, WAY = WORD + 1 + (LABEL + 15) / 16 + 1 + LEAF;
+  localparam LABEL = 16 + TAGGED - 2, WORD = 1 + LABEL + LEAF, WAY = WORD + 1 + (LABEL + 7) / 8 + 1 + LEAF;
 
   (* probe = "u_iotlb.valid_q" *) wire [1:0] stages;
 
   (* probe = "u_iotlb.u_small.{sweeping,comparing_q,clearing_q,wiping_q,inval_done_o,filling_q,cursor_q,set_q,write_set_q,written_set_q,sought_q,ignored_q,label_q,value_q}" *)
   wire [6+8+2*LABEL+TAGGED-2+LEAF-1:0] small_state;
-  (* probe = "u_iotlb.u_small.g_way[{1..0}].{u_entries.read_data_o,written_q,agrees_q,g_staged.found_q}" *) wire [2*WAY-1:0]  ways;
+  (* probe = "u_iotlb.u_small.g_way[{1..0}].{u_entries.read_data_o,written_q,agrees_q,found_q}" *) wire [2*WAY-1:0]  ways;
   (* probe = "u_iotlb.u_small.g_way[{1..0}].u_entries.u_ram.words[{3..0}]" *)                               wire [8*WORD-1:0] words;
 
   wire small_held, small_agrees;
@@ -95,33 +95,55 @@ module harness (input wire clk, input wire rst);
     .state(small_state), .ways(ways), .words(words), .held(small_held), .holds(small_agrees)
   );
 
-  // The two large entries, and above them the one that is being stored.
-  (* probe = "u_iotlb.u_large.{storing_q,g_entry[1].valid_q,g_entry[0].valid_q}" *)        wire [2:0]          large_valids;
-  (* probe = "u_iotlb.u_large.{new_domain_q,g_entry[1].domain_q,g_entry[0].domain_q}" *)   wire [47:0]         large_domains;
-  (* probe = "u_iotlb.u_large.{new_page_q,g_entry[1].page_q,g_entry[0].page_q}" *)         wire [3*TAGGED-1:0] large_pages;
-  (* probe = "u_iotlb.u_large.g_entry[{1..0}].is_1g_q" *)                                  wire [1:0]          large_1gs;
-  (* probe = "u_iotlb.u_large.new_leaf_q" *)                                               wire [LEAF-1:0]     new_leaf;
-  (* probe = "u_iotlb.u_large.u_leaves.g_bank[0].u_words.u_ram.words[{1..0}]" *)           wire [2*LEAF-1:0]   stored_leaves;
-  (* probe = "u_iotlb.u_large.{sought_domain_q,sought_page_q}" *)                          wire [15+TAGGED:0]  sought;
-  (* probe = "u_iotlb.u_large.{found_q,found_index_q}" *)                                  wire [1:0]          found;
+  // The two large entries, and above them the one that is being filled or invalidated.
+  (* probe = "u_iotlb.u_large.g_entry[{1..0}].valid_q" *)                                wire [1:0]          large_valids;
+  (* probe = "u_iotlb.u_large.{new_domain_q,g_entry[1].domain_q,g_entry[0].domain_q}" *) wire [47:0]         large_domains;
+  (* probe = "u_iotlb.u_large.{new_page_q,g_entry[1].page_q,g_entry[0].page_q}" *)       wire [3*TAGGED-1:0] large_pages;
+  (* probe = "u_iotlb.u_large.g_entry[{1..0}].is_1g_q" *)                                wire [1:0]          large_1gs;
+  (* probe = "u_iotlb.u_large.new_leaf_q" *)                                             wire [LEAF-1:0]     new_leaf;
+  (* probe = "u_iotlb.u_large.new_mask_q" *)                                             wire [TAGGED-1:0]   new_mask;
+  (* probe = "u_iotlb.u_large.u_leaves.u_ram.words[{1..0}]" *)                           wire [2*LEAF-1:0]   stored_leaves;
+  (* probe = "u_iotlb.u_large.{sought_domain_q,sought_page_q}" *)                        wire [15+TAGGED:0]  sought;
+  (* probe = "u_iotlb.u_large.{found_q,found_index_q}" *)                                wire [1:0]          found;
+  (* probe = "u_iotlb.u_large.{storing_q,filling_q}" *)                                  wire [2:0]          filling;
+  (* probe = "u_iotlb.u_large.{wiping_q,dropping_q}" *)                                  wire [2:0]          dropping;
+  (* probe = "u_iotlb.u_large.g_entry[{1..0}].overlaps_q" *)                             wire [1:0]          noted;
+  (* probe = "u_iotlb.u_large.vacant_q" *)                                               wire                vacant;
+  (* probe = "u_iotlb.u_large.victim_q" *)                                               wire                victim;
+  (* probe = "u_iotlb.u_small.{clearing_q,comparing_q,sweeping}" *)                      wire [2:0]          sweep;
+
+  function [TAGGED-1:0] span_of(input is_1g);
+    span_of = ~({TAGGED{1'b1}} << (is_1g ? 2 * `AA_LEVEL_BITS : `AA_LEVEL_BITS));
+  endfunction
 
   wire [3*LEAF-1:0] large_leaves = {new_leaf, stored_leaves};
+  wire [2:0]        is_1g        = {new_leaf[`AA_LEAF_SIZE] == `AA_SIZE_1G, large_1gs};
+  wire [2:0]        in_use       = {|filling, large_valids | {2{asked[1] && found[1]}} & {found[0], !found[0]}};
+  wire [2:0]        doomed       = {1'b0, {2{asked == 0}} & ({2{dropping[2]}} | {2{dropping[1]}} & noted)};
+  wire              undefined    = starting && due && any_domain;
   wire [2:0]        large_agrees;
-  wire [2:0]        spans;  // the watched page
+  wire [2:0]        spans;    // the watched page
+  wire [2:0]        touches;  // the next of the three, in a ring
 
   genvar e;
   generate
     for (e = 0; e < 3; e = e + 1) begin : g_large
-      wire [LEAF-1:0] kept  = large_leaves[e*LEAF +: LEAF];
-      wire            is_1g = kept[`AA_LEAF_SIZE] == `AA_SIZE_1G;
-      wire            sound = kept[`AA_LEAF_SIZE] != `AA_SIZE_4K && (e == 2 || large_1gs[e % 2] == is_1g);
+      localparam NEXT = (e + 1) % 3;
 
-      assign spans[e] = large_valids[e] && large_domains[16*e +: 16] == domain
-                     && (large_pages[e*TAGGED +: TAGGED] ^ tagged_page) >> (is_1g ? 2 * `AA_LEVEL_BITS : `AA_LEVEL_BITS) == 0;
-      assign large_agrees[e] = !large_valids[e] || (starting && due && any_domain)
+      wire [LEAF-1:0]   kept   = large_leaves[e*LEAF +: LEAF];
+      wire [15:0]       owner  = large_domains[16*e +: 16];
+      wire [TAGGED-1:0] number = large_pages[e*TAGGED +: TAGGED];
+      wire              sound  = kept[`AA_LEAF_SIZE] != `AA_SIZE_4K && is_1g[e] == (kept[`AA_LEAF_SIZE] == `AA_SIZE_1G);
+
+      assign spans[e]   = owner == domain && ~|((number ^ tagged_page) & ~span_of(is_1g[e]));
+      assign touches[e] = owner == large_domains[16*NEXT +: 16]
+                       && ~|((number ^ large_pages[NEXT*TAGGED +: TAGGED]) & ~span_of(is_1g[e] || is_1g[NEXT]));
+      assign large_agrees[e] = !in_use[e] || (e < 2 && undefined) || doomed[e]
                             || (sound && (!spans[e] || kept != watched || (ever_filled && (excused || due))));
     end
   endgenerate
+
+  wire [1:0] in_the_way = large_valids & {touches[1], touches[2]};
 
   always @* if (live) begin
     // While the IOTLB invalidates, and from reset until it has, no lookup is outstanding
@@ -133,9 +155,16 @@ module harness (input wire clk, input wire rst);
     // Once a command that covers an entry, even in part, has finished, no lookup hits it until it is filled again.
     no_stale_translation: assert (!hits || present || busy);
 
+    // No two large entries overlap, so the numbers of those that hit can be ORed.
+    large_entries_apart: assert (!(&large_valids && touches[0]) || undefined || dropping[2]);
+
     inv_filled: assert (!present || ever_filled);
     inv_small: assert (small_agrees && (!small_held || ever_filled || starting));
-    inv_large: assert (&large_agrees && !(large_valids[2] && iotlb_done));
+    inv_large: assert (&large_agrees);
+    inv_large_steps: assert (~|(filling & (filling - 3'd1)) && vacant == (filling[1:0] == 0) && ~|(filling & {sweep[2], |sweep[2:1], |sweep}));
+    inv_large_fill: assert ((!filling[0] || new_mask == span_of(is_1g[2])) && (!filling[1] || ~|(in_the_way & ~noted))
+                         && (!filling[2] || (in_the_way == 0 && !large_valids[victim])));
+    inv_large_drop: assert (!sweep[2] || (dropping[0] && {large_domains[47:32], large_pages[2*TAGGED +: TAGGED], new_mask} == {inval_domain, inval_page, page_mask}));
     inv_lookup: assert (stages == outstanding && ~|(asked & ~outstanding) && (!asked[0] || sought == {domain, tagged_page}));
     inv_found: assert (!(asked[1] && found[1]) || spans[found[0]]);
 

@@ -1,8 +1,8 @@
-// The helper invariant of an aa_set_cache with two stages: it holds the watched entry only
+// The helper invariant of an aa_set_cache: it holds the watched entry only
 // if that may be present, or the sweep under way has yet to clear its set.
 module set_cache_lemma #(
   parameter SETS = 2, WAYS = 1, KEY = 8, VALUE = 8, PASID = 0,
-  parameter SET = $clog2(SETS), TAG = KEY - SET, LABEL = 16 + TAG, WORD = 1 + LABEL + VALUE, PARTS = (LABEL + 15) / 16 + 1,
+  parameter SET = $clog2(SETS), TAG = KEY - SET, LABEL = 16 + TAG, WORD = 1 + LABEL + VALUE, PARTS = (LABEL + 7) / 8 + 1,
   parameter WAY = WORD + 1 + PARTS + VALUE
 ) (
   input  wire [15:0]      domain,

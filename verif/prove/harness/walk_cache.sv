@@ -26,8 +26,8 @@ module harness (input wire clk, input wire rst);
 
   (* probe = "u_cache.u_second.{sweeping,comparing_q,clearing_q,wiping_q,inval_done_o,filling_q,cursor_q,set_q,write_set_q,written_set_q,sought_q,ignored_q,label_q,value_q}" *)
   wire [8+2*LABEL+KEY+VALUE:0] state;
-  (* probe = "u_cache.u_second.g_way[0].{u_entries.read_data_o,written_q,agrees_q,g_staged.found_q}" *)
-  wire [WORD+(LABEL+15)/16+VALUE+1:0] ways;
+  (* probe = "u_cache.u_second.g_way[0].{u_entries.read_data_o,written_q,agrees_q,found_q}" *)
+  wire [WORD+(LABEL+7)/8+VALUE+1:0] ways;
   (* probe = "u_cache.first_done" *) wire first_done;
 
   `include "table.svh"
