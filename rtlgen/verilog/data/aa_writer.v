@@ -59,18 +59,26 @@ module aa_writer (
 
   assign corrupt_o = |corrupt;
 
-  // The bursts of one access follow each other, with none of the other kind between.
-  reg  [1:0] unfinished_q;
+  // The bursts of one access follow each other, with none of the other kind between. A record
+  // also goes next if a put has taken the last room for a run. Its grant takes longer than a put's,
+  // so the puts would otherwise take every place as it came free.
+  reg  [1:0] goes_next_q;
+  reg        put_left_q;
   wire       runs_ready;
 
-  wire [1:0] open   = {2{runs_ready}} & ~{unfinished_q[PUT], unfinished_q[RECORD]};
+  wire [1:0] open   = {2{runs_ready}} & ~{goes_next_q[PUT], goes_next_q[RECORD]};
   wire [1:0] valid  = {record[`AA_OFFER_VALID], put[`AA_OFFER_VALID]};
   wire [1:0] opens  = {record[`AA_OFFER_OPENS], put[`AA_OFFER_OPENS]};
   wire [1:0] closes = {record[`AA_OFFER_CLOSES], put[`AA_OFFER_CLOSES]};
   wire [1:0] ready  = open & aw_ready_i[RECORD:PUT];
   wire [1:0] taken  = valid & ready;
 
-  always @(posedge clk) unfinished_q <= rst ? 2'b00 : taken & ~closes | ~taken & unfinished_q;
+  always @(posedge clk) begin
+    put_left_q  <= taken[PUT] && closes[PUT];
+    goes_next_q <= taken & ~closes | ~taken & goes_next_q;
+    if (put_left_q && !runs_ready && valid[RECORD]) goes_next_q[RECORD] <= 1'b1;
+    if (rst) goes_next_q <= 2'b00;
+  end
 
   aa_puts u_puts (
     .clk           (clk),

@@ -10,6 +10,7 @@ import (
 
 var burstProbes = []Probe{
 	{Name: "axi-ids", Doc: "each kind of access has its own AXI ID and size", Logs: 1, Stock: true, Steady: true, run: axiIDs},
+	{Name: "record-among-puts", Doc: "a backlog of long puts does not shut out a record", Logs: 1, Stock: true, Steady: true, run: recordAmongPuts},
 }
 
 // burst is what the memory port shows of an access, but for its address.
@@ -47,6 +48,26 @@ func axiIDs(r *timedRig) {
 		r.expect(slices.Equal(r.bursts("ar"), c.reads), "%s reads %v, not %v", c.name, r.bursts("ar"), c.reads)
 		r.expect(slices.Equal(r.bursts("aw"), c.writes), "%s writes %v, not %v", c.name, r.bursts("aw"), c.writes)
 	}
+}
+
+func recordAmongPuts(r *timedRig) {
+	const puts, earlier, mayPass = 64, 8, 8
+	r.start(host.Options{})
+	r.EnableLog(0, host.LogConfig{})
+	at, mailbox := r.Page(plain), r.Page(redirect)
+	r.Put(mailbox, zeros(4)) // so that no walk spaces the requests out
+	r.reaches(at)
+
+	r.whileHeld("w", puts, func(i int) {
+		if i == earlier {
+			r.Put(mailbox, zeros(4))
+		}
+		r.Put(at.Plus(4), zeros(spec.MinPayload))
+	})
+	r.release()
+	r.untilQuiet()
+	place := slices.IndexFunc(r.bursts("aw"), func(b burst) bool { return b.id == 1 })
+	r.expect(place >= 0 && place <= earlier+mayPass, "a record that came after %d puts was written after %d", earlier, place)
 }
 
 func (r *timedRig) bursts(channel string) (list []burst) {
