@@ -68,7 +68,7 @@ var handshakes = Proof{
 	depth:      22,
 	bugs: []bug{{
 		"stall_overwrites", "A transfer that arrives during a stall replaces the one on offer.", "memory_request_holds",
-		"aa_arbiter", "if (free) data_o <=", "data_o <=",
+		"aa_arbiter", "if (vacant_q || (STREAMS != 0 && ready_i)) data_o <=", "data_o <=",
 	}, {
 		"read_overtakes_response", "A register read starts while the last one's data is on offer.", "register_response_holds",
 		"aa_reg_port", "!arready_o && !rvalid_o;", "!arready_o;",

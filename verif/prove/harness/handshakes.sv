@@ -80,6 +80,7 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_registers.writing_q" *) wire       writing;
 
   (* probe = "u_completer.vacant_q,u_write.vacant_q" *) wire [1:0] vacant;
+  (* probe = "u_read.u_address.u_arbiter.vacant_q,u_write.u_address.u_arbiter.vacant_q,u_irq.u_arbiter.vacant_q" *) wire [2:0] arbiter_vacant;
 
   reg was_reset;
   always @(posedge clk) was_reset <= rst;
@@ -96,7 +97,7 @@ module harness (input wire clk, input wire rst);
     // No channel offers anything in the cycle after reset.
     silent_after_reset: assert (!was_reset || valid == 0);
 
-    inv_vacant: assert (vacant == ~{valid[CPL], valid[W]});
+    inv_vacant: assert (vacant == ~{valid[CPL], valid[W]} && arbiter_vacant == ~{valid[AR], valid[AW], valid[IRQ]});
     inv_read_has_room: assert (access_state == 0 || writing || !valid[R]);
 
     // A completion, a transfer on AR, AW and W, and an interrupt are each taken after a stall.
