@@ -22,7 +22,7 @@ module aa_fifo #(
   input  wire [WIDTH-1:0] data_i,
   output reg              ready_o,
   input  wire             pop_i,
-  output wire [WIDTH-1:0] data_o,
+  output wire [WIDTH-1:0] data_o,    // only while valid_o
   output wire             valid_o,
   output reg              empty_o,
   output wire             corrupt_o  // see aa_store
@@ -39,8 +39,9 @@ module aa_fifo #(
   wire one_free = count_q == ~MARGIN[INDEX_BITS-1:0];
   wire regains  = MARGIN == 0 || count_q == -MARGIN[INDEX_BITS-1:0];
 
-  // The RAM's own register holds the oldest entry.
-  wire fetch = fetched_q ? pop_i && !one_left : !empty_o;
+  // The RAM's own register holds the oldest entry. The pop of the last one reads a word that means nothing.
+  wire reads = fetched_q ? pop_i : !empty_o;
+  wire fetch = reads && !(fetched_q && one_left);
 
   assign valid_o = REGISTERED != 0 ? fetched_q : !empty_o;
 
@@ -49,7 +50,7 @@ module aa_fifo #(
     .write_i       (MARGIN == 0 ? ready_o : push_i),
     .write_index_i (write_q),
     .write_data_i  (data_i),
-    .read_i        (fetch),
+    .read_i        (reads),
     .read_index_i  (read_q),
     .read_data_o   (data_o),
     .used_i        (valid_o),

@@ -26,8 +26,9 @@ module aa_queue #(
   // An entry is fetched as soon as it can be, so the RAM is never full, and can be written in every cycle.
   reg [INDEX_BITS-1:0] write_q;
   reg [INDEX_BITS-1:0] read_q;
-  reg [INDEX_BITS-1:0] count_q;   // of the entries that have not been fetched
-  reg                  stored_q;  // there is one
+  reg [INDEX_BITS-1:0] count_q;   // of the entries that have not been fetched,
+  reg                  taken_q;   // and of one that was in the last cycle, so that no pop reaches the count
+  reg                  stored_q;  // there is one to fetch
   reg                  spent_q;   // the RAM's register holds none
   reg                  vacant_q;  // nor does data_o
 
@@ -48,20 +49,22 @@ module aa_queue #(
     .corrupt_o     (corrupt_o)
   );
 
-  wire valid_d = free ? !spent_q : !pop_i;
+  wire valid_d  = free ? !spent_q : !pop_i;
+  wire one_left = count_q == (taken_q ? 2 : 1);
 
   always @(posedge clk) begin
     if (push_i) write_q <= write_q + 1'b1;
     if (fetch) read_q <= read_q + 1'b1;
-    if (push_i != fetch) count_q <= push_i ? count_q + 1'b1 : count_q - 1'b1;
+    if (push_i != taken_q) count_q <= push_i ? count_q + 1'b1 : count_q - 1'b1;
     if (free) data_o <= fetched;
-    stored_q <= push_i || (stored_q && !(reads && count_q == 1));
+    taken_q  <= fetch;
+    stored_q <= push_i || (stored_q && !(reads && one_left));
     spent_q  <= reads ? !stored_q : free;
     valid_o  <= valid_d;
     vacant_q <= !valid_d;
     if (rst) begin
-      {write_q, read_q, count_q, stored_q, valid_o} <= 0;
-      {spent_q, vacant_q}                           <= 2'b11;
+      {write_q, read_q, count_q, taken_q, stored_q, valid_o} <= 0;
+      {spent_q, vacant_q}                                    <= 2'b11;
     end
   end
 endmodule

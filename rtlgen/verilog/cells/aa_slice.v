@@ -16,6 +16,7 @@ module aa_slice #(
   output reg  [WIDTH-1:0] data_o,
   input  wire             ready_i
 );
+  // Implementation
   // Catches the transfer that arrives as the output stalls.
   reg             spare_valid_q;
   reg [WIDTH-1:0] spare_q;

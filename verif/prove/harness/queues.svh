@@ -35,10 +35,10 @@ module fifo_view #(parameter WIDTH = 1, DEPTH = 4, INDEX = $clog2(DEPTH)) (
   assign sound   = apart == modulo && count <= DEPTH && empty == (count == 0);
 endmodule
 
-// An aa_queue. The probes are "PATH.{write_q,read_q,count_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}", and the words.
+// An aa_queue. The probes are "PATH.{write_q,read_q,count_q,taken_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}", and the words.
 module queue_view #(parameter WIDTH = 1, DEPTH = 4, INDEX = $clog2(DEPTH)) (
   input  wire                       clk, rst, push,
-  input  wire [3*INDEX+2*WIDTH+3:0] state,
+  input  wire [3*INDEX+2*WIDTH+4:0] state,
   input  wire [DEPTH*WIDTH-1:0]     words,
   output wire [INDEX:0]             count,
   output wire [DEPTH*WIDTH-1:0]     entries,
@@ -47,13 +47,14 @@ module queue_view #(parameter WIDTH = 1, DEPTH = 4, INDEX = $clog2(DEPTH)) (
   output wire                       ripe,    // one was pushed three cycles ago or more
   output wire                       prompt   // the further invariant of a FAST queue, by which ripe implies valid
 );
-  wire [INDEX-1:0] write, read, in_ram;
-  wire             any, spent, vacant;
+  wire [INDEX-1:0] write, read, counted;
+  wire             taken, any, spent, vacant;
   wire [WIDTH-1:0] fetched_word, head;
   wire [INDEX-1:0] apart   = write - read;
+  wire [INDEX-1:0] in_ram  = counted - taken;
   wire             fetched = !spent;
 
-  assign {write, read, in_ram, any, spent, vacant, valid, fetched_word, head} = state;
+  assign {write, read, counted, taken, any, spent, vacant, valid, fetched_word, head} = state;
 
   reg [2:1] pushed;  // by cycles ago
   always @(posedge clk) pushed <= rst ? 2'd0 : {pushed[1], push};

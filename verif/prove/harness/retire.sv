@@ -41,7 +41,7 @@ module harness (input wire clk, input wire rst);
   wire [2:0] pushed   = {claim, turn[`AA_TURN_READ] || turn[`AA_TURN_ATOMIC], turn[`AA_TURN_PUT]};
   wire [9:0] plan_log = plan[`AA_PLAN_LOG];
 
-  (* probe = "u_retire.u_tickets.{write_q,read_q,count_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [2*ENTRY+9:0] ticket_state;
+  (* probe = "u_retire.u_tickets.{write_q,read_q,count_q,taken_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [2*ENTRY+10:0] ticket_state;
   (* probe = "u_retire.u_tickets.u_entries.u_ram.words[{3..0}]" *) wire [4*ENTRY-1:0] ticket_words;
   (* probe = "u_retire.u_level.count_q" *) wire [2:0] level;
   (* probe = "u_retire.retired_q" *) wire has_retired;
@@ -89,7 +89,7 @@ module harness (input wire clk, input wire rst);
     end
   endfunction
 
-  (* probe = "u_retire.g_stream[{2..0}].g_present.u_outcomes.{write_q,read_q,count_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [35:0] outcome_states;
+  (* probe = "u_retire.g_stream[{2..0}].g_present.u_outcomes.{write_q,read_q,count_q,taken_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [38:0] outcome_states;
   (* probe = "u_retire.g_stream[{2..0}].g_present.u_outcomes.u_entries.u_ram.words[{3..0}]" *) wire [11:0] outcome_words;
 
   wire [2:0] at_work, unanswered, harmed, stream_agrees;
@@ -117,7 +117,7 @@ module harness (input wire clk, input wire rst);
       wire [2:0] earlier = count(position, AWAITS);
 
       queue_view u_outcomes (
-        .clk(clk), .rst(rst), .push(done[s]), .state(outcome_states[12*s +: 12]), .words(outcome_words[4*s +: 4]),
+        .clk(clk), .rst(rst), .push(done[s]), .state(outcome_states[13*s +: 13]), .words(outcome_words[4*s +: 4]),
         .count(known), .entries(outcomes), .sound(sound), .valid(valid)
       );
 

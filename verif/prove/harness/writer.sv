@@ -143,9 +143,9 @@ module harness (input wire clk, input wire rst);
 
   (* probe = "u_puts.u_jobs.{write_q,read_q,count_q,ready_o,empty_o}" *) wire [7:0] put_state;
   (* probe = "u_puts.u_jobs.u_entries.u_ram.words[{3..0}]" *) wire [4*PUT-1:0] put_words;
-  (* probe = "u_records.u_jobs.{write_q,read_q,count_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [2*JOB+9:0] job_state;
+  (* probe = "u_records.u_jobs.{write_q,read_q,count_q,taken_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [2*JOB+10:0] job_state;
   (* probe = "u_records.u_jobs.u_entries.u_ram.words[{3..0}]" *) wire [4*JOB-1:0] job_words;
-  (* probe = "u_records.u_responses.u_bursts.{write_q,read_q,count_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [3*INDEX+5:0] burst_state;
+  (* probe = "u_records.u_responses.u_bursts.{write_q,read_q,count_q,taken_q,stored_q,spent_q,vacant_q,valid_o,fetched,data_o}" *) wire [3*INDEX+6:0] burst_state;
   (* probe = "u_records.u_responses.u_bursts.u_entries.u_ram.words[{7..0}]" *) wire [BURSTS-1:0] burst_words;
   (* probe = "u_records.u_bursts.{cut_q,access_valid_i}" *) wire [1:0] cutting;
   (* probe = "u_records.u_bursts.vacant_q" *) wire vacant;
