@@ -672,8 +672,17 @@ module aa_iommu (
   wire waiting    = turn[`AA_TURN_WAITING];
   wire no_request = waiting ? translate_idle : queue_empty && rx_idle && !forgetting;
   wire timing     = settings[`AA_SETTINGS_LIMITED] && (waiting || any_parked);
+  wire at_rest;
 
-  assign quiet = running && no_request && remap_idle && devices_idle && turn_idle && data_idle && logs_idle && registers_idle && !irq_valid && !timing;
+  aa_quiet #(.BLOCKS(9)) u_quiet (
+    .clk       (clk),
+    .rst       (rst),
+    .resting_i ({no_request, remap_idle, devices_idle, turn_idle, data_idle, logs_idle, registers_idle, !irq_valid, !timing}),
+    .stirred_i ((rx_req_tlp_valid && rx_req_tlp_ready) || s_axil_awvalid || s_axil_wvalid || s_axil_arvalid),
+    .quiet_o   (at_rest)
+  );
+
+  assign quiet = at_rest && running;
 endmodule
 
 `default_nettype wire
