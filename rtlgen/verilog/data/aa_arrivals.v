@@ -19,7 +19,7 @@ module aa_arrivals (
 
   output reg                            piece_o,       // a beat that is not its get's last completes a piece, and none has failed
   output reg                            done_o,        // [free] a get's last beat has come
-  output reg  [`AA_FETCHED_BITS-1:0]    outcome_o,     // these three count with done_o
+  output reg  [`AA_FETCHED_BITS-1:0]    outcome_o,     // these three count with done_o; with piece_o, FAILED is low
   output reg                            record_o,      // its FETCH's
   output reg                            reply_o
 );

@@ -140,9 +140,10 @@ module aa_atomic (
   endgenerate
 
   // A step. The last operand is the one to add or store; a CAS compares the one before.
-  reg [OLD_BITS-1:0] old_index_q;      // these four are of the step in its second cycle
+  reg [OLD_BITS-1:0] old_index_q;      // these five are of the step in its second cycle
   reg [2:0]          payload_index_q;
-  reg                upper_q;          // it is in the block's second half
+  reg                no_payload_q;     // it takes 0 for that DW,
+  reg                no_old_q;         // or for this one
   reg                lowest_q;         // it has an operand's lowest DW
   reg [31:0]         a_q;
   reg [31:0]         b_q;
@@ -150,11 +151,11 @@ module aa_atomic (
   reg                differs_q;
   reg                equal_q;
 
-  wire       keeps_old  = compares_q && !equal_q;
-  wire       of_payload = state_q[STORE] ? !upper_q : !state_q[BUILD] || !keeps_old;
-  wire       of_old     = state_q[STORE] ? upper_q && !failed_o : !state_q[BUILD] || keeps_old || adds_q;
-  wire [3:0] inner      = step_q & operand_mask;
-  wire [2:0] beyond     = state_q[BUILD] ? 3'b111 : state_q[STORE] ? step_q[2:0] : 3'b000;
+  wire       equal     = equal_q && !differs_q;
+  wire       keeps_old = compares_q && !equal;
+  wire       in_upper  = step_q[3];  // the block's second half
+  wire [3:0] inner     = step_q & operand_mask;
+  wire [2:0] beyond    = state_q[BUILD] ? 3'b111 : state_q[STORE] ? step_q[2:0] : 3'b000;
 
   wire [31:0] payload_dw;
   wire [31:0] old_dw;
@@ -183,13 +184,14 @@ module aa_atomic (
   always @(posedge clk) begin
     old_index_q     <= addr_q[2 +: OLD_BITS] | inner[OLD_BITS-1:0];
     payload_index_q <= inner[2:0] | (beyond & payload_mask_q & ~operand_mask[2:0]);
-    upper_q         <= step_q[3];
+    no_payload_q    <= state_q[STORE] ? in_upper : state_q[BUILD] && keeps_old;
+    no_old_q        <= state_q[STORE] ? !in_upper || failed_o : state_q[BUILD] && !keeps_old && !adds_q;
     lowest_q        <= inner == 4'd0;
-    a_q             <= of_payload ? payload_dw : 32'd0;
-    b_q             <= of_old ? old_dw : 32'd0;
+    a_q             <= no_payload_q ? 32'd0 : payload_dw;
+    b_q             <= no_old_q ? 32'd0 : old_dw;
     carry_q         <= adding_q && !lowest_q && sum[33];
     differs_q       <= adding_q && state_q[COMPARE] && a_q != b_q;
-    equal_q         <= state_q[JUDGE] || (equal_q && !differs_q);
+    equal_q         <= state_q[JUDGE] || equal;
     if (adding_q) beat_o <= {sum[32:1], beat_o[WIDTH-1:32]};
   end
 
@@ -201,7 +203,7 @@ module aa_atomic (
   // Only a record reads the block's first half. Without one, a single step stands for all that a beat has of it.
   localparam [31:0] SKIPPED = (`AA_LANES - 1) % 8;
 
-  wire [3:0] step = step_q | (state_q[STORE] && !record_o && !step_q[3] ? SKIPPED[3:0] : 4'd0);
+  wire [3:0] step = step_q | (state_q[STORE] && !record_o && !in_upper ? SKIPPED[3:0] : 4'd0);
 
   wire begins     = (state_q[COMPARE] || state_q[BUILD] || state_q[STORE]) && last_q == 2'b00;
   wire fills      = &step[LANE_BITS-1:0];

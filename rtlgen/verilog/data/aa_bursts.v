@@ -36,8 +36,10 @@ module aa_bursts #(
   reg                  cut_q;     // a burst of this access has been made
   reg [BLOCK_BITS-1:0] block_q;   // where the next lies
 
-  wire [BLOCK_BITS-1:0] block  = (cut_q ? block_q : first_i[10 -: BLOCK_BITS]) & BLOCKS;
-  wire                  closes = block == (last_i[10 -: BLOCK_BITS] & BLOCKS);
+  // Where there are only two blocks, a burst after a cut lies in the second, and is the last.
+  wire [BLOCK_BITS-1:0] later  = BLOCKS == 1 ? BLOCKS : block_q;
+  wire [BLOCK_BITS-1:0] block  = (cut_q ? later : first_i[10 -: BLOCK_BITS]) & BLOCKS;
+  wire                  closes = (BLOCKS == 1 && cut_q) || block == (last_i[10 -: BLOCK_BITS] & BLOCKS);
   wire [BEAT_BITS-1:0]  from   = cut_q ? {BEAT_BITS{1'b0}} : first_i[LANE_BITS +: BEAT_BITS];
   wire [BEAT_BITS-1:0]  to     = closes ? last_i[LANE_BITS +: BEAT_BITS] : {BEAT_BITS{1'b1}};
   wire [12:0]           offset = {block, from, {(LANE_BITS+2){1'b0}}};

@@ -58,12 +58,18 @@ module aa_completer (
     .ample_o (ample_o)
   );
 
+  // An answer comes from far, and through logic, so it rests here on its way into RAM.
+  reg                       push_q;
+  reg [`AA_ANSWER_BITS-1:0] answer_q;
+
+  always @(posedge clk) {push_q, answer_q} <= {!rst && push_i, answer_i};
+
   aa_pieces u_pieces (
     .clk             (clk),
     .rst             (rst),
     .corrupt_o       (corrupt[0]),
-    .push_i          (push_i),
-    .answer_i        (answer_i),
+    .push_i          (push_q),
+    .answer_i        (answer_q),
     .finished_o      (finished),
     .release_fence_i (release_fence_i),
     .arrived_i       (arrived_i),

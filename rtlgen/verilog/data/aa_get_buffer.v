@@ -82,7 +82,6 @@ module aa_get_buffer (
     if (fill_q) filled_q <= (filled_q & BEATS) + BEAT;
     if (rst) begin
       fill_q   <= 1'b0;
-      free_o   <= 0;
       start_o  <= 0;
       filled_q <= 0;
     end

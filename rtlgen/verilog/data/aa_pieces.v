@@ -17,7 +17,7 @@ module aa_pieces (
 
   input  wire                        arrived_i,        // for the buffered answers, in order: one more piece has,
   input  wire                        fetched_i,        // or else the outcome for all the rest
-  input  wire [`AA_FETCHED_BITS-1:0] outcome_i,
+  input  wire [`AA_FETCHED_BITS-1:0] outcome_i,        // with arrived_i, it is not FAILED
 
   output reg                         piece_push_o,     // [free] piece_ready_i was high in the last cycle
   output reg  [127:0]                hdr_o,
@@ -78,7 +78,7 @@ module aa_pieces (
     .clk       (clk),
     .rst       (rst),
     .push_i    (arrived_i || fetched_i),
-    .data_i    ({fetched_i, fetched_i && outcome_i[`AA_FETCHED_FAILED], outcome_i[`AA_FETCHED_UNMAPPED]}),
+    .data_i    ({fetched_i, outcome_i[`AA_FETCHED_FAILED], outcome_i[`AA_FETCHED_UNMAPPED]}),
     .pop_i     (due && buffered && (!covers_rest || ends)),
     .data_o    ({covers_rest, failed, unmapped}),
     .valid_o   (reported),
