@@ -50,6 +50,7 @@ module aa_inval_finish #(
   reg                   retired_q;
   reg [COUNT_BITS-1:0]  arrivals_q;
   reg [COUNT_BITS-1:0]  retirements_q;
+  reg                   settled_q;  // the two were equal
   reg [PATIENCE_BITS:0] waited_q;
 
   // Descriptors that await their markers.
@@ -85,7 +86,8 @@ module aa_inval_finish #(
     .corrupt_o (corrupt[0])
   );
 
-  // A marker that was passed long ago may seem to lie ahead again, which only delays it.
+  // A marker that was passed long ago may seem to lie ahead again. It is then reached
+  // when the count comes round to it or, since that may never be, when no request is left.
   wire [COUNT_BITS-1:0] lead    = retirements_q - marker;
   wire                  awaited = seen_q && !reached_q && !passed_q;
   wire                  room;
@@ -133,13 +135,14 @@ module aa_inval_finish #(
   always @(posedge clk) begin
     arrived_q <= arrived_i;
     retired_q <= retired_i;
+    settled_q <= retirements_q == arrivals_q;
     if (arrived_q) arrivals_q <= arrivals_q + 1'b1;
     if (retired_q) retirements_q <= retirements_q + 1'b1;
     if (rst || retired_q) waited_q <= 0;
     else if (awaited && stuck_i && !waited_q[PATIENCE_BITS]) waited_q <= waited_q + 1'b1;
 
     seen_q    <= queued && !leaves_q;
-    passed_q  <= !drains || !lead[COUNT_BITS-1];
+    passed_q  <= !drains || !lead[COUNT_BITS-1] || settled_q;
     reached_q <= seen_q && !leaves_q && (reached_q || passed_q || paused_i);
     pause_o   <= pause_o ? !(paused_i && none_queued) : awaited && (hurry_i || waited_q[PATIENCE_BITS]);
     writing_q <= writing_q ? !sent : begins && writes;

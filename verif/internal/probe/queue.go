@@ -27,6 +27,7 @@ var queueProbes = []Probe{
 	}},
 	{Name: "queue-beside-requests", Doc: "descriptors are read in bursts up to IQT, and invalidate the IOTLB while requests and walks go on", Stock: true, Steady: true, harness: slowMemory, run: queueBesideRequests},
 	{Name: "queue-awaits-memory", Doc: "however slow memory is, an invalidation of the IOTLB has no request translated again", Stock: true, Steady: true, run: queueAwaitsMemory},
+	{Name: "queue-falls-behind", Doc: "§invalidation: a descriptor completes however many requests have passed while it awaited earlier status words", Steady: true, run: queueFallsBehind},
 	{Name: "leaves-only", Doc: "an invalidation with IH keeps the upper levels, and one without drops them", Stock: true, run: func(r *timedRig) {
 		r.start(host.Options{Queue: true})
 		r.leavesOnly()
@@ -128,6 +129,23 @@ func queueAwaitsMemory(r *timedRig) {
 	r.release()
 	r.untilQuiet()
 	r.expect(int(r.lookups()) == r.Requests, "%d requests were looked up %d times", r.Requests, r.lookups())
+}
+
+func queueFallsBehind(r *timedRig) {
+	const overlapping = 8 // status words, at most
+	r.start(host.Options{Queue: true})
+	status, at := r.Unmapped().Addr, r.Page(plain)
+	earlier := slices.Repeat([]host.Descriptor{host.Wait(status, 0)}, min(overlapping, r.Params.QueueDepth)+1)
+	for _, laps := range []int{3, 4} { // of all that the unit can hold
+		r.whileHeld("b", 1, func(int) { r.enqueue(append(earlier, r.pages(at.IOVA, 0), host.Wait(status, 1))...) })
+		for range laps * (r.Params.QueueDepth + r.Params.RetireDepth) {
+			r.hold("b")
+			r.Get(at, 4)
+		}
+		r.wait(backUp)
+		r.release()
+		r.until("the last status word", func() bool { return r.Load(status) == 1 })
+	}
 }
 
 func queueBesideRequests(r *timedRig) {
