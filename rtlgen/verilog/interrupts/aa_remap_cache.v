@@ -58,7 +58,7 @@ module aa_remap_cache #(
     busy_o <= !rst && (busy_o ? !done : empty_i || (inval_i[`AA_INVAL_VALID] && inval_i[`AA_INVAL_IEC]));
     if (!busy_o) begin
       emptying_q <= empty_i;
-      index_q    <= empty_i ? 0 : inval_i[`AA_INVAL_INDEX];
+      index_q    <= inval_i[`AA_INVAL_INDEX];
       mask_q     <= empty_i ? ALL : ~(ALL << inval_i[`AA_INVAL_IM]);
     end
   end

@@ -38,9 +38,12 @@ module aa_event #(
   wire                         unused_inputs = &{bus_i, irq_reply_i};
 
   reg at_status_q, at_ctl_q, at_data_q, at_addr_q, at_uaddr_q;
+  reg sets_data_q, sets_addr_q, sets_uaddr_q;  // a cycle late, since these registers lie by the port irq, far from the bus
 
-  always @(posedge clk)
+  always @(posedge clk) begin
     {at_status_q, at_ctl_q, at_data_q, at_addr_q, at_uaddr_q} <= {addr == STATUS, addr == CTL, addr == DATA, addr == ADDR, addr == UADDR};
+    {sets_data_q, sets_addr_q, sets_uaddr_q}                  <= {at_data_q, at_addr_q, at_uaddr_q} & {3{write && !rst}};
+  end
 
   reg                        masked_q;
   reg                        pending_q;
@@ -64,14 +67,14 @@ module aa_event #(
     pending_q       <= raise_i || (pending_q && cause_i && masked_q);
     in_flight_q     <= compose || (in_flight_q && !irq_reply_i[`AA_IRQ_REPLY_LEFT_LSB + SOURCE]);
     message_valid_q <= compose || (message_valid_q && !irq_reply_i[`AA_IRQ_REPLY_READY_LSB + SOURCE]);
-    if (compose) begin
+    if (!in_flight_q) begin
       message_q[`AA_MESSAGE_ADDR] <= {upper_addr_q, addr_q};
       message_q[`AA_MESSAGE_DATA] <= {16'd0, data_q};
     end
     if (write && at_ctl_q) masked_q <= wdata[`AA_FECTL_IM];
-    if (write && at_data_q) data_q <= wdata[`AA_FEDATA_VALUE];
-    if (write && at_addr_q) addr_q <= wdata & `AA_FEADDR_FIELDS;
-    if (write && at_uaddr_q) upper_addr_q <= wdata;
+    if (sets_data_q) data_q <= wdata[`AA_FEDATA_VALUE];
+    if (sets_addr_q) addr_q <= wdata & `AA_FEADDR_FIELDS;
+    if (sets_uaddr_q) upper_addr_q <= wdata;
     if (rst) begin
       masked_q        <= 1'b1;
       pending_q       <= 1'b0;

@@ -40,15 +40,15 @@ module aa_inval_beats (
 
   always @(posedge clk) begin
     whole_o <= !start_i && valid_i && (after[1:0] & parts) == 2'd0;
-    if (valid_i && part == 2'd0) descriptor_o[63:0] <= lower[63:0];
-    if (valid_i && part == (BEAT == 3'd1 ? 2'd1 : 2'd0)) descriptor_o[127:64] <= lower[127:64];
+    if (part == 2'd0) descriptor_o[63:0] <= lower[63:0];
+    if (part == (BEAT == 3'd1 ? 2'd1 : 2'd0)) descriptor_o[127:64] <= lower[127:64];
     if (part == (BEAT == 3'd4 ? 2'd0 : 2'd2)) upper_q[0] <= |upper[63:0];
     upper_q[1] <= |upper[127:64];
     if (valid_i) begin
       place_q      <= after;
       unreadable_o <= failed_i || (part != 2'd0 && unreadable_o);
     end
-    if (start_i) {place_q, descriptor_o, upper_q} <= {slot_i, 1'b0, 130'd0};
+    if (start_i) place_q <= {slot_i, 1'b0};
   end
 endmodule
 

@@ -31,7 +31,7 @@ module aa_inval_finish #(
   output reg                             pause_o,       // see aa_pause; no descriptor should begin meanwhile
   input  wire                            paused_i,
 
-  output wire                            completes_o,   // a pulse
+  output reg                             completes_o,   // a pulse
   output wire [SLOT_BITS-1:0]            head_o,        // with it
   output wire                            signals_o,     // likewise: it is a wait with IF
 
@@ -57,6 +57,7 @@ module aa_inval_finish #(
   reg seen_q;     // the oldest was there a cycle ago
   reg passed_q;   // as many requests had retired then as its marker counts
   reg reached_q;
+  reg begins_q;
   reg writing_q;
   reg leaves_q;
 
@@ -90,8 +91,8 @@ module aa_inval_finish #(
   // when the count comes round to it or, since that may never be, when no request is left.
   wire [COUNT_BITS-1:0] lead    = retirements_q - marker;
   wire                  awaited = seen_q && !reached_q && !passed_q;
+  wire                  reached = seen_q && !leaves_q && (reached_q || passed_q || paused_i);
   wire                  room;
-  wire                  begins  = reached_q && !writing_q && !leaves_q && room && !hold_i;
   wire                  sent;
   wire                  answered;
 
@@ -118,7 +119,7 @@ module aa_inval_finish #(
   aa_fifo #(.WIDTH(2 + SLOT_BITS), .DEPTH(REPORTS), .REGISTERED(1)) u_reports (
     .clk       (clk),
     .rst       (rst),
-    .push_i    (begins),
+    .push_i    (begins_q),
     .data_i    ({writes, signals, after}),
     .ready_o   (room),
     .pop_i     (completes_o),
@@ -128,9 +129,8 @@ module aa_inval_finish #(
     .corrupt_o (corrupt[1])
   );
 
-  assign completes_o = reported && (!has_word || answers_q != 0);
-  assign idle_o      = none_queued && written_o && !pause_o;
-  assign corrupt_o   = |corrupt;
+  assign idle_o    = none_queued && written_o && !pause_o;
+  assign corrupt_o = |corrupt;
 
   always @(posedge clk) begin
     arrived_q <= arrived_i;
@@ -143,15 +143,19 @@ module aa_inval_finish #(
 
     seen_q    <= queued && !leaves_q;
     passed_q  <= !drains || !lead[COUNT_BITS-1] || settled_q;
-    reached_q <= seen_q && !leaves_q && (reached_q || passed_q || paused_i);
+    reached_q <= reached;
+    begins_q  <= reached && !begins_q && !writing_q && room && !hold_i;
     pause_o   <= pause_o ? !(paused_i && none_queued) : awaited && (hurry_i || waited_q[PATIENCE_BITS]);
-    writing_q <= writing_q ? !sent : begins && writes;
-    leaves_q  <= sent || (begins && !writes);
+    writing_q <= writing_q ? !sent : begins_q && writes;
+    leaves_q  <= sent || (begins_q && !writes);
+
+    completes_o <= reported && !completes_o && (!has_word || answers_q != 0);
     if (answered != takes_answer) answers_q <= answered ? answers_q + 1'b1 : answers_q - 1'b1;
 
     if (rst) begin
-      {arrived_q, retired_q, arrivals_q, retirements_q}            <= 0;
-      {seen_q, reached_q, pause_o, writing_q, leaves_q, answers_q} <= 0;
+      {arrived_q, retired_q, arrivals_q, retirements_q}           <= 0;
+      {seen_q, reached_q, begins_q, pause_o, writing_q, leaves_q} <= 0;
+      {completes_o, answers_q}                                    <= 0;
     end
   end
 endmodule

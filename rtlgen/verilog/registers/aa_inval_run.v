@@ -27,13 +27,13 @@ module aa_inval_run (
   input  wire [127:0]                descriptor_i,
   input  wire                        upper_set_i,
   input  wire [3:0]                  error_i,
-  output wire                        pop_o,           // ends a descriptor, even if valid_i has fallen meanwhile [needs !idle_o]
+  output reg                         pop_o,           // ends a descriptor, even if valid_i has fallen meanwhile [needs !idle_o]
   output wire                        discard_o,
 
   output wire                        error_o,         // sets FSTS.IQE
   output reg  [3:0]                  cause_o,         // of the last error: IQERCD.IQEI
 
-  output wire                        push_o,          // see aa_inval_finish
+  output reg                         push_o,          // see aa_inval_finish
   output wire                        drains_o,
   output wire                        reports_o,
   input  wire                        ready_i,
@@ -111,7 +111,7 @@ module aa_inval_run (
       PAUSE:      if (paused_i) state_d = COMMAND;
       COMMAND:    state_d = INVALIDATE;
       INVALIDATE: if (!invalidating_i) state_d = inval[`AA_INVAL_IEC] ? HELD : PASS;
-      PASS:       if (ready_i) state_d = IDLE;
+      PASS:       if (pop_o) state_d = IDLE;
       OWED:       state_d = HELD;
       HELD:       state_d = !on_i || (waiting && timed_out) ? LEAVE : released && !stop_i ? PASS : HELD;
       default:    state_d = IDLE;
@@ -121,10 +121,8 @@ module aa_inval_run (
   assign held_o    = (`AA_DEVICE_TLBS || `AA_REMAPS) && state_q == HELD;
   assign idle_o    = state_q == IDLE || held_o;
   assign blocked_o = held_o ? waiting && owed && on_i && !timed_out : untagged_q && !tag_free;
-  assign push_o    = (state_q == PASS && ready_i) || state_q == OWED;
   assign drains_o  = of_pages;
   assign reports_o = is_wait && state_q == PASS;
-  assign pop_o     = (state_q == PASS && ready_i) || (state_q == LEAVE && was_held_q);
   assign discard_o = state_q == FAIL || state_q == LEAVE || (pop_o && was_held_q);
   assign error_o   = state_q == FAIL;
   assign pause_o   = state_q == PAUSE || (state_q == COMMAND && pauses);
@@ -137,8 +135,12 @@ module aa_inval_run (
     inval_o[`AA_INVAL_VALID] = state_q == COMMAND;
   end
 
+  wire passes = state_d == PASS && ready_i;  // which only a push can lower
+
   always @(posedge clk) begin
     state_q    <= rst ? IDLE : state_d;
+    push_o     <= !rst && (passes || state_d == OWED);
+    pop_o      <= !rst && (passes || (held_o && state_d == LEAVE));
     unread_q   <= error_i != 4'd0;
     was_held_q <= held_o;
     // Any write may have changed what is at IQH, or its meaning.

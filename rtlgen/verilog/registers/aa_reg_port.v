@@ -117,11 +117,9 @@ module aa_reg_port (
     if (state_q == FINISH && !writing_q && !high) rdata_o[31:0] <= bus_rdata_i;
     if (state_q == FINISH && !writing_q && high) rdata_o[63:32] <= bus_rdata_i;
 
-    if (state_q == DECODE) begin
-      wdata_q  <= high ? w_data_q[63:32] : w_data_q[31:0];
-      writes_q <= writing_q && !partial && whole[high];
-      ends_q   <= high || (writing_q && !w_strb_q[4]);
-    end
+    wdata_q   <= high ? w_data_q[63:32] : w_data_q[31:0];
+    writes_q  <= writing_q && !partial && whole[high];
+    ends_q    <= high || (writing_q && !w_strb_q[4]);
     command_q <= (addr & ~LOG_NUMBER) == `AA_LOG_SETUP_BASE + `AA_REG_LOG_CTL || addr == `AA_REG_GCMD
               || addr == `AA_REG_CCMD + 4 || addr == `AA_REG_IOTLB + 4 || addr == `AA_REG_AA_CTL || addr == `AA_REG_LINK_CTL;
 

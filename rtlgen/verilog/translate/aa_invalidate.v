@@ -131,10 +131,7 @@ module aa_invalidate (
       first_due_q    <= 1'b0;
     end
 
-    if (empties) begin
-      {any_domain_q, sid_mask_q, page_mask_q}        <= {1'b1, 16'hffff, ALL_PAGES};
-      {domain_q, sid_q, page_q, pasid_q, by_pasid_q} <= 0;
-    end else if (commanded) begin
+    if (commanded) begin
       // FM masks the high bits of a device's function.
       any_domain_q <= any_domain;
       sid_mask_q   <= context_gran == `AA_GRAN_SELECTIVE ? `AA_FUNCTION_MASK(command_i[`AA_INVAL_FM]) : 16'hffff;
@@ -145,6 +142,8 @@ module aa_invalidate (
       pasid_q      <= command_i[`AA_INVAL_PASID_LSB +: PASID_BITS];
       by_pasid_q   <= by_pasid;
     end
+    if (empties) {any_domain_q, sid_mask_q, page_mask_q} <= {1'b1, 16'hffff, ALL_PAGES};
+    if (rst) {domain_q, sid_q, page_q, pasid_q, by_pasid_q} <= 0;  // so that a four-state simulator finds a set
   end
 endmodule
 
