@@ -5,10 +5,8 @@
 `include "aa_defs.vh"
 `include "aa_types.vh"
 
-// Registers are accessed a DW at a time. These read one half of an 8-byte
-// register, and give its value after a write to one half.
-`define AA_HALF(value, high)        ((high) ? value[63:32] : value[31:0])
-`define AA_MERGE(value, data, high) ((high) ? {data, value[31:0]} : {value[63:32], data})
+// Registers are accessed a DW at a time. This is one half of an 8-byte value.
+`define AA_HALF(value, high) ((high) ? value[63:32] : value[31:0])
 
 // Which halves of the 8-byte register at an offset an address names, and the DW that two such bits pick, or 0.
 `define AA_HALVES(addr, offset) {(addr) == (offset) + 4, (addr) == (offset)}

@@ -17,11 +17,13 @@ module aa_device_error #(
   output reg                        set_o
 );
   // Implementation
-  wire [`AA_REG_ADDR_BITS-1:0] addr   = bus_i[`AA_REGBUS_ADDR];
-  wire                         clears = bus_i[`AA_REGBUS_WRITE] && addr == `AA_REG_FSTS && bus_i[`AA_REGBUS_WDATA_LSB + FLAG];
+  wire [`AA_REG_ADDR_BITS-1:0] addr = bus_i[`AA_REGBUS_ADDR];
   wire                         unused_bus = &bus_i;
 
+  reg                    at_fsts_q, at_iqercd_q;
   reg [`AA_SID_BITS-1:0] sid_q;
+
+  wire clears = bus_i[`AA_REGBUS_WRITE] && at_fsts_q && bus_i[`AA_REGBUS_WDATA_LSB + FLAG];
 
   // A write that clears the flag as another error finds it set comes after that error.
   always @(posedge clk) begin
@@ -29,10 +31,12 @@ module aa_device_error #(
     if (!set_o) sid_q <= sid_i;
   end
 
-  always @* begin
-    rdata_o = 32'd0;
-    if (addr == `AA_REG_FSTS) rdata_o[FLAG] = set_o;
-    if (addr == `AA_REG_IQERCD + 23'd4 && set_o) rdata_o[SID_LSB-32 +: `AA_SID_BITS] = sid_q;
+  always @(posedge clk) begin
+    at_fsts_q   <= addr == `AA_REG_FSTS;
+    at_iqercd_q <= addr == `AA_REG_IQERCD + 4;
+    rdata_o     <= 32'd0;
+    if (at_fsts_q) rdata_o[FLAG] <= set_o;
+    if (at_iqercd_q && set_o) rdata_o[SID_LSB-32 +: `AA_SID_BITS] <= sid_q;
   end
 endmodule
 

@@ -7,21 +7,24 @@ module aa_device_limit (
   input  wire                       rst,
 
   input  wire [`AA_REGBUS_BITS-1:0] bus_i,
-  output wire [31:0]                rdata_o,   // 0 for other modules' registers
+  output reg  [31:0]                rdata_o,   // 0 for other modules' registers
 
   output reg                        retime_o,  // the limit has just been written or reset
   output reg                        tick_o
 );
   // Implementation
+  reg                                     at_limit_q;
   reg [31:0]                              limit_q;
   reg [31:0]                              left_q;    // half units until the next tick
   reg [$clog2(`AA_DEVICE_LIMIT_UNIT)-2:0] cycles_q;  // of this half unit
 
-  wire named = bus_i[`AA_REGBUS_ADDR] == `AA_REG_DEVICE_LIMIT;
-  wire write = named && bus_i[`AA_REGBUS_WRITE];
+  wire write = bus_i[`AA_REGBUS_WRITE] && at_limit_q;
   wire unused_bus = &bus_i;
 
-  assign rdata_o = named ? limit_q : 32'd0;
+  always @(posedge clk) begin
+    at_limit_q <= bus_i[`AA_REGBUS_ADDR] == `AA_REG_DEVICE_LIMIT;
+    rdata_o    <= {32{at_limit_q}} & limit_q;
+  end
 
   always @(posedge clk) begin
     retime_o <= rst || write;

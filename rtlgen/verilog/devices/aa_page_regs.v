@@ -8,7 +8,7 @@ module aa_page_regs (
   output wire                          idle_o,
 
   input  wire [`AA_REGBUS_BITS-1:0]    bus_i,
-  output reg  [31:0]                   rdata_o,      // 0 for other modules' registers
+  output wire [31:0]                   rdata_o,      // 0 for other modules' registers
   output wire                          hold_read_o,  // see aa_reg_port
 
   output reg  [`AA_HAW-1:0]            slot_addr_o,  // of the next descriptor
@@ -49,11 +49,12 @@ module aa_page_regs (
                  + {{(`AA_HAW-SLOT_BITS-`AA_PQH_SLOT_LSB){1'b0}}, slot_q, {`AA_PQH_SLOT_LSB{1'b0}}};
   end
 
-  reg at_head_q, at_tail_q, at_pqa_q, at_status_q;
+  reg       at_head_q, at_tail_q, at_status_q;
+  reg [1:0] at_pqa_q;
 
   always @(posedge clk)
     {at_head_q, at_tail_q, at_pqa_q, at_status_q} <=
-      {addr == `AA_REG_PQH, addr == `AA_REG_PQT, (addr & ~23'd4) == `AA_REG_PQA, addr == `AA_REG_PRS};
+      {addr == `AA_REG_PQH, addr == `AA_REG_PQT, `AA_HALVES(addr, `AA_REG_PQA), addr == `AA_REG_PRS};
 
   wire        cause = pending_q || overflow_q;
   wire [31:0] event_rdata;
@@ -74,27 +75,33 @@ module aa_page_regs (
 
   assign hold_read_o = event_holds || (!idle_o && at_tail_q);
 
-  wire high      = addr[2];
-  wire prs_write = write && at_status_q;
+  wire [63:0] pqa       = pqa_q & `AA_PQA_FIELDS & `AA_HAW_MASK;
+  wire        prs_write = write && at_status_q;
 
   always @(posedge clk) begin
     if (queued_i) tail_q <= next_tail_q;
     if (write && at_head_q) head_q <= wdata[`AA_PQH_SLOT];
     if (write && at_tail_q) tail_q <= wdata[`AA_PQT_SLOT];
-    if (write && at_pqa_q) pqa_q <= `AA_MERGE(pqa_q, wdata, high) & `AA_PQA_FIELDS & `AA_HAW_MASK;
+    if (write && at_pqa_q[0]) pqa_q[31:0] <= wdata;
+    if (write && at_pqa_q[1]) pqa_q[63:32] <= wdata;
     // A write that clears a bit as a request finds it set comes after that request, so no event is lost.
     pending_q  <= pending_q ? !(prs_write && wdata[`AA_PRS_PPR]) : queued_i;
     overflow_q <= overflow_q ? !(prs_write && wdata[`AA_PRS_PRO]) : overflow_i;
     if (rst) {head_q, tail_q, pqa_q, pending_q, overflow_q} <= 0;
   end
 
+  reg [31:0] pqh, pqt, prs, rdata_q;
   always @* begin
-    rdata_o = event_rdata;
-    if (at_head_q) rdata_o[`AA_PQH_SLOT] = head_q;
-    if (at_tail_q) rdata_o[`AA_PQT_SLOT] = tail_q;
-    if (at_pqa_q) rdata_o = `AA_HALF(pqa_q, high);
-    if (at_status_q) {rdata_o[`AA_PRS_PRO], rdata_o[`AA_PRS_PPR]} = {overflow_q, pending_q};
+    {pqh, pqt, prs}   = 0;
+    pqh[`AA_PQH_SLOT] = head_q;
+    pqt[`AA_PQT_SLOT] = tail_q;
+    prs[`AA_PRS_PRO]  = overflow_q;
+    prs[`AA_PRS_PPR]  = pending_q;
   end
+
+  assign rdata_o = rdata_q | event_rdata;
+
+  always @(posedge clk) rdata_q <= {32{at_head_q}} & pqh | {32{at_tail_q}} & pqt | {32{at_status_q}} & prs | `AA_PICK(at_pqa_q, pqa);
 endmodule
 
 `default_nettype wire
