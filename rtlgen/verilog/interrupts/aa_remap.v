@@ -36,14 +36,16 @@ module aa_remap (
   localparam [2:0] IDLE = 3'd0, PLACE = 3'd1, READ = 3'd2, LOOK = 3'd3, FETCH = 3'd4, JUDGE = 3'd5, DONE = 3'd6;
   localparam INDEX_BITS = `AA_INDEX_BITS;
   localparam PAGE_BITS  = `AA_HOST_PAGE_BITS;
-  localparam SLOT_BITS  = `AA_PAGE_SHIFT - 4;  // of an entry's place in its page
+  localparam SLOT_BITS  = `AA_PAGE_SHIFT - 4;      // of an entry's place in its page
+  localparam LOW_BITS   = INDEX_BITS - SLOT_BITS;  // of a page's place in the table
 
   reg [2:0]                     state_q;
   reg [2:0]                     state_d;
   reg                           check_q;
   reg [`AA_SID_BITS-1:0]        sid_q;
   reg [INDEX_BITS:0]            index_q;     // with the carry of its sum
-  reg [PAGE_BITS:0]             page_q;      // likewise
+  reg [LOW_BITS:0]              low_q;       // of the entry's page, likewise; a cycle later
+  reg [PAGE_BITS-1:LOW_BITS]    high_q;      // the rest of that, a cycle later still
   reg                           fetches_q;   // the first cycle of FETCH
   reg                           fetched_q;
   reg                           reserved_q;  // the entry has a reserved bit
@@ -60,9 +62,11 @@ module aa_remap (
       !addr[`AA_REMAP_ADDR_REMAPPABLE]                              ? `AA_FAULT_INTERRUPT_FORMAT
     : addr[`AA_REMAP_ADDR_SHV] && |(data & ~`AA_REMAP_DATA_FIELDS) ? `AA_FAULT_INTERRUPT_DATA : `AA_FAULT_NONE;
 
+  wire [PAGE_BITS-1:0] base = table_i[`AA_IRQ_TABLE_PAGE];
+
   wire sound   = fault_o == `AA_FAULT_NONE;
   wire outside = !table_i[`AA_IRQ_TABLE_TAKEN] || |(index_q >> 1 >> table_i[`AA_IRQ_TABLE_SIZE]);
-  wire beyond  = page_q[PAGE_BITS];
+  wire beyond  = low_q[LOW_BITS] && &base[PAGE_BITS-1:LOW_BITS];
 
   wire                          hit;
   wire [`AA_IRTE_KEPT_BITS-1:0] cached;
@@ -97,7 +101,7 @@ module aa_remap (
     .clk          (clk),
     .rst          (rst),
     .start_i      (fetches_q),
-    .addr_i       ({page_q[PAGE_BITS-1:0], index_q[SLOT_BITS-1:0], 4'd0}),
+    .addr_i       ({high_q, low_q[LOW_BITS-1:0], index_q[SLOT_BITS-1:0], 4'd0}),
     .lock_i       (1'b0),
     .done_o       (read_done),
     .data_o       (entry),
@@ -133,6 +137,8 @@ module aa_remap (
   always @(posedge clk) begin
     state_q   <= rst ? IDLE : state_d;
     fetches_q <= !rst && state_q == LOOK && state_d == FETCH;
+    low_q     <= {1'b0, base[LOW_BITS-1:0]} + {1'b0, index_o[INDEX_BITS-1:SLOT_BITS]};
+    high_q    <= base[PAGE_BITS-1:LOW_BITS] + `AA_WHOLE(low_q[LOW_BITS], 1, PAGE_BITS - LOW_BITS);
     if (!busy_o) begin
       check_q <= check_i;
       sid_q   <= sid_i;
@@ -140,7 +146,6 @@ module aa_remap (
       fault_o <= form_fault;
     end
     if (state_q == PLACE) begin
-      page_q <= {1'b0, table_i[`AA_IRQ_TABLE_PAGE]} + {{(PAGE_BITS+1+SLOT_BITS-INDEX_BITS){1'b0}}, index_o[INDEX_BITS-1:SLOT_BITS]};
       if (!sound) index_q <= 0;
       else if (outside) fault_o <= `AA_FAULT_INTERRUPT_INDEX;
     end

@@ -36,6 +36,7 @@ module aa_inval_fetch #(
   // Implementation
   localparam BLOCK_BITS = `AA_SCALABLE ? 5 : 4;  // of a slot's number, within its block
   localparam RING_BITS  = $clog2(`AA_QUEUE_MIN_SLOTS);
+  localparam SPAN_BITS  = SLOT_BITS + `AA_IQH_SLOT_LSB;  // of an offset in the largest ring
   localparam [1:0] IDLE = 2'd0, CHECK = 2'd1, ASK = 2'd2, READ = 2'd3;
 
   reg [1:0]           state_q;
@@ -53,6 +54,7 @@ module aa_inval_fetch #(
   reg [3:0]            error_q;
   reg                  wide_q;
   reg [`AA_HAW-1:0]    addr_q;
+  reg                  carry_q;    // into its bits from SPAN_BITS up, which follow a cycle later
   reg [BLOCK_BITS-1:0] tail_q;
   reg                  to_tail_q;  // IQT lies ahead in this block
   reg [BLOCK_BITS-1:0] more_q;     // slots after the first
@@ -65,7 +67,7 @@ module aa_inval_fetch #(
                         : misaligned          ? `AA_QUEUE_ERROR_ALIGNMENT : 4'd0;
 
   wire [`AA_HAW-1:0] base   = {iqa_i[`AA_HAW-1:`AA_IQA_BASE_LSB], {`AA_IQA_BASE_LSB{1'b0}}};
-  wire [`AA_HAW-1:0] offset = {{(`AA_HAW-SLOT_BITS-`AA_IQH_SLOT_LSB){1'b0}}, next_q, {`AA_IQH_SLOT_LSB{1'b0}}};
+  wire [SPAN_BITS:0] offset = {1'b0, next_q, {`AA_IQH_SLOT_LSB{1'b0}}};
 
   always @(posedge clk) begin
     mask_q   <= ~({SLOT_BITS{1'b1}} << RING_BITS << iqa_i[`AA_IQA_QS]);
@@ -77,11 +79,15 @@ module aa_inval_fetch #(
     if (state_q == IDLE) begin
       error_q   <= error;
       wide_q    <= wide;
-      addr_q    <= base + offset;
       tail_q    <= tail_i[BLOCK_BITS-1:0];
       to_tail_q <= tail_i[SLOT_BITS-1:BLOCK_BITS] == next_q[SLOT_BITS-1:BLOCK_BITS] && tail_i[BLOCK_BITS-1:0] > next_q[BLOCK_BITS-1:0];
+
+      {carry_q, addr_q[SPAN_BITS-1:0]} <= {1'b0, base[SPAN_BITS-1:0]} + offset;
     end
-    if (state_q == CHECK) more_q <= (tail_q & {BLOCK_BITS{to_tail_q}}) + ~next_q[BLOCK_BITS-1:0];
+    if (state_q == CHECK) begin
+      more_q                      <= (tail_q & {BLOCK_BITS{to_tail_q}}) + ~next_q[BLOCK_BITS-1:0];
+      addr_q[`AA_HAW-1:SPAN_BITS] <= base[`AA_HAW-1:SPAN_BITS] + `AA_WHOLE(carry_q, 1, `AA_HAW - SPAN_BITS);
+    end
   end
 
   // A beat is a descriptor, or as much of one as the port has room for.

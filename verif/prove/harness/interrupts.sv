@@ -111,7 +111,8 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_interrupts.g_remapping.u_remap.check_q" *)            wire            checks;
   (* probe = "u_interrupts.g_remapping.u_remap.sid_q" *)              wire [15:0]     its_sid;
   (* probe = "u_interrupts.g_remapping.u_remap.index_q" *)            wire [16:0]     its_index;
-  (* probe = "u_interrupts.g_remapping.u_remap.page_q" *)             wire [PAGE:0]   its_page;
+  (* probe = "u_interrupts.g_remapping.u_remap.low_q" *)              wire [8:0]      its_low;
+  (* probe = "u_interrupts.g_remapping.u_remap.high_q" *)             wire [PAGE-9:0] its_high;
   (* probe = "u_interrupts.g_remapping.u_remap.entry_q" *)            wire [KEPT-1:0] its_entry;
   (* probe = "u_interrupts.g_remapping.u_remap.reserved_q" *)         wire            its_reserved;
   (* probe = "u_interrupts.g_remapping.u_remap.read_done" *)          wire            read_done;
@@ -217,8 +218,8 @@ module harness (input wire clk, input wire rst);
     inv_task: assert (!(running && sound) || (checks && its_sid == last_sid && its_index == last_index && in_form));
     inv_outcome: assert (!(asked && !running && !view[`AA_IRQ_VIEW_BLOCKED]) || (in_form && in_table(last_index)
       && (!(last_index == {1'b0, watched} && by_value) || (usable && admits(entry, last_sid) && delivers))));
-    inv_place: assert (!(sound && state > PLACE) || (in_table(its_index) && {its_page, its_index[7:0], 4'd0} == place_of(its_index)
-      && (state == READ || !its_page[PAGE])));
+    inv_place: assert (!(sound && state > PLACE) || (in_table(its_index) && its_low == {1'b0, base[7:0]} + its_index[15:8]
+      && (state == READ || {1'b0, its_high, its_low[7:0], its_index[7:0], 4'd0} == place_of(its_index))));
     inv_fetch: assert (state != FETCH || (sound && (!reading || read_addr == burst[`AA_BURST_ADDR])));
     inv_fetched: assert (!(on_watched && read_done && !unreadable && read_data[KEPT-1:0] == entry && well_formed(read_data)) || usable);
     inv_entry: assert (!(on_value && state == JUDGE) || its_reserved || usable);
