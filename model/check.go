@@ -52,11 +52,11 @@ func (r Row) String() string {
 
 // check finds the first row of §requests that applies.
 func (u *Unit) check(t *pcie_tlp.TLP) Row {
-	translating := u.remap.Translating()
-	writes := t.Type.HasData()
-	switch {
-	case u.malformed(t):
+	if u.malformed(t) {
 		return RowMalformed
+	}
+	translating, writes := u.remap.Translating(), t.Type.HasData()
+	switch {
 	case t.Type.IsMessage():
 		return u.checkMessage(t)
 	case t.Type.IsCompletion():
@@ -92,9 +92,9 @@ func (u *Unit) malformed(t *pcie_tlp.TLP) bool {
 		t.Check(u.regs.mps())&checked != 0 || t.IsTranslationRequest() && !t.AsksWholeTranslations(u.regs.rcb())
 }
 
-// requestOf describes a put, get or atomic for translation.
-func (u *Unit) requestOf(t *pcie_tlp.TLP) vtd.Request {
-	r := vtd.Request{Addr: t.Addr, Requester: t.Requester, AT: t.AT, Prefix: t.Prefix()}
+// describe makes r of a put, get or atomic, for translation. It fills r in place, since copying a fresh literal stalls the CPU.
+func (u *Unit) describe(t *pcie_tlp.TLP, r *vtd.Request) {
+	r.Addr, r.Requester, r.AT, r.Prefix, r.NoWrite = t.Addr, t.Requester, t.AT, t.Prefix(), false
 	switch {
 	case t.Type == pcie_tlp.MWr:
 		r.Access = vtd.Put
@@ -105,5 +105,4 @@ func (u *Unit) requestOf(t *pcie_tlp.TLP) vtd.Request {
 	default:
 		r.Access, r.NoWrite = vtd.Get, t.NoWrite() && u.params.Scalable()
 	}
-	return r
 }

@@ -48,14 +48,13 @@ func (u *Unit) raise(irq tables.Interrupt, m *tables.Remapping) bool {
 // interruptRangeTurn takes a request to the interrupt range that is no interrupt (§requests).
 func (u *Unit) interruptRangeTurn() {
 	t := &u.turn
-	request := u.requestOf(&t.TLP)
-	switch t.Access = request.Access; {
+	switch u.describeTurn(); {
 	case t.Access == vtd.Fence:
 		t.Addr, t.Outcome = t.TLP.Addr, vtd.Allowed
 		u.perform(u.scratch())
 	case u.remap.Translating() || u.remap.InterruptRoot().On:
 		t.Fault = spec.FaultNotInterrupt
-		u.fault(request)
+		u.fault()
 	default:
 		u.refuseUnsupported()
 	}

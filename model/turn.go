@@ -13,7 +13,8 @@ import (
 // reports false, having changed only the caches, if the request must wait.
 func (u *Unit) takeTurn(tlp []byte) bool {
 	t := &u.turn
-	*t, u.entries = Turn{}, u.entries[:0]
+	*t = Turn{}
+	u.entries = u.entries[:0]
 	_ = t.TLP.DecodePort(tlp) // Send has seen that the header is whole
 
 	switch t.Row = u.check(&t.TLP); t.Row {
@@ -31,7 +32,8 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 	case RowInterrupt:
 		u.interruptTurn()
 	case RowUntranslated:
-		t.Access, t.Addr, t.Outcome = u.requestOf(&t.TLP).Access, t.TLP.Addr, vtd.Allowed
+		u.describeTurn()
+		t.Addr, t.Outcome = t.TLP.Addr, vtd.Allowed
 		u.perform(u.scratch())
 	case RowTranslate:
 		return u.translatedTurn()
@@ -41,17 +43,22 @@ func (u *Unit) takeTurn(tlp []byte) bool {
 	return true
 }
 
+// describeTurn notes what the put, get or atomic of this turn asks for.
+func (u *Unit) describeTurn() {
+	u.describe(&u.turn.TLP, &u.request)
+	u.turn.Access = u.request.Access
+}
+
 // translatedTurn takes a request that needs translation (§requests). It reports as takeTurn does.
 func (u *Unit) translatedTurn() bool {
 	t := &u.turn
-	request := u.requestOf(&t.TLP)
-	t.Access = request.Access
+	u.describeTurn()
 	for try := 1; ; try++ {
-		u.remap.Translate(&request, &t.Translation)
+		u.remap.Translate(&u.request, &t.Translation)
 		if t.Fault == spec.FaultNone && t.Outcome != vtd.Allowed && t.Outcome != vtd.Granted && !u.checkLog() {
 			return false
 		}
-		if t.Fault != spec.FaultNone || !t.NeedsFlags || u.remap.SetFlags(&request, &t.Translation, try) {
+		if t.Fault != spec.FaultNone || !t.NeedsFlags || u.remap.SetFlags(&u.request, &t.Translation, try) {
 			break
 		}
 		u.entries, t.Asked = u.entries[:0], false
@@ -59,13 +66,13 @@ func (u *Unit) translatedTurn() bool {
 
 	switch {
 	case t.Fault != spec.FaultNone:
-		u.fault(request)
+		u.fault()
 	case t.Outcome == vtd.Allowed:
 		u.perform(u.scratch())
 	case t.Outcome == vtd.Granted:
 		u.answerTranslation()
 	case t.Outcome != vtd.Flush:
-		u.loggedTurn(request.Prefix)
+		u.loggedTurn()
 	case hasFlushShape(&t.TLP):
 		u.flush()
 	default:
@@ -83,12 +90,13 @@ func (u *Unit) checkLog() bool {
 	log := t.Leaf.Log()
 	if t.Fault = u.logs.Check(log, t.Domain); t.Fault == spec.FaultNone && t.Outcome != vtd.Flush {
 		t.Asked = u.asks()
-		sent, returned := t.recordedBytes()
-		switch size := accesslog.Size(sent + returned); {
+		u.sent, u.returned = t.recordedBytes()
+		switch size := accesslog.Size(u.sent + u.returned); {
+		case u.logs.Fits(log, size, t.Asked):
 		case u.logs.Blocks(log, size, t.Asked):
 			u.link.Log, u.link.Size, u.link.Asked = log, size, t.Asked
 			return false
-		case u.logs.Refuses(log, size, t.Asked):
+		case !u.logs.Drops(log):
 			u.logs.Drop(log, size, (*accesslog.Placement)(&t.Record))
 			t.Fault = spec.FaultLogFull
 		}
@@ -110,30 +118,30 @@ func (t *Turn) recordedBytes() (sent, returned int) {
 	return sent, returned
 }
 
-// loggedTurn ends the turn of a request with a record.
-func (u *Unit) loggedTurn(prefix spec.Prefix) {
+// loggedTurn ends the turn of a request with a record, which checkLog has measured.
+func (u *Unit) loggedTurn() {
 	t := &u.turn
-	allowed := t.Outcome.ReachesMemory()
-	sent, returned := t.recordedBytes()
-	data := u.scratch()
-	if sent > 0 {
-		copy(data, t.TLP.Payload)
-		t.TLP.ClearDisabled(data)
+	allowed, sent, returned := t.Outcome.ReachesMemory(), u.sent, u.returned
+	data := t.TLP.Payload
+	if t.Access != vtd.Put || !t.TLP.AllEnabled() { // the payload will not do as it is
+		if data = u.scratch(); sent > 0 {
+			copy(data, t.TLP.Payload)
+			t.TLP.ClearDisabled(data)
+		}
 	}
 	switch {
 	case allowed:
 		u.perform(data[sent:])
 	case t.Asked:
 		clear(data[:returned])
-	default:
+	case t.Outcome == vtd.Refused:
 		u.refuse(spec.StatusUR)
 	}
-	header := accesslog.Header{
-		Addr: t.TLP.Addr, Length: t.TLP.Size(), Requester: t.TLP.Requester, Tag: t.TLP.Tag, Domain: t.Domain,
-		Kind: t.TLP.Type.Kind(), Allowed: allowed, Asked: t.Asked, Failed: t.MemoryFailed, Prefix: prefix,
-	}
-	header.FirstBE, header.LastBE = t.TLP.Enables()
-	u.logs.Append(t.Leaf.Log(), &header, data[:sent+returned], (*accesslog.Placement)(&t.Record))
+	var h accesslog.Header // filled in place, like a request
+	h.Addr, h.Length, h.Requester, h.Tag, h.Kind = t.TLP.Addr, t.TLP.Size(), t.TLP.Requester, t.TLP.Tag, t.TLP.Type.Kind()
+	h.Prefix, h.Domain, h.Allowed, h.Asked, h.Failed = u.request.Prefix, t.Domain, allowed, t.Asked, t.MemoryFailed
+	h.FirstBE, h.LastBE = t.TLP.Enables()
+	u.logs.Append(t.Leaf.Log(), &h, data[:sent+returned], (*accesslog.Placement)(&t.Record))
 	if t.Asked {
 		u.park()
 	}
@@ -149,9 +157,9 @@ func (u *Unit) room(size int) []byte {
 }
 
 // fault records the fault of this turn, and refuses its request or leaves it without rights.
-func (u *Unit) fault(request vtd.Request) {
+func (u *Unit) fault() {
 	t := &u.turn
-	t.FaultRecorded = u.remap.RecordFault(request, &t.Translation)
+	t.FaultRecorded = u.remap.RecordFault(u.request, &t.Translation)
 	if t.TLP.IsTranslationRequest() {
 		u.answerTranslation()
 	} else {

@@ -121,7 +121,9 @@ func (u *Unit) anticipateBacklog() {
 		_ = request.DecodePort(tlp) // Send has seen that the header is whole
 		switch u.check(&request) {
 		case RowTranslate:
-			u.remap.Anticipate(u.requestOf(&request))
+			var r vtd.Request
+			u.describe(&request, &r)
+			u.remap.Anticipate(r)
 		case RowPageRequest:
 			u.remap.Anticipate(vtd.Request{Requester: request.Requester, Prefix: request.Prefix(), Access: vtd.PageRequest})
 		case RowInterrupt:

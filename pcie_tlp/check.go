@@ -129,7 +129,7 @@ func (t *TLP) enablesLegal() bool {
 	case t.Length == 2 && t.Addr%(2*DW) == 0:
 		return first != 0 && last != 0
 	}
-	return uint16(firsts)>>first&1 != 0 && uint16(lasts)>>last&1 != 0
+	return first == AllBytes && last == AllBytes || uint16(firsts)>>first&1 != 0 && uint16(lasts)>>last&1 != 0
 }
 
 func (t *TLP) checkPrefixes() Flaws {

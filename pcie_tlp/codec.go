@@ -53,27 +53,29 @@ func (t *TLP) DecodePort(b []byte) error {
 
 // decodeBare reads a header and a payload.
 func (t *TLP) decodeBare(b []byte) error {
-	if len(b) == 0 || len(b) < HeaderBytes(b[0]) {
+	if len(b) < 3*DW {
 		return shortHeader(b)
 	}
-	size := HeaderBytes(b[0])
-	hi := binary.BigEndian.Uint64(b)
-	lo := uint64(binary.BigEndian.Uint32(b[8:])) << 32
-	if size == 4*DW {
-		lo = binary.BigEndian.Uint64(b[8:])
+	hi, lo := binary.BigEndian.Uint64(b), uint64(binary.BigEndian.Uint32(b[2*DW:]))<<32
+	byte0, size := byte(hi>>byte0Shift), 3*DW
+	if spec.Tlp4DW.IsSet(hi) {
+		if size = 4 * DW; len(b) < size {
+			return shortHeader(b)
+		}
+		lo |= uint64(binary.BigEndian.Uint32(b[3*DW:]))
 	}
 
 	*t = TLP{}
 	t.Payload = b[size:]
-	t.Type, t.FourDW = typeOf[b[0]], size == 4*DW
-	t.TC, t.AT = uint8(spec.TlpTC.Get(hi)), uint8(spec.TlpAT.Get(hi))
-	t.Attr = uint8(spec.TlpIDO.Get(hi)*AttrIDO | spec.TlpRO.Get(hi)*AttrRO | spec.TlpNS.Get(hi)*AttrNS)
-	t.TH, t.TD, t.EP = spec.TlpTH.IsSet(hi), spec.TlpTD.IsSet(hi), spec.TlpEP.IsSet(hi)
+	t.Type, t.FourDW = typeOf[byte0], size == 4*DW
+	if hi&optionBits != 0 {
+		t.decodeOptions(hi)
+	}
 	if t.Length = int(spec.TlpLength.Get(hi)); t.Length == 0 && t.Type.hasLength() {
 		t.Length = spec.MaxLengthDW
 	}
 	t.Requester = spec.SID(spec.ReqRequester.Get(hi))
-	t.Tag = tagTop(hi) | uint16(spec.ReqTag.Get(hi))
+	t.Tag |= uint16(spec.ReqTag.Get(hi))
 
 	switch types[t.Type].class {
 	case classMemory, classIO:
@@ -95,9 +97,18 @@ func (t *TLP) decodeBare(b []byte) error {
 			t.ByteCount = maxByteCount
 		}
 	default:
-		t.Byte0 = b[0]
+		t.Byte0 = byte0
 	}
 	return nil
+}
+
+// optionBits are the fields of a header's first word that most TLPs leave at zero.
+var optionBits = spec.Mask(spec.TlpTC, spec.TlpAT, spec.TlpIDO, spec.TlpRO, spec.TlpNS, spec.TlpTH, spec.TlpTD, spec.TlpEP, spec.TlpTag9, spec.TlpTag8)
+
+func (t *TLP) decodeOptions(hi uint64) {
+	t.TC, t.AT, t.Tag = uint8(spec.TlpTC.Get(hi)), uint8(spec.TlpAT.Get(hi)), tagTop(hi)
+	t.Attr = uint8(spec.TlpIDO.Get(hi)*AttrIDO | spec.TlpRO.Get(hi)*AttrRO | spec.TlpNS.Get(hi)*AttrNS)
+	t.TH, t.TD, t.EP = spec.TlpTH.IsSet(hi), spec.TlpTD.IsSet(hi), spec.TlpEP.IsSet(hi)
 }
 
 func tagTop(hi uint64) uint16 { return uint16(spec.TlpTag9.Get(hi)<<9 | spec.TlpTag8.Get(hi)<<8) }

@@ -23,6 +23,12 @@ func (t *TLP) ZeroLength() bool {
 	return t.Length == 1 && first == 0
 }
 
+// AllEnabled reports whether all Size bytes are enabled.
+func (t *TLP) AllEnabled() bool {
+	first, last := t.Enables()
+	return first == AllBytes && (last == AllBytes || t.Length == 1)
+}
+
 // Enabled reports whether the byte at Addr+i is enabled, for i below Size.
 func (t *TLP) Enabled(i int) bool {
 	first, last := t.Enables()

@@ -52,13 +52,13 @@ func (o Outcome) ReachesMemory() bool { return o == Allowed || o == Logged }
 // LeavesRecord reports whether the access is logged, whether or not it is allowed.
 func (o Outcome) LeavesRecord() bool { return o >= Logged && o <= Refused }
 
-// outcomes holds decide's answers by access, by the two rights that the levels
-// above may grant and by the leaf's seven, so that a hit costs one load.
-var outcomes = func() (table [accessCount][1 << 2][1 << 7]Outcome) {
-	for access := range table {
-		for granted := range table[access] {
-			for rights := range table[access][granted] {
-				table[access][granted][rights] = decide(Access(access), tables.Node{Terms: tables.Terms{Rights: uint8(rights), Granted: uint8(granted)}})
+// outcomes holds decide's answers by the two rights that the levels above may
+// grant, by the leaf's rights and by access, so that a hit costs one load.
+var outcomes = func() (table [1 << 2][1 << 8][accessCount]Outcome) {
+	for granted := range table {
+		for rights := range table[granted] {
+			for access := range table[granted][rights] {
+				table[granted][rights][access] = decide(Access(access), tables.Node{Terms: tables.Terms{Rights: uint8(rights), Granted: uint8(granted)}})
 			}
 		}
 	}
@@ -67,7 +67,7 @@ var outcomes = func() (table [accessCount][1 << 2][1 << 7]Outcome) {
 
 // outcomeOf is decide, by table. The remainders only spare the checks of bounds.
 func outcomeOf(access Access, leaf tables.Node) Outcome {
-	return outcomes[access%accessCount][leaf.Granted%(1<<2)][leaf.Rights%(1<<7)]
+	return outcomes[leaf.Granted%(1<<2)][leaf.Rights][access%accessCount]
 }
 
 // decide is the table of §active-pages.

@@ -83,7 +83,8 @@ func Walk(w *tables.Walker, root tables.Root, r Request, path *tables.Path) (t T
 // walkBelow is the part of Walk after the context.
 func (r *Request) walkBelow(w *tables.Walker, path *tables.Path) (t Translation) {
 	if t.start(&path.Context); t.checkContext(r, &path.Context, w) {
-		w.FindPage(path.Context.Top(), r.Addr, path)
+		top := path.Context.Top()
+		w.FindPage(&top, r.Addr, path)
 		t.checkWalk(r, path)
 	}
 	return t
@@ -128,8 +129,8 @@ func (t *Translation) start(ctx *tables.Context) {
 }
 
 // isPlain reports whether no step before the walk has anything to say of r, as for most requests.
-func (r *Request) isPlain(ctx *tables.Context) bool {
-	return r.AT == spec.ATUntranslated && !ctx.Scalable && !ctx.PassThrough && ctx.Holds(r.Addr)
+func (r *Request) isPlain(legacyReach uint64) bool {
+	return r.AT == spec.ATUntranslated && r.Addr < legacyReach
 }
 
 // checkContext takes t through the steps before the walk. It reports true if they leave r undecided.
@@ -197,29 +198,34 @@ func (t *Translation) checkSpace(r *Request, ctx *tables.Context, haw int) bool 
 
 // checkWalk ends t from the result of the walk.
 func (t *Translation) checkWalk(r *Request, path *tables.Path) {
-	switch leaf := path.Leaf(); {
+	switch leaf := &path.Leaf; {
 	case leaf.IsLeaf:
-		if t.checkLeaf(r, &path.Context, &leaf); path.Context.Scalable && t.Fault == spec.FaultNone {
+		if t.takeLeaf(r, leaf); t.isUnusual(r, leaf) {
+			t.checkLeaf(r, &path.Context)
+		}
+		if path.Context.Scalable && t.Fault == spec.FaultNone {
 			t.checkFlags(r, path)
 		}
 	case path.Fault != spec.FaultNone:
 		t.Step, t.Fault = StepWalk, path.Fault
 	default: // an entry is absent
-		t.Step, t.Outcome, t.Fault = StepWalk, Denied, denial(r.Access, leaf)
+		t.Step, t.Outcome, t.Fault = StepWalk, Denied, denial(r.Access, *leaf)
 	}
 }
 
-// checkLeaf judges the rights and the host address.
-func (t *Translation) checkLeaf(r *Request, ctx *tables.Context, leaf *tables.Node) {
-	addr, outcome := leaf.Translate(r.Addr), outcomeOf(r.Access, *leaf)
-	t.Leaf, t.Addr, t.Step, t.Outcome = *leaf, addr, StepRights, outcome
-	if outcome == Denied || leaf.Is(tables.ReadOnly|tables.SupervisorOnly) || r.asksTranslation() || spec.InInterruptRange(addr) {
-		t.findLeafFault(r, ctx)
-	}
+// takeLeaf gives t a leaf, with the host address and the outcome that it has for r.
+func (t *Translation) takeLeaf(r *Request, leaf *tables.Node) {
+	t.Leaf = *leaf
+	t.Addr, t.Step, t.Outcome = leaf.Translate(r.Addr), StepRights, outcomeOf(r.Access, *leaf)
 }
 
-// findLeafFault is the rest of checkLeaf, which most requests do not need.
-func (t *Translation) findLeafFault(r *Request, ctx *tables.Context) {
+// isUnusual follows takeLeaf. It is false if checkLeaf has nothing to say and the leaf lacks no flag, as for most requests.
+func (t *Translation) isUnusual(r *Request, leaf *tables.Node) bool {
+	return t.Outcome == Denied || spec.InInterruptRange(t.Addr) || leaf.Marks != 0 || r.asksTranslation()
+}
+
+// checkLeaf follows takeLeaf, and finds the faults of the rights and the host address.
+func (t *Translation) checkLeaf(r *Request, ctx *tables.Context) {
 	leaf := t.Leaf
 	if t.Fault = r.firstStageDenial(ctx, leaf); t.Fault != spec.FaultNone {
 		t.Outcome = Denied

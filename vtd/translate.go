@@ -13,44 +13,50 @@ func (u *Unit) Translate(r *Request, t *Translation) {
 		u.checkStale(r)
 	}
 
-	ctx := &u.path.Context // where a miss leaves it
-	if hit := u.contexts.Find(u.sourceOf(r)); hit != nil {
-		u.counts.ContextHits++
-		ctx = &hit.Context
-		if u.options.OnEntry != nil {
-			u.options.OnEntry(hit.Entry)
+	source := u.sourceOf(r)
+	line := u.contexts.Find(source)
+	if line != nil {
+		if u.counts.ContextHits++; u.options.OnEntry != nil {
+			u.options.OnEntry(line.Entry)
 		}
-	} else if !u.fetchContext(r) {
+	} else if line = u.fetchContext(r); line == nil {
 		t.failContext(&u.path)
 		return
 	}
-	if t.start(ctx); !r.isPlain(ctx) && !t.checkContext(r, ctx, u.walker) {
+	if t.start(&line.Context); !r.isPlain(line.Reach) && !t.checkContext(r, &line.Context, u.walker) {
 		return
 	}
 
-	tag := cache.LeafTag(ctx)
-	hit := u.small.Find(tag.Key(1, r.Addr))
+	key := line.Tag.Key(1, r.Addr)
+	hit := u.small.Guess(source, key)
 	if hit == nil {
-		if hit = u.findLarge(tag, r.Addr); hit == nil {
-			u.fetchPage(r, ctx, t)
+		if hit = u.small.Search(source, key); hit == nil && u.large.InUse() {
+			hit = u.findLarge(source, line.Tag, r.Addr)
+		}
+		if hit == nil {
+			u.fetchPage(r, line, t)
 			return
 		}
 	}
-	if t.checkLeaf(r, ctx, &hit.Node); t.Leaf.Marks != 0 && t.dirties(r) { // only a walk finds where to set the flag
-		u.leaves(&t.Leaf).Drop(cache.LeafTag(ctx).Key(t.Leaf.Level, r.Addr))
-		u.fetchPage(r, ctx, t)
-		return
+	if t.takeLeaf(r, &hit.Node); t.isUnusual(r, &hit.Node) {
+		if t.checkLeaf(r, &line.Context); t.dirties(r) { // only a walk finds where to set the flag
+			hit.Drop()
+			u.fetchPage(r, line, t)
+			return
+		}
 	}
-	u.counts.IOTLBHits++
-	if u.options.OnEntry != nil {
+	if u.counts.IOTLBHits++; u.options.OnEntry != nil {
 		u.options.OnEntry(hit.Entry(r.Addr))
 	}
 }
 
 // findLarge returns the line of a 2M or 1G page, or nil.
-func (u *Unit) findLarge(tag cache.Tag, addr uint64) (hit *cache.Line) {
-	for level := uint8(2); hit == nil && u.large.InUse() && level <= tables.HighestLeafLevel; level++ {
-		hit = u.large.Find(tag.Key(level, addr))
+func (u *Unit) findLarge(source cache.Source, tag cache.Tag, addr uint64) (hit *cache.Line) {
+	for level := uint8(2); hit == nil && level <= tables.HighestLeafLevel; level++ {
+		key := tag.Key(level, addr)
+		if hit = u.large.Guess(source, key); hit == nil {
+			hit = u.large.Search(source, key)
+		}
 	}
 	return hit
 }
@@ -63,30 +69,29 @@ func (u *Unit) sourceOf(r *Request) cache.Source {
 	return cache.SourceOf(r.Requester, r.Prefix)
 }
 
-// fetchContext serves a miss of the context cache, and reports whether it has left a context in u.path.
-func (u *Unit) fetchContext(r *Request) bool {
+// fetchContext serves a miss of the context cache, and returns the line. After a fault, which u.path has, it returns nil.
+func (u *Unit) fetchContext(r *Request) *cache.ContextLine {
 	u.counts.ContextMisses++
 	path := &u.path
 	r.findContext(u.walker, u.root, path)
 	if u.noteReads(); path.Fault != spec.FaultNone {
-		return false
+		return nil
 	}
-	u.contexts.Fill(u.sourceOf(r), path.Context, path.Entries[len(path.Entries)-1])
-	return true
+	return u.contexts.Fill(u.sourceOf(r), path.Context, path.Entries[len(path.Entries)-1])
 }
 
 // fetchPage serves a miss of the IOTLB.
-func (u *Unit) fetchPage(r *Request, ctx *tables.Context, t *Translation) {
+func (u *Unit) fetchPage(r *Request, line *cache.ContextLine, t *Translation) {
 	u.counts.IOTLBMisses++
 	path := &u.path
-	path.Restart(ctx)
-	u.shortWalker.FindPage(ctx.Top(), r.Addr, path)
+	path.Restart(&line.Context)
+	u.shortWalker.FindPage(&line.Top, r.Addr, path)
 	t.checkWalk(r, path)
 	u.noteReads()
 
 	u.upper.Keep(path, r.Addr)
 	if leaf := &t.Leaf; t.shortfall(r) == spec.FaultNone && !t.NeedsFlags {
-		u.leaves(leaf).Fill(cache.LeafTag(ctx).Key(leaf.Level, r.Addr), leaf, &path.Entries[len(path.Entries)-1])
+		u.leaves(leaf).Fill(line.Tag.Key(leaf.Level, r.Addr), leaf, &path.Entries[len(path.Entries)-1])
 	}
 	if t.Fault == spec.FaultContextInvalid { // the top table is unreadable, so the context must not stay cached
 		u.invalidateContexts(cache.ContextScope{Granularity: spec.GranSelective, Requester: r.Requester})
@@ -94,7 +99,7 @@ func (u *Unit) fetchPage(r *Request, ctx *tables.Context, t *Translation) {
 }
 
 // leaves returns the cache for pages of a leaf's size.
-func (u *Unit) leaves(leaf *tables.Node) *cache.Pages {
+func (u *Unit) leaves(leaf *tables.Node) *cache.Leaves {
 	if leaf.Level == 1 {
 		return &u.small
 	}
@@ -103,13 +108,8 @@ func (u *Unit) leaves(leaf *tables.Node) *cache.Pages {
 
 // noteReads counts and traces the entries of u.path.
 func (u *Unit) noteReads() {
-	for i := range u.path.Entries {
-		e := &u.path.Entries[i]
-		if !e.Cached {
-			u.counts.WalkReads++
-		}
-		if u.options.OnEntry != nil {
-			u.options.OnEntry(*e)
-		}
+	u.counts.WalkReads += u.path.Reads
+	for i := 0; u.options.OnEntry != nil && i < len(u.path.Entries); i++ {
+		u.options.OnEntry(u.path.Entries[i])
 	}
 }

@@ -85,8 +85,8 @@ type Unit struct {
 	counts        Counters
 
 	contexts cache.Contexts
-	small    cache.Pages // 4K leaves
-	large    cache.Pages // 2M and 1G leaves
+	small    cache.Leaves // 4K leaves
+	large    cache.Leaves // 2M and 1G leaves
 	upper    cache.Upper
 	routes   cache.Routes
 	shadow   *stale.Shadow // all that any cache might hold; nil unless the stale-entry check is on
@@ -101,8 +101,8 @@ func New(p spec.Params, bus Bus, options Options) *Unit {
 		devices:  devices{Limit: spec.DeviceLimitReset},
 		pages:    pageQueue{Event: event{Masked: true}},
 		contexts: cache.NewContexts(p.ContextEntries),
-		small:    cache.NewPages(p.IOTLBSets, p.IOTLBWays, cache.Policy(options.Policy)),
-		large:    cache.NewPages(1, p.LargeEntries, cache.Policy(options.Policy)),
+		small:    cache.NewLeaves(p.IOTLBSets, p.IOTLBWays, cache.Policy(options.Policy)),
+		large:    cache.NewLeaves(1, p.LargeEntries, cache.Policy(options.Policy)),
 		upper:    cache.NewUpper(p, options.OnEntry != nil),
 	}
 	u.shortWalker = u.walker.With(&u.upper)

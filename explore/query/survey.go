@@ -104,7 +104,7 @@ type slot struct {
 func (s *survey) probe(ctx *tables.Context, from tables.Node, addr uint64, entries int) {
 	s.path.Restart(ctx)
 	s.loads = entries
-	s.walker.FindPage(from, addr, &s.path)
+	s.walker.FindPage(&from, addr, &s.path)
 	s.loads = unlimited
 }
 

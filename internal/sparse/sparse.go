@@ -49,8 +49,8 @@ func (m *Memory) slot(addr uint64) uint64 {
 	return addr / PageSize * 0x9E3779B97F4A7C15 >> (m.shift % 64) // Fibonacci hashing spreads aligned regions
 }
 
-// atHand returns nil unless a recent block holds the range.
-func (m *Memory) atHand(addr uint64, size int) []byte {
+// AtHand is Span for a range in current use, and returns nil for any other. It is small enough to be inlined.
+func (m *Memory) AtHand(addr uint64, size int) []byte {
 	if i := m.slot(addr); i < uint64(len(m.recent)) {
 		return m.recent[i].span(addr, size)
 	}
@@ -69,7 +69,7 @@ func (m *Memory) find(addr uint64) (block, bool) {
 // Span returns the memory of a range within a page, for reading and writing
 // until the next call.
 func (m *Memory) Span(addr uint64, size int) []byte {
-	if span := m.atHand(addr, size); span != nil {
+	if span := m.AtHand(addr, size); span != nil {
 		return span
 	}
 	return m.spanAside(addr, size)
@@ -110,7 +110,7 @@ var zeros Page
 
 // Peek returns the page that holds addr, for reading only.
 func (m *Memory) Peek(addr uint64) *Page {
-	if whole := m.atHand(addr-addr%PageSize, PageSize); whole != nil {
+	if whole := m.AtHand(addr-addr%PageSize, PageSize); whole != nil {
 		return (*Page)(whole)
 	}
 	if _, ok := m.find(addr); !ok {
@@ -123,7 +123,7 @@ func (m *Memory) Peek(addr uint64) *Page {
 func (m *Memory) Read(addr uint64, data []byte) {
 	for len(data) > 0 {
 		n := min(len(data), PageSize-int(addr%PageSize))
-		if span := m.atHand(addr, n); span != nil {
+		if span := m.AtHand(addr, n); span != nil {
 			copy(data, span)
 		} else {
 			m.readAside(addr, data[:n])
@@ -144,7 +144,7 @@ func (m *Memory) readAside(addr uint64, data []byte) {
 // Word returns the aligned, little-endian 64-bit word at addr.
 func (m *Memory) Word(addr uint64) uint64 {
 	var word [8]byte
-	if span := m.atHand(addr, len(word)); span != nil {
+	if span := m.AtHand(addr, len(word)); span != nil {
 		return binary.LittleEndian.Uint64(span)
 	}
 	m.Read(addr, word[:])

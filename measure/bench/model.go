@@ -9,6 +9,7 @@ import (
 
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/model/host"
+	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/rig"
 	"github.com/aakit/aakit/vtd"
 )
@@ -63,22 +64,34 @@ func translations(w workload) func(context.Context, Config) ([]float64, error) {
 	return func(ctx context.Context, c Config) (_ []float64, err error) {
 		defer rig.Catch(&err)
 		unit, _ := newModel(c, w)
-		requests := make([]vtd.Request, poolRounds*roundRequests)
+		requests := make([]lookup, poolRounds*roundRequests)
 		for i := range requests {
 			from, iova, _ := w.target(i)
-			requests[i].Requester, requests[i].Addr = from.Requester, iova
+			requests[i] = lookup{from.Requester, uint32(iova - firstIOVA)}
 		}
-		var result vtd.Translation
 		rate, _, err := timeRounds(ctx, func(round int) error {
-			for _, request := range requests[round%poolRounds*roundRequests:][:roundRequests] {
-				if unit.Translate(request, &result); result.Addr != request.Addr-firstIOVA+firstFrame {
-					return wrongf("the model translates %#x to %#x", request.Addr, result.Addr)
-				}
-			}
-			return nil
+			return translateAll(unit, requests[round%poolRounds*roundRequests:][:roundRequests])
 		})
 		return []float64{rate}, err
 	}
+}
+
+// A lookup is a request in little space, so that the pool leaves the processor's caches to the model.
+type lookup struct {
+	from   spec.SID
+	offset uint32 // from firstIOVA
+}
+
+// translateAll is no closure, because Go inlines no calls into the closures of a function that it has inlined.
+func translateAll(unit *model.Unit, requests []lookup) error {
+	var result vtd.Translation
+	for _, r := range requests {
+		offset := uint64(r.offset)
+		if unit.Translate(vtd.Request{Requester: r.from, Addr: firstIOVA + offset}, &result); result.Addr != firstFrame+offset {
+			return wrongf("the model translates %#x to %#x", firstIOVA+offset, result.Addr)
+		}
+	}
+	return nil
 }
 
 func activePuts(ctx context.Context, c Config) (_ []float64, err error) {

@@ -180,7 +180,9 @@ func (l *Log) Next(tail uint32) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("log %d: %w", l.number, err)
 	}
-	l.latest = cmp.Or(r, l.latest)
+	if r != nil {
+		l.latest = r
+	}
 	return r, nil
 }
 

@@ -67,6 +67,14 @@ func (c *Context) Nested() bool { return c.HasFirst() && c.Levels != 0 }
 // Holds reports whether addr is within the address width that AW gives.
 func (c *Context) Holds(addr uint64) bool { return addr>>Shift(int(c.Levels)+1) == 0 }
 
+// LegacyReach is how many addresses, from 0 on, a legacy table translates. It is 0 if the context has no such table.
+func (c *Context) LegacyReach() uint64 {
+	if c.Scalable || c.PassThrough {
+		return 0
+	}
+	return 1 << Shift(int(c.Levels)+1)
+}
+
 // Canonical reports whether addr is one that the first stage can translate.
 func (c *Context) Canonical(addr uint64) bool {
 	top := int64(addr) >> (Shift(int(c.FirstLevels)+1) - 1)

@@ -77,6 +77,9 @@ type Entry struct {
 	Input    uint64 // the address that its stage was translating; in a cached leaf, the request's
 }
 
+// lose marks an entry that memory failed.
+func (e *Entry) lose() { e.Value, e.Unreadable = Words{}, true }
+
 // Name is, for example, "context entry" or "first-stage level-2 entry".
 func (e Entry) Name() string {
 	return map[Stage]string{FirstStage: "first-stage ", SecondStage: "second-stage "}[e.Stage] + e.Table.String() + " entry"

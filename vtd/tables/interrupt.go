@@ -115,8 +115,8 @@ func (r InterruptRoot) entryAddr(index uint32) uint64 {
 // ReadRoute reads into e the entry at an index that LocateInterrupt gave, and decodes it.
 func (w *Walker) ReadRoute(root InterruptRoot, index uint32, e *Entry) Route {
 	*e = Entry{}
-	w.load(e, InterruptTable, root.entryAddr(index))
-	return DecodeRoute(e, root.X2APIC())
+	e.Table, e.Addr = InterruptTable, root.entryAddr(index)
+	return DecodeRoute(w.fill(e), root.X2APIC())
 }
 
 // Judge ends m from its Route: steps 4 to 6.

@@ -12,6 +12,14 @@ const (
 // changes no result: it spares each shift by it a test for 64 or more.
 func Shift(level int) uint { return uint(spec.PageShift+spec.LevelBits*(level-1)) % 64 }
 
+// offsetBits has, by level, the address bits that one entry spans.
+var offsetBits = func() (table [8]uint64) {
+	for level := range table {
+		table[level] = 1<<Shift(level) - 1
+	}
+	return table
+}()
+
 // Index is the number of the entry for addr in a table of the level.
 func Index(level int, addr uint64) uint64 { return addr >> Shift(level) % (1 << spec.LevelBits) }
 
@@ -38,8 +46,8 @@ type Terms struct {
 	Marks   Marks
 }
 
-// Marks are what only scalable mode says of a node.
-type Marks uint8
+// Marks are what only scalable mode says of a node. Their width leaves a Node no padding, so that it is copied as two words.
+type Marks uint16
 
 // The marks. The first four pass from an entry to those below it.
 const (
@@ -87,52 +95,47 @@ func (n Node) Size() uint64 {
 }
 
 // Translate returns where a leaf puts an address of its page.
-func (n Node) Translate(addr uint64) uint64 { return n.Addr | addr&(1<<Shift(int(n.Level))-1) }
+func (n Node) Translate(addr uint64) uint64 { return n.Addr | addr&offsetBits[n.Level%8] }
 
 func isLeaf(level uint8, word uint64) bool {
 	return level == 1 || level <= HighestLeafLevel && spec.PtePS.IsSet(word)
 }
 
-// decodePaging judges an entry of the legacy or second-stage table that above points to.
-func (w *Walker) decodePaging(e *Entry, ctx *Context, above *Node) (Node, spec.Fault) {
+// decodePaging judges an entry of the legacy or second-stage table that n points to, and makes n its node.
+// If the entry is absent or faulty, good is false and n means nothing.
+func (w *Walker) decodePaging(e *Entry, ctx *Context, n *Node) (good bool, fault spec.Fault) {
 	word, level := e.Value[0], uint8(e.Table)
 	if e.Unreadable && level == ctx.Levels {
-		return Node{}, spec.FaultContextInvalid // VT-d blames the pointer to the top table
+		return false, spec.FaultContextInvalid // VT-d blames the pointer to the top table
 	}
 	if e.Unreadable {
-		return Node{}, spec.FaultTableAccess
+		return false, spec.FaultTableAccess
 	}
 
-	n := Node{Addr: word & spec.PteAddr.Mask(), Level: level, Terms: Terms{Rights: uint8(word) & readWrite}}
-	n.IsLeaf = isLeaf(level, word)
-	if n.IsLeaf && ctx.Active {
-		n.Rights, n.IUID = uint8(word)&allRights, uint16(spec.PteIUID.Get(word))
-	}
-	switch {
-	case n.Rights == 0: // absent
-		return Node{}, spec.FaultNone
-	case word&w.pagingReserved(n) != 0 || n.Rights > readWrite && n.rightsConflict():
-		return Node{}, spec.FaultPagingReserved
-	case n.IsLeaf:
-		n.Granted = above.Rights
-	default:
-		n.Rights &= above.Rights
+	rights, reserved := uint8(word)&readWrite, w.pagingReserved
+	n.Addr, n.Level = word&spec.PteAddr.Mask(), level
+	if isLeaf(level, word) {
+		if ctx.Active {
+			rights, n.IUID = uint8(word)&allRights, uint16(spec.PteIUID.Get(word))
+		}
+		n.IsLeaf, n.Rights, n.Granted = true, rights, n.Rights
+		reserved |= spec.PteAddr.Mask() & offsetBits[level%8]
+	} else {
+		n.Rights &= rights
+		reserved |= spec.PtePS.Mask()
 	}
 	if ctx.SecondFlags {
-		if n.Marks = above.Marks | Uncacheable.unless(spec.PteA, word); n.IsLeaf {
+		if n.Marks |= Uncacheable.unless(spec.PteA, word); n.IsLeaf {
 			n.Marks |= SecondClean.unless(spec.PteD, word)
 		}
 	}
-	return n, spec.FaultNone
-}
-
-// pagingReserved returns the bits that VT-d reserves in the entry of n.
-func (w *Walker) pagingReserved(n Node) uint64 {
-	reserved := spec.PteSNP.Mask() | spec.PteTM.Mask() | spec.PteAddr.Mask()&w.beyondHAW
-	if n.IsLeaf {
-		return reserved | spec.PteAddr.Mask()&(n.Size()-1)
+	switch {
+	case rights == 0: // absent
+		return false, spec.FaultNone
+	case word&reserved != 0 || rights > readWrite && n.rightsConflict():
+		return false, spec.FaultPagingReserved
 	}
-	return reserved | spec.PtePS.Mask()
+	return true, spec.FaultNone
 }
 
 // rightsConflict finds the mixes of Active Access's bits that count as reserved (§active-pages).

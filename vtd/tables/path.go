@@ -10,8 +10,11 @@ type Path struct {
 	Context Context    // where FindContext or FindSpace faults, only as much as they had found
 	Nodes   []Node     // one for each good paging entry: the first len(Nodes) of Paging
 	Fault   spec.Fault // in legacy mode an absent paging entry is none, since the reason depends on the access
+	Reads   uint64     // how many of Entries came from memory
 
-	leaf Node
+	// Leaf is the page at which the walk ended, or the zero Node if there is none.
+	// Under nesting it is the smaller of the two stages' pages, with the terms of both.
+	Leaf Node
 }
 
 // The places in the Entries of a path that FindContext began. In scalable mode
@@ -24,12 +27,8 @@ const (
 // Restart empties the path, and has it continue below ctx.
 func (p *Path) Restart(ctx *Context) {
 	p.Context = *ctx
-	p.Entries, p.Nodes, p.Fault, p.leaf = p.Entries[:0], p.Nodes[:0], spec.FaultNone, Node{}
+	p.Entries, p.Nodes, p.Fault, p.Reads, p.Leaf = p.Entries[:0], p.Nodes[:0], spec.FaultNone, 0, Node{}
 }
-
-// Leaf returns the page at which the walk ended, or the zero Node if there is
-// none. Under nesting it is the smaller of the two stages' pages, with the terms of both.
-func (p *Path) Leaf() Node { return p.leaf }
 
 // Head returns the entries that led to the context.
 func (p *Path) Head() []Entry {
@@ -43,8 +42,11 @@ func (p *Path) Head() []Entry {
 // Paging returns the entries after those.
 func (p *Path) Paging() []Entry { return p.Entries[len(p.Head()):] }
 
-// extend adds an entry of zeros, to be filled in place, since copying a fresh literal stalls the CPU.
-func (p *Path) extend() *Entry {
+// extend adds an entry that is about to be read. It fills that in place, since copying a fresh literal stalls the CPU.
+func (p *Path) extend(table Table, addr uint64) *Entry {
 	p.Entries = append(p.Entries, Entry{})
-	return &p.Entries[len(p.Entries)-1]
+	e := &p.Entries[len(p.Entries)-1]
+	e.Table, e.Addr = table, addr
+	p.Reads++
+	return e
 }

@@ -26,17 +26,20 @@ type Shortcuts interface {
 
 // Walker walks the tables of a unit with certain parameters.
 type Walker struct {
-	memory     Memory
-	shortcuts  Shortcuts // nil unless the walks may skip levels
-	beyondHAW  uint64    // the address bits that a host address lacks
-	maxAW      uint64
-	pasidBits  uint8
-	deviceTLBs bool
+	memory         Memory
+	shortcuts      Shortcuts // nil unless the walks may skip levels
+	beyondHAW      uint64    // the address bits that a host address lacks
+	pagingReserved uint64    // the bits that VT-d reserves in every legacy or second-stage paging entry
+	maxAW          uint64
+	pasidBits      uint8
+	deviceTLBs     bool
 }
 
 // NewWalker returns a walker of the tables in memory.
 func NewWalker(p spec.Params, memory Memory) *Walker {
-	return &Walker{memory: memory, beyondHAW: ^uint64(0) << p.HAW, maxAW: uint64(p.MaxAW()), pasidBits: uint8(p.PASIDBits), deviceTLBs: p.DeviceTLBs()}
+	w := &Walker{memory: memory, beyondHAW: ^uint64(0) << p.HAW, maxAW: uint64(p.MaxAW()), pasidBits: uint8(p.PASIDBits), deviceTLBs: p.DeviceTLBs()}
+	w.pagingReserved = spec.Mask(spec.PteSNP, spec.PteTM) | spec.PteAddr.Mask()&w.beyondHAW
+	return w
 }
 
 // With returns a walker that starts each stage as low as s allows.
@@ -70,37 +73,54 @@ func (w *Walker) FindContext(root Root, requester spec.SID, path *Path) {
 
 // FindPage is step 5. It takes path on towards the page of addr, starting below
 // the node from: the context's Top, or one that an earlier walk found.
-func (w *Walker) FindPage(from Node, addr uint64, path *Path) {
-	if !from.Is(InFirstStage) {
-		path.leaf = from
-		w.walkSecond(&path.leaf, addr, 0, path)
-		return
-	}
-	first := w.walkFirst(from, addr, path)
-	if first.Marks &^= InFirstStage; !first.IsLeaf || !path.Context.Nested() {
-		path.leaf = first
-		return
-	}
-	guest, second := first.Translate(addr), path.Context.SecondTop()
-	if w.walkSecond(&second, guest, 0, path); second.IsLeaf {
-		path.leaf = nest(first, second, guest)
+func (w *Walker) FindPage(from *Node, addr uint64, path *Path) {
+	switch path.Leaf = *from; {
+	case !path.Context.Scalable:
+		w.descend(&path.Leaf, addr, path)
+	case from.Is(InFirstStage):
+		path.Leaf = w.walkStages(*from, addr, path)
+	default:
+		w.walkSecond(&path.Leaf, addr, 0, path)
 	}
 }
 
-// walkSecond walks the second stage, or a legacy table, and takes node down to the leaf or the zero Node.
-func (w *Walker) walkSecond(node *Node, addr uint64, forTable uint8, path *Path) {
-	ctx, begin := &path.Context, len(path.Entries)
-	w.skip(node, addr, path)
+// walkStages walks the first stage and any second, and returns the leaf or the zero Node.
+func (w *Walker) walkStages(from Node, addr uint64, path *Path) Node {
+	first := w.walkFirst(from, addr, path)
+	if first.Marks &^= InFirstStage; !first.IsLeaf || !path.Context.Nested() {
+		return first
+	}
+	guest, second := first.Translate(addr), path.Context.SecondTop()
+	if w.walkSecond(&second, guest, 0, path); second.IsLeaf {
+		return nest(first, second, guest)
+	}
+	return Node{}
+}
+
+// descend walks a table of the legacy format, and takes node down to the leaf or the zero Node.
+func (w *Walker) descend(node *Node, addr uint64, path *Path) {
+	if lower := w.skip(false, addr, path); lower != nil {
+		*node = *lower
+	}
 	for node.IsTable() {
 		level := node.Level - 1
-		entry := w.read(path, Table(level), node.Addr+spec.PagingBytes*Index(int(level), addr))
-		if *node, path.Fault = w.decodePaging(entry, ctx, node); node.Present() {
-			path.Nodes = append(path.Nodes, *node)
+		entry := path.extend(Table(level), node.Addr+spec.PagingBytes*Index(int(level), addr))
+		if !w.load(entry, 1) {
+			entry.lose()
 		}
+		good, fault := w.decodePaging(entry, &path.Context, node)
+		if !good {
+			*node, path.Fault = Node{}, fault
+			return
+		}
+		path.Nodes = append(path.Nodes, *node)
 	}
-	if !ctx.Scalable {
-		return
-	}
+}
+
+// walkSecond is descend for a second stage, which has that format.
+func (w *Walker) walkSecond(node *Node, addr uint64, forTable uint8, path *Path) {
+	begin := len(path.Entries)
+	w.descend(node, addr, path)
 	for i := begin; i < len(path.Entries); i++ {
 		e := &path.Entries[i]
 		e.Stage, e.Input, e.ForTable = SecondStage, addr, forTable
@@ -112,7 +132,9 @@ func (w *Walker) walkSecond(node *Node, addr uint64, forTable uint8, path *Path)
 
 // walkFirst walks the first stage, and returns the leaf or the zero Node.
 func (w *Walker) walkFirst(node Node, addr uint64, path *Path) Node {
-	w.skip(&node, addr, path)
+	if lower := w.skip(true, addr, path); lower != nil {
+		node = *lower
+	}
 	for node.IsTable() {
 		level := node.Level - 1
 		at := node.Addr + spec.PagingBytes*Index(int(level), addr)
@@ -150,26 +172,28 @@ func (w *Walker) findFirstTable(guest uint64, level uint8, path *Path) Node {
 	return Node{}
 }
 
-// skip takes the node at which a stage starts as far down as the shortcuts allow.
-func (w *Walker) skip(node *Node, addr uint64, path *Path) {
+// skip returns the lowest node of a stage that the shortcuts have for addr, or nil.
+func (w *Walker) skip(first bool, addr uint64, path *Path) *Node {
 	if w.shortcuts == nil {
-		return
+		return nil
 	}
-	if lower := w.shortcuts.Skip(node.Is(InFirstStage), addr, path); lower != nil {
-		*node = *lower
-	}
+	return w.shortcuts.Skip(first, addr, path)
 }
 
 // read adds the entry at addr to the path.
 func (w *Walker) read(path *Path, table Table, addr uint64) *Entry {
-	return w.load(path.extend(), table, addr)
+	return w.fill(path.extend(table, addr))
 }
 
-// load reads the entry at addr into e, which starts as zero, and returns e. There is no memory from haw up.
-func (w *Walker) load(e *Entry, table Table, addr uint64) *Entry {
-	e.Table, e.Addr = table, addr
-	if addr&w.beyondHAW != 0 || !w.memory.Load(addr, e.Value[:table.Bytes()/8]) {
-		e.Value, e.Unreadable = Words{}, true
+// fill reads the value of an entry that has its Table and Addr, and returns e.
+func (w *Walker) fill(e *Entry) *Entry {
+	if !w.load(e, e.Table.Bytes()/8) {
+		e.lose()
 	}
 	return e
+}
+
+// load is fill for an entry of so many words, and reports false if memory fails. There is no memory from haw up.
+func (w *Walker) load(e *Entry, words int) bool {
+	return e.Addr&w.beyondHAW == 0 && w.memory.Load(e.Addr, e.Value[:words])
 }

@@ -59,7 +59,7 @@ func New(p spec.Params, wiring *ports.Ports, hooks Hooks) *Controller {
 
 func (l *Log) enabled() bool     { return spec.LogCtlEN.IsSet(l.Ctl) }
 func (l *Log) failed() bool      { return spec.LogStatusWriteFailed.IsSet(l.Status) }
-func (l *Log) ringBytes() uint32 { return 1 << spec.LogCtlSize.Get(l.Ctl) }
+func (l *Log) ringBytes() uint32 { return 1 << (spec.LogCtlSize.Get(l.Ctl) % 32) }
 
 // addr is where a counter value lies in memory.
 func (l *Log) addr(counter uint32) uint64 { return l.Base + uint64(counter&(l.ringBytes()-1)) }
@@ -73,8 +73,9 @@ func (l *Log) run(counter uint32, size int) (addr uint64, n int) {
 
 func (l *Log) hasRoom(size int) bool { return l.Claimed-l.Head+uint32(size) <= l.ringBytes() }
 
-// fits reports whether l can take a record of size bytes. That of an asked get needs a slot too.
-func (c *Controller) fits(l *Log, size int, asked bool) bool {
+// Fits reports whether log n can take a record of size bytes. That of an asked get needs a slot too.
+func (c *Controller) Fits(n, size int, asked bool) bool {
+	l := &c.Logs[n]
 	return l.hasRoom(size) && (!asked || c.hasSlot(l))
 }
 
@@ -92,16 +93,11 @@ func (c *Controller) Check(n int, domain uint16) spec.Fault {
 // Blocks reports whether a request with a record of size bytes must wait on log n.
 func (c *Controller) Blocks(n, size int, asked bool) bool {
 	l := &c.Logs[n]
-	return !c.fits(l, size, asked) && l.enabled() &&
-		!spec.LogCtlDrop.IsSet(l.Ctl) && !spec.LogStatusLost.IsSet(l.Status) && !l.failed()
+	return !c.Fits(n, size, asked) && l.enabled() && !c.Drops(n) && !spec.LogStatusLost.IsSet(l.Status) && !l.failed()
 }
 
-// Refuses reports whether log n turns away a request with a record of size
-// bytes, which it does not block.
-func (c *Controller) Refuses(n, size int, asked bool) bool {
-	l := &c.Logs[n]
-	return !c.fits(l, size, asked) && !spec.LogCtlDrop.IsSet(l.Ctl)
-}
+// Drops reports whether a request whose record does not fit log n goes ahead without it.
+func (c *Controller) Drops(n int) bool { return spec.LogCtlDrop.IsSet(c.Logs[n].Ctl) }
 
 // GiveUp ends a wait for size bytes of log n that has reached WAIT_LIMIT. One for a slot alone is not timed.
 func (c *Controller) GiveUp(n, size int) {

@@ -40,7 +40,7 @@ type Placement struct {
 // space and is written, or is dropped if it does not fit (§logs). p starts as zero.
 func (c *Controller) Append(n int, h *Header, data []byte, p *Placement) {
 	l, size := &c.Logs[n], Size(len(data))
-	if !c.fits(l, size, h.Asked) {
+	if !c.Fits(n, size, h.Asked) {
 		c.Drop(n, size, p)
 		return
 	}
@@ -109,8 +109,10 @@ func (h *Header) encode(record []byte, seq uint32, data []byte) {
 	le.PutUint64(header[24:],
 		spec.RecKind.Put(uint64(h.Kind))|spec.RecAllowed.If(h.Allowed)|spec.RecFailed.If(h.Failed && h.Kind != spec.KindPut)|
 			spec.RecAsked.If(h.Asked)|spec.RecFirstBE.Put(uint64(h.FirstBE))|spec.RecLastBE.Put(uint64(h.LastBE))|processBits(h.Prefix))
-	body := record[spec.RecordHeaderBytes:]
-	clear(body[copy(body, data):])
+	if len(data)%spec.RecordAlign != 0 {
+		clear(record[len(record)-spec.RecordAlign:])
+	}
+	copy(record[spec.RecordHeaderBytes:], data)
 }
 
 // processBits is what a header's last word says of a request's prefix.

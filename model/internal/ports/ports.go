@@ -79,14 +79,17 @@ func (p *Ports) Write(addr uint64, data []byte) bool {
 // direct reports whether the unit can reach Own without any check.
 func (p *Ports) direct() bool { return p.Backing == nil && len(p.Failures) == 0 }
 
-// Window returns memory itself for the caller to fill, which saves the copy that
-// Write makes. It returns nil if the range crosses a page or a write might fail.
+// Window returns memory itself for the caller to fill, which saves the copy that Write makes.
+// It returns nil if a write might fail, or the range is not in a page in current use.
 func (p *Ports) Window(addr uint64, size int) []byte {
-	if !p.direct() || int(addr%sparse.PageSize)+size > sparse.PageSize {
+	if !p.direct() {
 		return nil
 	}
-	p.wrote(addr, size)
-	return p.Own.Span(addr, size)
+	window := p.Own.AtHand(addr, size)
+	if window != nil {
+		p.wrote(addr, size)
+	}
+	return window
 }
 
 func (p *Ports) wrote(addr uint64, size int) {
@@ -111,12 +114,17 @@ func (p *Ports) TakeError() error {
 
 // Load reads an aligned entry or descriptor.
 func (p *Ports) Load(addr uint64, words []uint64) bool {
-	if p.direct() {
-		for i := range words {
-			words[i] = p.Own.Word(addr + 8*uint64(i))
+	for i := range words {
+		word := p.Own.AtHand(addr+8*uint64(i), 8)
+		if word == nil || !p.direct() {
+			return p.loadByRead(addr, words)
 		}
-		return true
+		words[i] = binary.LittleEndian.Uint64(word)
 	}
+	return true
+}
+
+func (p *Ports) loadByRead(addr uint64, words []uint64) bool {
 	entry := p.word[:8*len(words)]
 	if p.Read(addr, entry) != spec.StatusSC {
 		return false
@@ -150,9 +158,9 @@ func (p *Ports) Swap(addr, old, updated uint64) (swapped, ok bool) {
 
 // Store writes an aligned 32-bit word, and ignores a failure.
 func (p *Ports) Store(addr uint64, word uint32) {
-	if p.direct() {
+	if window := p.Own.AtHand(addr, pcie_tlp.DW); window != nil && p.direct() {
+		binary.LittleEndian.PutUint32(window, word)
 		p.wrote(addr, pcie_tlp.DW)
-		binary.LittleEndian.PutUint32(p.Own.Span(addr, pcie_tlp.DW), word)
 		return
 	}
 	p.Write(addr, binary.LittleEndian.AppendUint32(p.word[:0], word))

@@ -8,7 +8,13 @@ import (
 // ContextLine is a cached context, which in scalable mode includes a PASID
 // entry. Its Entry, the last that led to it, serves only the trace.
 type ContextLine struct {
-	source  Source // zero if the line is empty
+	source Source // zero if the line is empty
+
+	// These follow from the context, and spare each request the work.
+	Tag   Tag         // of its translations
+	Reach uint64      // its LegacyReach
+	Top   tables.Node // where its walks start
+
 	Context tables.Context
 	Entry   tables.Entry
 }
@@ -25,7 +31,7 @@ func NewContexts(lines int) Contexts { return Contexts{lines: make([]ContextLine
 
 // Find returns the source's line, or nil.
 func (c *Contexts) Find(source Source) *ContextLine {
-	hint, lines := &c.hints[uint32(source)*0x9E3779B1>>24], c.lines
+	hint, lines := &c.hints[uint32(source)*fibonacci>>24], c.lines
 	for tries := len(lines); lines[*hint].source != source; tries-- {
 		if tries == 1 {
 			return nil
@@ -35,11 +41,13 @@ func (c *Contexts) Find(source Source) *ContextLine {
 	return &lines[*hint]
 }
 
-// Fill keeps the context that an entry gave.
-func (c *Contexts) Fill(source Source, ctx tables.Context, e tables.Entry) {
-	e.Cached = true
-	c.lines[int(c.next)%len(c.lines)] = ContextLine{source, ctx, e}
+// Fill keeps the context that an entry gave, and returns its line.
+func (c *Contexts) Fill(source Source, ctx tables.Context, e tables.Entry) *ContextLine {
+	l := &c.lines[int(c.next)%len(c.lines)]
 	c.next++
+	e.Cached = true
+	*l = ContextLine{source, LeafTag(&ctx), ctx.LegacyReach(), ctx.Top(), ctx, e}
+	return l
 }
 
 // Invalidate drops the lines that are covered.

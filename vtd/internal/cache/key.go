@@ -7,6 +7,9 @@ import (
 	"github.com/aakit/aakit/vtd/tables"
 )
 
+// fibonacci is 2^32 over the golden ratio. The top bits of a product with it make a good hash.
+const fibonacci = 0x9E3779B1
+
 // Source is a requester and its PASID, or the lack of one. The zero Source is none.
 type Source uint64
 
@@ -64,9 +67,6 @@ func (t Tag) Shared() Tag { return t & domainBits }
 func (t Tag) Stage() Tag { return t & (domainBits | ofFirst) }
 
 func (t Tag) pasid() uint32 { return uint32(t>>pasidShift) % (1 << spec.MaxPASIDBits) }
-
-// mix has the domain XOR the PASID in its low bits.
-func (t Tag) mix() uint64 { return uint64(t ^ t>>pasidShift) }
 
 // Key names the addresses that a paging entry governs in an address space. The zero Key names none.
 type Key struct {

@@ -28,6 +28,9 @@ type Line struct {
 	stage       tables.Stage
 }
 
+// Drop empties the line.
+func (l *Line) Drop() { *l = Line{} }
+
 // Entry returns that entry as the trace of a lookup of addr shows it.
 func (l *Line) Entry(addr uint64) tables.Entry {
 	e := tables.Entry{Table: l.table, Stage: l.stage, Addr: l.Addr, Value: tables.Words{l.Value}, Cached: true}
@@ -44,10 +47,9 @@ type Pages struct {
 	policy Policy
 	used   bool // it has been filled since it was last emptied
 
-	lines []Line        // by slot
-	hints *[1024]uint16 // by a hash of the key, the slot to try before searching its set
-	next  []uint8       // of each set, the way that RoundRobin replaces next
-	clock uint64        // LRU's time, or the state of Random's generator
+	lines []Line  // by slot
+	next  []uint8 // of each set, the way that RoundRobin replaces next
+	clock uint64  // LRU's time, or the state of Random's generator
 }
 
 // NewPages returns an empty cache. Both sizes are powers of two.
@@ -60,44 +62,13 @@ func NewPages(sets, ways int, policy Policy) Pages {
 func (c *Pages) set(k Key) int {
 	set, sets := k.Region^uint64(k.owner.Shared()), uint64(len(c.next))
 	if k.owner.IsFirst() {
-		set ^= uint64(bits.Reverse32(k.owner.pasid())) * sets >> 32
+		set ^= uint64(bits.Reverse16(uint16(k.owner>>pasidShift))) * sets >> 16
 	}
 	return int(set & (sets - 1))
 }
 
 // InUse is false if the cache is known to be empty.
 func (c *Pages) InUse() bool { return c.used }
-
-// Find returns the line of k, or nil.
-func (c *Pages) Find(k Key) *Line {
-	if !c.used {
-		return nil
-	}
-	const spread = 149 // keeps the same addresses of neighbouring domains apart
-	hint := &c.hints[(k.Region+spread*k.owner.mix())%uint64(len(c.hints))]
-	l := &c.lines[*hint]
-	if l.key != k {
-		slot := c.search(k)
-		if slot < 0 {
-			return nil
-		}
-		*hint, l = uint16(slot), &c.lines[slot]
-	}
-	c.touch(l)
-	return l
-}
-
-// search returns the slot of k, or -1.
-func (c *Pages) search(k Key) int {
-	first := c.set(k) * c.ways
-	ways := c.lines[first : first+c.ways]
-	for way := range ways {
-		if ways[way].key == k {
-			return first + way
-		}
-	}
-	return -1
-}
 
 func (c *Pages) touch(l *Line) {
 	if c.policy == LRU {
@@ -110,25 +81,19 @@ func (c *Pages) touch(l *Line) {
 func (c *Pages) Fill(k Key, n *tables.Node, e *tables.Entry) {
 	c.allocate()
 	set := c.set(k)
-	l := &c.lines[set*c.ways+c.victim(set)]
+	l := &c.lines[set*c.ways+c.victim(set)&(c.ways-1)]
 	l.key, l.Node, c.used = k, *n, true
 	l.Addr, l.Value, l.table, l.stage = e.Addr, e.Value[0], e.Table, e.Stage
 	c.touch(l)
 }
 
-// Drop empties the line of k.
-func (c *Pages) Drop(k Key) {
-	if slot := c.search(k); slot >= 0 {
-		c.lines[slot] = Line{}
-	}
-}
-
 func (c *Pages) allocate() {
 	if c.lines == nil {
-		c.lines, c.hints = make([]Line, len(c.next)*c.ways), new([1024]uint16)
+		c.lines = make([]Line, len(c.next)*c.ways)
 	}
 }
 
+// victim returns a number whose low bits are the way to replace.
 func (c *Pages) victim(set int) (way int) {
 	switch c.policy {
 	case LRU:
@@ -141,10 +106,11 @@ func (c *Pages) victim(set int) (way int) {
 		return way
 	case Random:
 		c.clock = c.clock*6364136223846793005 + 1442695040888963407 // Knuth's MMIX generator
-		return int(c.clock>>48) & (c.ways - 1)
+		return int(c.clock >> 48)
 	}
+	way = int(c.next[set])
 	c.next[set]++
-	return int(c.next[set]-1) & (c.ways - 1)
+	return way
 }
 
 // Invalidate drops what overlaps s. In a cache of several sets, all entries are

@@ -39,8 +39,12 @@ func (c *Upper) Invalidate(s PageScope) {
 
 // Skip implements tables.Shortcuts.
 func (c *Upper) Skip(first bool, addr uint64, path *tables.Path) *tables.Node {
-	hit := c.of(first).Find(StageTag(&path.Context, first).Key(UpperLevel, addr))
-	if hit == nil {
+	pages, key := c.of(first), StageTag(&path.Context, first).Key(UpperLevel, addr)
+	if !pages.used {
+		return nil
+	}
+	hit := &pages.lines[pages.set(key)] // a set has one way
+	if hit.key != key {
 		return nil
 	}
 	if c.Traced {
@@ -49,20 +53,27 @@ func (c *Upper) Skip(first bool, addr uint64, path *tables.Path) *tables.Node {
 	return &hit.Node
 }
 
-// Keep caches the upper entries that a walk for addr has read, as far as they may be. As in
-// the RTL, a first stage's is kept only if the walk went on to a good entry in the table that it points to.
+// Keep caches the upper entries that a walk for addr has read.
 func (c *Upper) Keep(path *tables.Path, addr uint64) {
-	for i := range path.Nodes {
-		n, e := &path.Nodes[i], &path.Entries[i]
-		if n.IsLeaf || n.Level != UpperLevel || e.Cached || n.Is(tables.Uncacheable) || e.Stage == tables.FirstStage && !goesOn(path, i) {
-			continue
+	for i, n := range path.Nodes {
+		if n.Level == UpperLevel {
+			c.keep(path, i, addr)
 		}
-		if e.Stage != 0 {
-			addr = e.Input
-		}
-		first := e.Stage == tables.FirstStage
-		c.of(first).Fill(StageTag(&path.Context, first).Key(UpperLevel, addr), n, e)
 	}
+}
+
+// keep caches the node at i, if it may be. As in the RTL, a first stage's is kept
+// only if the walk went on to a good entry in the table that it points to.
+func (c *Upper) keep(path *tables.Path, i int, addr uint64) {
+	n, e := &path.Nodes[i], &path.Entries[i]
+	first := e.Stage == tables.FirstStage
+	if n.IsLeaf || e.Cached || n.Is(tables.Uncacheable) || first && !goesOn(path, i) {
+		return
+	}
+	if e.Stage != 0 {
+		addr = e.Input
+	}
+	c.of(first).Fill(StageTag(&path.Context, first).Key(UpperLevel, addr), n, e)
 }
 
 // goesOn reports whether the node at i is followed by another of its stage.
