@@ -32,13 +32,14 @@ type Unit struct {
 	backlog bytes.Buffer // the waiting request and those behind it, each after its length
 
 	// Scratch space, so that a turn allocates nothing.
-	turn           Turn
-	request        vtd.Request // of that turn
-	sent, returned int         // its recordedBytes
-	entries        []tables.Entry
-	remapped       tables.Remapping // the latest interrupt
-	data           []byte           // what a request returns, and its record holds
-	settled        dut.Output
+	turn     Turn
+	request  vtd.Request // of that turn
+	sent     int         // the bytes of its record's data that the request sent
+	returned int         // and those that it gets back
+	entries  []tables.Entry
+	remapped tables.Remapping // the latest interrupt
+	data     []byte           // what a request returns, and its record holds
+	settled  dut.Output
 }
 
 var _ dut.Clocked = (*Unit)(nil)

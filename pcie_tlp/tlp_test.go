@@ -130,6 +130,7 @@ func TestCompletionsReturnTheBytesAskedFor(t *testing.T) {
 					t.Fatalf("%v: Enabled and ClearDisabled disagree on byte %d", read, i)
 				}
 			}
+			require.Equal(t, !slices.Contains(data, 0), read.AllEnabled(), "%v", read)
 			var got []byte
 			for p := range read.Split(Largest, 128, 64) {
 				cpl := read.Completion(0, spec.StatusSC, p, data[p.Offset:][:p.Size])

@@ -16,6 +16,8 @@ type Request struct {
 	AT        uint8
 	NoWrite   bool        // it is a translation request whose NW the unit heeds
 	Prefix    spec.Prefix // 0 without a PASID
+
+	_ uint64 // at 24 bytes Go would copy it in halves that overlap, which stalls the processor
 }
 
 // Step is a step of translation.

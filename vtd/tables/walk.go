@@ -105,7 +105,7 @@ func (w *Walker) descend(node *Node, addr uint64, path *Path) {
 	for node.IsTable() {
 		level := node.Level - 1
 		entry := path.extend(Table(level), node.Addr+spec.PagingBytes*Index(int(level), addr))
-		if !w.load(entry, 1) {
+		if !w.load(entry, 1) { // as read does, but with no call
 			entry.lose()
 		}
 		good, fault := w.decodePaging(entry, &path.Context, node)

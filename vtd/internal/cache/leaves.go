@@ -1,6 +1,6 @@
 package cache
 
-const hintBits = 10
+const hintBits = 11
 
 // Leaves is one of the IOTLB's caches. It remembers where it found each key, so
 // that most hits search no set: the processor cannot predict which way will match.
