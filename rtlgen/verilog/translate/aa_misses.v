@@ -9,7 +9,7 @@
 // replayed: software owes no invalidation for mending what made a walk fault.
 module aa_misses (
   input  wire                       clk,
-  input  wire                       clear_i,         // discards them all
+  input  wire                       clear_i,         // discards them all, and is high in the cycle after reset
   output wire                       idle_o,          // none waits for a walk to start or join
   output wire                       corrupt_o,       // see aa_store
   input  wire                       emptied_i,       // the caches are
@@ -122,7 +122,7 @@ module aa_misses (
   assign miss_valid_o = waiting && !taken_q;
   assign idle_o       = none_waiting && !pushed_q;
   assign replay_o     = joined_q && !outcome_o[`AA_WALKED_USABLE];
-  assign corrupt_o    = |corrupt;
+  assign corrupt_o    = |corrupt && !clear_i;
 
   always @(posedge clk) begin
     ended_q <= (ended_q | (done_i ? ONE << done_slot_i : 0)) & ~(taken_q && !joins_q ? ONE << slot_q : 0);
@@ -134,7 +134,7 @@ module aa_misses (
     valid_o     <= valid_o ? !pop_i : collects;
     free_o      <= collects && last_user == collected_q;
     free_slot_o <= slot;
-    has_first_o <= !emptied_i && (has_first_o || (miss_valid_o && first));
+    has_first_o <= !emptied_i && (has_first_o || (miss_valid_o && first && !clear_i));
     if (clear_i) {pushed_q, taken_q, collects_q, placed_q, collected_q, valid_o, free_o} <= 0;
   end
 endmodule

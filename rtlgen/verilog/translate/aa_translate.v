@@ -351,7 +351,7 @@ module aa_translate (
 
   aa_misses u_misses (
     .clk            (clk),
-    .clear_i        (discards),
+    .clear_i        (rewind),
     .idle_o         (misses_idle),
     .corrupt_o      (corrupt[4]),
     .emptied_i      (rst || empty_caches_i),
