@@ -6,7 +6,7 @@ NEED := scripts/install-tools
 # Nothing in aakit needs cgo, so it builds before a C compiler is installed.
 export CGO_ENABLED := 0
 
-.PHONY: verify build test test-slow lint generate clean help
+.PHONY: verify build test test-long lint generate clean help
 
 verify: build ## Cross-check the default RTL, and that with every feature, against the model
 	@$(NEED) verilator g++
@@ -16,16 +16,13 @@ verify: build ## Cross-check the default RTL, and that with every feature, again
 build: ## Build bin/aakit
 	go build -o $(AAKIT) ./cmd/aakit
 
-# Each of these takes about a minute of CPU time or more, which CI's 25 minutes lack.
-SLOW := AFlippedBit|KeepTheirHandshakes|AFreshSkeleton|RunOnIcarus|TheBenchReadsWhat|AFeatureThatIsOff|TheMemoriesOfABlock|OnlyFourWholePasses
-
-test: ## Run every test but the eight slowest
+test: ## Run the tests
 	@$(NEED) verilator g++ gcc iverilog yosys z3 qemu-system-x86_64
-	go test -timeout 30m -skip '$(SLOW)' ./...
+	go test -timeout 30m ./...
 
-test-slow: ## Run those eight
-	@$(NEED) verilator g++ iverilog yosys z3
-	go test -timeout 30m -run '$(SLOW)' ./...
+test-long: guest ## Run them with all that is too long for CI
+	@$(NEED) iverilog yosys z3
+	AAKIT_LONG=1 go test -timeout 3h ./...
 
 lint: build ## Run the linters, and check that generated files are current
 	@$(NEED) verilator

@@ -4,4 +4,4 @@
 
 test-vgas: ## Test migration and paging with 72 seeds, and check that the tests catch planted bugs
 	go test ./model/cluster/vgas -run 'TestRandom|TestRevocation' -seeds 72
-	go test ./model/cluster/vgas -run TestPlanted -plant
+	AAKIT_LONG=1 go test ./model/cluster/vgas -run TestPlanted

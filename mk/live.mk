@@ -10,7 +10,7 @@ live: build guest ## Boot Debian's Linux with the RTL as its IOMMU, and run the 
 	$(AAKIT) live --on rtl
 
 test-live: guest ## Boot it in every other way, and on RTL with planted bugs (minutes)
-	AAKIT_LIVE=1 go test ./cmd/aakit -run TestLive -count 1 -timeout 60m -v
+	AAKIT_LONG=1 go test ./cmd/aakit -run TestLive -count 1 -timeout 60m -v
 
 live-trixie: build ## Like live, with Debian 13's QEMU 10 and Linux 6.12
 	@$(NEED) verilator g++ gcc

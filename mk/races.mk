@@ -1,4 +1,4 @@
-TEST_SHRINK = AAKIT_SHRINK=1 go test ./cmd/aakit -run 'Shrinks|FindPlantedRaces' -count 1 -timeout 30m -v
+TEST_SHRINK = AAKIT_LONG=1 go test ./cmd/aakit -run 'Shrinks|FindPlantedRaces' -count 1 -timeout 30m -v
 
 .PHONY: test-shrink
 

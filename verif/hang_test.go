@@ -1,20 +1,18 @@
 package verif
 
 import (
-	"flag"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aakit/aakit/internal/longtest"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/random"
 )
-
-var longWatch = flag.Bool("watch-all", false, "check the kit's own handshakes under many more cases")
 
 // The checkers that a user's block gets are here on every module at once.
 func TestTheKitsOwnModulesKeepTheirHandshakes(t *testing.T) {
@@ -31,7 +29,7 @@ func TestTheKitsOwnModulesKeepTheirHandshakes(t *testing.T) {
 		requests, races int
 	}
 	runs := map[string]run{"every feature": {full, sim_wrap.Quick, []string{"smoke"}, 200, 0}}
-	if *longWatch {
+	if longtest.Wanted() {
 		runs["every feature"] = run{full, sim_wrap.Quick, []string{"smoke", "answers", "page-requests"}, 3000, RaceThemes}
 		runs["the other shell, in four states"] = run{rest, sim_wrap.Icarus, []string{"smoke/active-put"}, 0, 0}
 	}

@@ -1,20 +1,19 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/aakit/aakit/internal/longtest"
 )
 
 // These tests take a boot or a build for each line.
 func needLongLive(t *testing.T) {
 	t.Helper()
-	if os.Getenv("AAKIT_LIVE") == "" {
-		t.Skip("make test-live runs this")
-	}
+	longtest.Only(t, "test-live")
 	guestKernel(t)
 }
 

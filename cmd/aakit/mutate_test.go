@@ -1,13 +1,13 @@
 package main
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aakit/aakit/internal/longtest"
 	"github.com/aakit/aakit/verif/mutate"
 )
 
@@ -40,9 +40,7 @@ func TestMutateWithoutItsToolsKillsNothing(t *testing.T) {
 }
 
 func TestMutateKillsSomeWithTheSmokeSuite(t *testing.T) {
-	if os.Getenv("AAKIT_MUTATE") == "" {
-		t.Skip("set AAKIT_MUTATE=1 to spend a Verilator build on this")
-	}
+	longtest.Only(t, "test-long")
 	r := aakit(t, "", "mutate", "--goal", "95", "smoke").want(t, exitCheckFailed, "survived:", "rerun:", "of 200 mutants", "below the goal")
 	assert.NotContains(t, r.stdout, "killed 0 ", "the selector selects nothing")
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aakit/aakit/internal/longtest"
 	"github.com/aakit/aakit/model"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors"
@@ -30,9 +30,7 @@ const (
 // plantedForALongTest returns RTL with plantedLogic, for a test that runs it hundreds of times.
 func plantedForALongTest(t *testing.T) string {
 	t.Helper()
-	if os.Getenv("AAKIT_SHRINK") == "" {
-		t.Skip("this takes a minute; run make test-shrink")
-	}
+	longtest.Only(t, "test-shrink")
 	return planted(t)
 }
 

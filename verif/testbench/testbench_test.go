@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/aakit/aakit/internal/longtest"
 	"github.com/aakit/aakit/internal/tool"
 	"github.com/aakit/aakit/rtlgen"
 	"github.com/aakit/aakit/spec"
@@ -28,7 +29,7 @@ func export(t *testing.T, p spec.Params, targets ...string) (bench string, expor
 	require.NoError(t, err)
 	require.NoError(t, tool.WriteFiles(rtl, files))
 	simulator := "icarus"
-	if os.Getenv("AAKIT_TESTBENCH_VERILATOR") != "" { // which takes a build for each run
+	if longtest.Wanted() { // which takes a build for each run
 		simulator = "verilator"
 	}
 	return bench, report.Vectors, func(args ...string) (string, int) {

@@ -2,7 +2,6 @@ package vgas_test
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-)
 
-var plant = flag.Bool("plant", false, "build each planted bug, and see that the seeded tests fail")
+	"github.com/aakit/aakit/internal/longtest"
+)
 
 // plantedBugs are mistakes that the seeded tests must catch, as edits of the source.
 var plantedBugs = []struct{ name, file, old, new string }{
@@ -45,14 +44,14 @@ var plantedBugs = []struct{ name, file, old, new string }{
 	{"an unmap is not invalidated", "../../host/mapping.go", "return d.Invalidate(iova, size)", "return nil"},
 }
 
-// Without -plant, this only checks that the edits still apply.
+// Short of a long test, this only checks that the edits still apply.
 func TestPlantedBugsAreCaught(t *testing.T) {
 	for _, bug := range plantedBugs {
 		t.Run(bug.name, func(t *testing.T) {
 			source, err := os.ReadFile(bug.file)
 			require.NoError(t, err)
 			require.Equal(t, 1, strings.Count(string(source), bug.old), "times that %s has %q", bug.file, bug.old)
-			if !*plant {
+			if !longtest.Wanted() {
 				return
 			}
 			out := runSeededTests(t, bug.file, strings.Replace(string(source), bug.old, bug.new, 1))
