@@ -62,7 +62,7 @@ func NewPages(sets, ways int, policy Policy) Pages {
 func (c *Pages) set(k Key) int {
 	set, sets := k.Region^uint64(k.owner.Shared()), uint64(len(c.next))
 	if k.owner.IsFirst() {
-		set ^= uint64(bits.Reverse16(uint16(k.owner>>pasidShift))) * sets >> 16
+		set ^= uint64(bits.Reverse16(uint16(k.owner.pasid()))) * sets >> 16
 	}
 	return int(set & (sets - 1))
 }
