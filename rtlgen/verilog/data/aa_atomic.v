@@ -7,12 +7,12 @@
 //
 // To the rest of the unit it looks like a get. It stores a block of
 // AA_ATOMIC_BLOCK_DWS in the get buffer, holding the payload if it has a record, and then
-// the old value, or zeros for that if it failed; done_o comes with the block's last beat.
+// the old value, or zeros for that if it failed; done_o comes a cycle before the block's last beat.
 //
 // All is done a DW at a time. A step takes a DW of the payload, one of the old value, or
 // both, compares and adds them, and shifts the sum into a beat. Steps go round and round
 // an operand, so the beat holds it in every place where it could be wanted. A step takes
-// three cycles, and one begins in every cycle. The payload is loaded while memory is read.
+// four cycles, and one begins in every cycle. The payload is loaded while memory is read.
 module aa_atomic (
   input  wire                            clk,
   input  wire                            rst,
@@ -57,7 +57,8 @@ module aa_atomic (
   reg [2:0]                  loaded_q;        // DWs of the payload
   reg [3:0]                  step_q;          // the next to begin
   reg                        taking_q;        // the second cycle of a step,
-  reg                        adding_q;        // and the third
+  reg                        adding_q;        // the third,
+  reg                        shifting_q;      // and the fourth
   reg [TRY_BITS-1:0]         retries_q;
   reg                        last_try_q;
   reg                        adds_q;
@@ -88,11 +89,15 @@ module aa_atomic (
   wire       r_valid  = read_reply_i[`AA_READ_REPLY_VALID_LSB + `AA_READ_ID_ATOMIC];
   wire [1:0] r_resp   = read_reply_i[`AA_READ_REPLY_RESP];
   wire       r_ends   = r_valid && read_reply_i[`AA_READ_REPLY_LAST];
-  wire       aw_taken = state_q[OFFER] && aw_ready_i[`AA_WRITE_ID_ATOMIC];
   wire       w_taken  = write_reply_i[`AA_WRITE_REPLY_READY_LSB + `AA_WRITE_ID_ATOMIC];
   wire       answered = write_reply_i[`AA_WRITE_REPLY_VALID_LSB + `AA_WRITE_ID_ATOMIC];
   wire [1:0] b_resp   = write_reply_i[`AA_WRITE_REPLY_RESP];
-  wire       two_beats = NARROW && operand_mask_q[1];
+
+  // A second beat has no burst of its own, and spends a cycle in OFFER while its last step ends.
+  wire two_beats  = NARROW && operand_mask_q[1];
+  wire is_second  = NARROW && !step_q[1];  // of a beat that has been built
+  wire has_second = two_beats && step_q[1];
+  wire offered    = state_q[OFFER] && (is_second || aw_ready_i[`AA_WRITE_ID_ATOMIC]);
 
   reg [`AA_BURST_BITS-1:0] burst;
   always @* begin
@@ -106,7 +111,7 @@ module aa_atomic (
   assign read_o[`AA_READ_VALID] = state_q[ASK];
   assign read_o[`AA_READ_BURST] = burst;
 
-  assign write_o[`AA_WRITE_BURST_VALID] = state_q[OFFER];
+  assign write_o[`AA_WRITE_BURST_VALID] = state_q[OFFER] && !is_second;
   assign write_o[`AA_WRITE_BURST]       = burst;
   assign write_o[`AA_WRITE_BEAT_VALID]  = state_q[WRITE];
   assign write_o[`AA_WRITE_DATA]        = beat_o;
@@ -140,11 +145,11 @@ module aa_atomic (
   endgenerate
 
   // A step. The last operand is the one to add or store; a CAS compares the one before.
-  reg [OLD_BITS-1:0] old_index_q;      // these five are of the step in its second cycle
+  reg [OLD_BITS-1:0] old_index_q;      // these four are of the step in its second cycle
   reg [2:0]          payload_index_q;
   reg                no_payload_q;     // it takes 0 for that DW,
   reg                no_old_q;         // or for this one
-  reg                lowest_q;         // it has an operand's lowest DW
+  reg [1:0]          chained_q;        // that step, and the one in its third cycle, takes the carry of the one before
   reg [31:0]         a_q;
   reg [31:0]         b_q;
   reg                carry_q;
@@ -178,26 +183,46 @@ module aa_atomic (
     .word_o   (old_dw)
   );
 
-  wire [33:0] sum = {1'b0, a_q, 1'b1} + {1'b0, b_q, carry_q};
-  wire        unused_bits = sum[0];
+  // The third cycle adds each byte alone, and the fourth adds the carries.
+  reg [31:0] bytes_q;
+  reg [3:0]  makes_q;   // by byte: it makes a carry,
+  reg [3:0]  passes_q;  // or would pass one on
+  reg [31:0] sum;
+  reg        carry;
+  integer adder, carrier;
+
+  always @(posedge clk) begin
+    for (adder = 0; adder < 4; adder = adder + 1) begin
+      {makes_q[adder], bytes_q[8*adder +: 8]} <= {1'b0, a_q[8*adder +: 8]} + {1'b0, b_q[8*adder +: 8]};
+      passes_q[adder]                         <= &(a_q[8*adder +: 8] ^ b_q[8*adder +: 8]);
+    end
+  end
+
+  always @* begin
+    carry = carry_q;
+    for (carrier = 0; carrier < 4; carrier = carrier + 1) begin
+      sum[8*carrier +: 8] = bytes_q[8*carrier +: 8] + {7'd0, carry};
+      carry               = makes_q[carrier] || (passes_q[carrier] && carry);
+    end
+  end
 
   always @(posedge clk) begin
     old_index_q     <= addr_q[2 +: OLD_BITS] | inner[OLD_BITS-1:0];
     payload_index_q <= inner[2:0] | (beyond & payload_mask_q & ~operand_mask[2:0]);
     no_payload_q    <= state_q[STORE] ? in_upper : state_q[BUILD] && keeps_old;
     no_old_q        <= state_q[STORE] ? !in_upper || failed_o : state_q[BUILD] && !keeps_old && !adds_q;
-    lowest_q        <= inner == 4'd0;
+    chained_q       <= {chained_q[0], adds_q && inner != 4'd0};
     a_q             <= no_payload_q ? 32'd0 : payload_dw;
     b_q             <= no_old_q ? 32'd0 : old_dw;
-    carry_q         <= adding_q && !lowest_q && sum[33];
+    carry_q         <= chained_q[1] && carry;
     differs_q       <= adding_q && state_q[COMPARE] && a_q != b_q;
     equal_q         <= state_q[JUDGE] || equal;
-    if (adding_q) beat_o <= {sum[32:1], beat_o[WIDTH-1:32]};
+    if (shifting_q) beat_o <= {sum, beat_o[WIDTH-1:32]};
   end
 
   // The sequence.
   reg       loading_q;  // a DW has been asked for
-  reg [1:0] fills_q;    // the step in its second cycle, and that in its third, fills a beat,
+  reg [2:0] fills_q;    // from the step in its second cycle on: it fills a beat of the block,
   reg [1:0] last_q;     // and is the last of its state
 
   // Only a record reads the block's first half. Without one, a single step stands for all that a beat has of it.
@@ -206,15 +231,13 @@ module aa_atomic (
   wire [3:0] step = step_q | (state_q[STORE] && !record_o && !in_upper ? SKIPPED[3:0] : 4'd0);
 
   wire begins     = (state_q[COMPARE] || state_q[BUILD] || state_q[STORE]) && last_q == 2'b00;
-  wire fills      = &step[LANE_BITS-1:0];
+  wire fills      = state_q[STORE] && &step[LANE_BITS-1:0];
   wire is_last    = state_q[STORE] ? &step_q : state_q[BUILD] ? &step_q[LANE_BITS-1:0] : &step_q[1:0];
   wire loaded     = operand_valid_i && loaded_q == payload_mask_q;
   wire judged     = state_q[JUDGE] && !state_q[LOAD];
   wire compared   = state_q[COMPARE] && last_q[1];
   wire built      = state_q[BUILD] && last_q[1];
   wire stored     = state_q[STORE] && last_q[1];
-  wire is_second  = NARROW && !step_q[1];  // of a beat that has been built
-  wire has_second = two_beats && step_q[1];
   wire try_again  = b_resp == `AA_RESP_OKAY && !last_try_q;
 
   always @(posedge clk) begin
@@ -224,8 +247,8 @@ module aa_atomic (
     state_q[JUDGE]   <= r_ends || (state_q[JUDGE] && !judged);
     state_q[COMPARE] <= (judged && !failed_o && compares_q) || (state_q[COMPARE] && !compared);
     state_q[BUILD]   <= (judged && !failed_o && !compares_q) || compared || (w_taken && has_second) || (state_q[BUILD] && !built);
-    state_q[OFFER]   <= (built && !is_second) || (state_q[OFFER] && !aw_taken);
-    state_q[WRITE]   <= aw_taken || (built && is_second) || (state_q[WRITE] && !w_taken);
+    state_q[OFFER]   <= built || (state_q[OFFER] && !offered);
+    state_q[WRITE]   <= offered || (state_q[WRITE] && !w_taken);
     state_q[ANSWER]  <= (w_taken && !has_second) || (state_q[ANSWER] && !answered);
     state_q[STORE]   <= (judged && failed_o) || (answered && !try_again) || (state_q[STORE] && !stored);
 
@@ -237,12 +260,13 @@ module aa_atomic (
 
     taking_q          <= begins;
     adding_q          <= taking_q;
-    fills_q           <= {fills_q[0], begins && fills};
+    shifting_q        <= adding_q;
+    fills_q           <= {fills_q[1:0], begins && fills};
     last_q            <= {last_q[0], begins && is_last};
     loading_q         <= state_q[LOAD] && !operand_valid_i;
     operand_read_o    <= state_q[LOAD] && !loading_q;
     operand_pointer_o <= start_q + {{(`AA_POINTER_BITS-3){1'b0}}, loaded_q};
-    store_o           <= state_q[STORE] && fills_q[1];
+    store_o           <= fills_q[2];
     done_o            <= stored;
     busy_o            <= start_i || (busy_o && !done_o);
     idle_q            <= rst || (!start_i && (idle_q || done_o));
@@ -258,7 +282,7 @@ module aa_atomic (
     if (idle_q) retries_q <= 0;
     else if (answered) retries_q <= retries_q + 1'b1;
 
-    if (rst) {state_q, taking_q, adding_q, last_q, operand_read_o, store_o, done_o, busy_o} <= 0;
+    if (rst) {state_q, taking_q, fills_q, last_q, operand_read_o, store_o, done_o, busy_o} <= 0;
   end
 endmodule
 
