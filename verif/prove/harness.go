@@ -19,8 +19,11 @@ import (
 //go:embed harness
 var harnesses embed.FS
 
-// helperPrefix starts the label of an assertion that only serves the induction.
-const helperPrefix = "inv_"
+// These start the labels of statements that a report does not list.
+const (
+	helperPrefix = "inv_"  // an assertion that only serves the induction
+	hintPrefix   = "hint_" // an assumption that only narrows the search for covers and planted bugs
+)
 
 var bracesPattern = regexp.MustCompile(`\{(?:(\d+)\.\.0|([^{}]+))\}`)
 
@@ -58,7 +61,7 @@ func (p *Proof) describe() {
 			}
 		}
 		for _, a := range m.Assertions {
-			if list := lists[a.Kind]; !strings.HasPrefix(a.Label, helperPrefix) {
+			if list := lists[a.Kind]; !strings.HasPrefix(a.Label, helperPrefix) && !strings.HasPrefix(a.Label, hintPrefix) {
 				*list = append(*list, Statement{a.Label, a.Comment})
 			}
 		}

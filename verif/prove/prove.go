@@ -202,7 +202,7 @@ func (p prover) prove(ctx context.Context, s solver, proof *Proof, c *Check) err
 		return nil
 	}
 	properties := labels(proof.Properties)
-	cycles, err := s.search(ctx, properties, proof.depth)
+	cycles, err := s.search(ctx, flatFile, properties, proof.depth)
 	if err != nil {
 		return err
 	}
@@ -240,7 +240,7 @@ func (p prover) keepTrace(ctx context.Context, s solver, name string) (string, e
 
 // reach settles the checks of a proof's covers, unless it returns an error.
 func reach(ctx context.Context, s solver, proof *Proof, checks []Check) error {
-	cycles, err := s.search(ctx, labels(proof.Covers), proof.depth)
+	cycles, err := s.search(ctx, hintedFile, labels(proof.Covers), proof.depth)
 	if err != nil {
 		return err
 	}
@@ -264,7 +264,7 @@ func (p prover) catch(ctx context.Context, s solver, proof *Proof, b bug, c *Che
 	if err != nil {
 		return err
 	}
-	cycles, err := s.search(ctx, []string{b.property}, proof.depth)
+	cycles, err := s.search(ctx, hintedFile, []string{b.property}, proof.depth)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func TestEveryStatementIsReported(t *testing.T) {
 	for _, p := range Proofs() {
 		text := p.harness()
 		listed := slices.Concat(p.Properties, p.Assumptions, p.Covers)
-		helpers := regexp.MustCompile(helperPrefix+`\w+: assert `).FindAllString(text, -1)
+		helpers := regexp.MustCompile(helperPrefix+`\w+: assert |`+hintPrefix+`\w+: assume `).FindAllString(text, -1)
 		if written := keyword.FindAllString(text, -1); len(listed)+len(helpers) != len(written) {
 			t.Errorf("%s has %d statements, but lists %d and has %d helpers", p.Name, len(written), len(listed), len(helpers))
 		}
@@ -93,6 +93,28 @@ func TestNothingPassesWithoutATrace(t *testing.T) {
 		assert.Equal(t, want, all[i].Status, "%+v", all[i])
 	}
 	assert.FileExists(t, all[0].Trace, "the trace of the failed induction: %s", all[0].Detail)
+}
+
+func TestAHintNarrowsOnlyASearchThatTakesIt(t *testing.T) {
+	const harness = `module harness (input wire clk, input wire a);
+  reg q = 1'b0;
+  always @(posedge clk) q <= a;
+  always @* begin
+    hint_never: assume (!a);
+    stays_low: assert (!q);
+  end
+endmodule
+`
+	s := solver{tool.System{}, t.TempDir()}
+	require.NoError(t, s.elaborate(t.Context(), design{files: map[string]string{definesFile: ""}}, harness))
+	weak, err := s.induce(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "stays_low", weak)
+	for netlist, want := range map[string]map[string]int{flatFile: {"stays_low": 1}, hintedFile: {}} {
+		cycles, err := s.search(t.Context(), netlist, []string{"stays_low"}, 4)
+		require.NoError(t, err)
+		assert.Equal(t, want, cycles, netlist)
+	}
 }
 
 // oneAssertion is a model as Yosys writes it.

@@ -21,8 +21,10 @@ type solver struct {
 }
 
 const (
-	modelFile = "model.smt2"
-	traceFile = "trace.vcd"
+	flatFile   = "flat.il"
+	hintedFile = "hinted.il" // the same, with the harness's hints
+	modelFile  = "model.smt2"
+	traceFile  = "trace.vcd"
 )
 
 func (s solver) run(ctx context.Context, name string, args ...string) (string, error) {
@@ -52,7 +54,8 @@ func (s solver) elaborate(ctx context.Context, d design, harness string) error {
 		connections(harness),
 		[]string{"setundef -undriven -anyseq"},
 		unrelatedClocks(harness),
-		[]string{"opt -keepdc -noff -fast", "check -assert", "dffunmap", "write_rtlil flat.il"},
+		[]string{"opt -keepdc -noff -fast", "check -assert", "dffunmap", "write_rtlil " + hintedFile},
+		[]string{"delete c:" + hintPrefix + "*", "write_rtlil " + flatFile},
 		[]string{"chformal -cover -remove", "write_smt2 " + modelFile},
 	)...)
 }
@@ -88,11 +91,11 @@ var (
 	notFoundPattern = regexp.MustCompile(`No output asserted in \d+ frames|Explored all reachable states`)
 )
 
-// search looks for traces from reset, of at most depth cycles, that reach covers
+// search looks in a netlist for traces from reset, of at most depth cycles, that reach covers
 // or break assertions. It returns the first cycle for each label that has one.
 // ABC does this on gates, in a small part of the time that z3 would take.
-func (s solver) search(ctx context.Context, labels []string, depth int) (map[string]int, error) {
-	err := s.yosys(ctx, "read_rtlil flat.il", keepOnly(labels), "opt_clean -purge", "techmap -map targets.v -map +/techmap.v",
+func (s solver) search(ctx context.Context, netlist string, labels []string, depth int) (map[string]int, error) {
+	err := s.yosys(ctx, "read_rtlil "+netlist, keepOnly(labels), "opt_clean -purge", "techmap -map targets.v -map +/techmap.v",
 		"expose w:*.aim", "aigmap", "setundef -zero", "write_aiger -zinit -map gates.map gates.aig")
 	if err != nil {
 		return nil, err
@@ -129,12 +132,12 @@ func keepOnly(labels []string) string {
 // record finds again a trace on which a property fails by some cycle, this time
 // with the signals' names, and leaves it in traceFile.
 func (s solver) record(ctx context.Context, property string, cycle int) error {
-	return s.yosys(ctx, "read_rtlil flat.il", keepOnly([]string{property}), "opt_clean",
+	return s.yosys(ctx, "read_rtlil "+flatFile, keepOnly([]string{property}), "opt_clean",
 		fmt.Sprintf("sat -seq %d -set-assumes -prove-asserts -falsify -show-public -dump_vcd %s", cycle+1, traceFile))
 }
 
 // recordStep leaves in traceFile two cycles on which the induction fails.
 func (s solver) recordStep(ctx context.Context) error {
-	return s.yosys(ctx, "read_rtlil flat.il", "chformal -cover -remove",
+	return s.yosys(ctx, "read_rtlil "+flatFile, "chformal -cover -remove",
 		"sat -tempinduct-inductonly -maxsteps 1 -set-assumes -prove-asserts -show-public -dump_vcd "+traceFile)
 }

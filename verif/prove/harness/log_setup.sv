@@ -64,6 +64,12 @@ module harness (input wire clk, input wire rst);
     if (mine && stores[`AA_LOG_STORES_BASE_HIGH]) high <= wdata[HIGH-1:0];
   end
 
+  // Searches follow a script: both halves of BASE are written, then CTL, then BASE again.
+  reg  [1:0] last_step;
+  wire [1:0] step = last_step + (was_busy && !busy);
+
+  always @(posedge clk) last_step <= rst ? 2'd3 : step;
+
   function lies_well(input [4:0] of_size);
     reg [`AA_HAW:0] last_byte;
     begin
@@ -106,6 +112,10 @@ module harness (input wire clk, input wire rst);
     unused_while_clearing: assume (!clearing || !retired[`AA_RETIRED_VALID]);
     // A job's operation has one event, which says whether its log is enabled: see the proof `ring`.
     ring_answers: assume (!tells || (inside_ring && (!mine || log_event[`AA_LOG_EVENT_ENABLED] == enabled)));
+
+    hint_no_delay: assume (!rst && ready && tells == inside_ring && !retired[`AA_RETIRED_VALID] && (!working || !others));
+    hint_script: assume (watched_log == 0 && bus[`AA_REGBUS_WRITE] == (!busy && !was_busy)
+      && bus[`AA_REGBUS_ADDR] == `AA_LOG_SETUP_BASE + (step == 1 ? `AA_REG_LOG_BASE + 4 : step == 2 ? `AA_REG_LOG_CTL : `AA_REG_LOG_BASE));
 
     // An enabled ring has a legal size, and ends below 2^haw.
     ring_is_sound: assert (!enabled || lies_well(size));
