@@ -3,7 +3,7 @@ package spec
 // The bundles of a request's turn.
 var turnBundles = []Bundle{
 	{"EXTENT", "the sizes of what a request will cause", []Signal{
-		{"WITH_PAYLOAD", "1", "WLD"},
+		{"RECORD_DW", "4", "where the record's data starts in its SPAN, if it is a get or an atomic that reads memory"},
 		{"MAY_ASK", "1", "a get of a page with RLD and no R; DATA_DWS and UNITS suppose that its log has ANSWER"},
 		{"DATA_DWS", "LENGTH_BITS", "of the record"},
 		{"UNITS", "UNITS_BITS", "the record's size"},
@@ -50,7 +50,7 @@ var turnBundles = []Bundle{
 		{"RARE", "1", "it is not just a put, a get or a translation request that passes"},
 	}},
 	{"PREVIEW", "what aa_scout is told of a request", []Signal{
-		{"NEEDS", "NEEDS_BITS", ""},
+		{"NEEDS", "NEEDS_BITS", "first, since aa_plans stores it apart"},
 		{"PAGE_HASH", "16", "of the host page"},
 		{"SPAN", "LENGTH_BITS", "this field and the next are EXTENT's"},
 		{"UNITS", "UNITS_BITS", ""},

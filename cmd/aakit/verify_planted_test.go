@@ -51,7 +51,7 @@ const firstLog = ".g_many.u_words.u_ram.words[0]" // of an aa_log_table
 var woundUp = []struct{ file, increment, counter string }{
 	{"aa_counters.v", "count_q + 1'b1;", "count_q"},
 	{"aa_counters.v", "before_q <= 0;", "before_q"},
-	{"aa_log_claim.v", "RING_BITS-1], 1'b1};", "{u_seqs.u_table" + firstLog + ", u_drops.u_table" + firstLog + ", u_shown_drops" + firstLog + "}"},
+	{"aa_log_claim.v", "if (rst) starts_q <= 1'b0;", "{u_seqs.u_table" + firstLog + ", u_drops.u_table" + firstLog + ", u_shown_drops" + firstLog + "}"},
 }
 
 // planted returns a folder of RTL whose top module is wrapped in plantedLogic. Its tests

@@ -31,6 +31,9 @@
 // The bits of a requester that an FM or SQ field leaves out of a comparison.
 `define AA_FUNCTION_MASK(code) {13'd0, ~(3'b111 >> code)}
 
+// The lane of a DW, from the low four bits of its number.
+`define AA_LANE_OF(dw) ((dw) & ~(4'hf << `AA_LANE_BITS))
+
 // DWs of the get buffer that a read takes: its beats enter as memory sends them.
 `define AA_SPAN(first_dw, dws) \
   ((((first_dw) & ~(~11'd0 << `AA_LANE_BITS)) + (dws) + ~(~11'd0 << `AA_LANE_BITS)) & (~11'd0 << `AA_LANE_BITS))

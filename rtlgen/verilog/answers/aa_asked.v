@@ -27,7 +27,7 @@ module aa_asked #(
   input  wire [`AA_REQUEST_BITS-1:0]   request_i,
   input  wire [`AA_PLAN_BITS-1:0]      plan_i,
   input  wire [`AA_LOG_BITS-1:0]       turn_log_i,
-  input  wire [`AA_COUNT_BITS-1:0]     claimed_i,     // that log's end of claims, since stage 4
+  input  wire [`AA_COUNT_BITS-1:0]     claimed_i,     // that log's end of claims, a cycle early
   input  wire [`AA_PLACE_BITS-1:0]     place_i,
 
   input  wire [`AA_LOG_EVENT_BITS-1:0] event_i,

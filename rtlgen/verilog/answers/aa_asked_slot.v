@@ -9,7 +9,7 @@ module aa_asked_slot (
   input  wire                          clk,
   input  wire                          rst,
   input  wire [`AA_SETTINGS_BITS-1:0]  settings_i,
-  output wire                          vacant_o,
+  output reg                           vacant_o,
   output wire                          parked_o,
   output wire [`AA_LOG_BITS-1:0]       log_o,
 
@@ -71,10 +71,10 @@ module aa_asked_slot (
   wire unread   = parked_o || (owed_o && !aborted_o) || reading_q;
   wire too_near = slack_q[COUNT_BITS-1:UNITS_BITS] == 0 && slack_q[UNITS_BITS-1:0] < looking_i[`AA_LOOKING_NEEDED];
 
-  assign vacant_o = !parked_o && !owed_o && !reading_q;
-  assign asking_o = stays && published_q;
+  assign asking_o = stays && (published_q || publishes);
 
   always @(posedge clk) begin
+    vacant_o     <= vacant_o ? !park_i : (begun_i && aborted_o) || (reading_q && read_i);
     published_q  <= parked_o && (published_q || publishes);
     losing_o     <= (leaves && status == `AA_FLUSH_TIMED_OUT) || (losing_o && !(on_event_log && event_i[`AA_LOG_EVENT_LOST]));
     owed_o       <= leaves || (owed_o && !begun_i);
@@ -86,7 +86,7 @@ module aa_asked_slot (
     if (vacant_o) slack_q <= turn_rest_i;
     else if (claim_i && on_look_q[5]) slack_q <= slack_q - {{(COUNT_BITS-UNITS_BITS){1'b0}}, turn_units_i};
 
-    if (rst) {losing_o, owed_o, reading_q} <= 3'd0;
+    if (rst) {vacant_o, losing_o, owed_o, reading_q} <= 4'b1000;
   end
 endmodule
 

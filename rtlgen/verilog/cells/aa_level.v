@@ -16,12 +16,12 @@ module aa_level #(
 );
   // Implementation
   localparam BITS = $clog2(LIMIT) + 1;
-  localparam [31:0] MOST_IF_AMPLE = LIMIT - `AA_AMPLE;
+  localparam [31:0] TIGHT = (1 << $clog2(`AA_AMPLE - 1)) - 1;  // the low bits of a count that is too near LIMIT
 
   reg [BITS-1:0] count_q;
 
   assign room_o  = !count_q[BITS-1];
-  assign ample_o = LIMIT > `AA_AMPLE && count_q <= MOST_IF_AMPLE[BITS-1:0];
+  assign ample_o = room_o && ~&(count_q[BITS-2:0] | TIGHT[BITS-2:0]);
 
   always @(posedge clk) begin
     if (up_i != down_i) begin

@@ -69,7 +69,6 @@ module aa_log_fit (
     .word_i      ({
       wdata[`AA_LOG_CTL_OWNER], wdata[`AA_LOG_CTL_SIZE], wdata[`AA_LOG_CTL_ANSWER], wdata[`AA_LOG_CTL_OWNED], wdata[`AA_LOG_CTL_DROP]
     }),
-    .read_i      (looks),
     .read_log_i  (log),
     .word_o      ({owner, size, answers, owned, drops}),
     .used_i      (exists_q),
@@ -81,7 +80,6 @@ module aa_log_fit (
     .write_i     (known_i && odd_i),
     .write_log_i (known_log_i),
     .word_i      (state_i),
-    .read_i      (looks),
     .read_log_i  (log),
     .word_o      (state),
     .used_i      (exists_q),
@@ -93,7 +91,6 @@ module aa_log_fit (
     .write_i     (stores[`AA_LOG_STORES_HEAD] && odd_i),
     .write_log_i (job_i[`AA_LOG_JOB_LOG]),
     .word_i      (wdata[31:`AA_UNIT_SHIFT]),
-    .read_i      (looks),
     .read_log_i  (log),
     .word_o      (head),
     .used_i      (exists_q),
@@ -105,7 +102,6 @@ module aa_log_fit (
     .write_i     (claims_i),
     .write_log_i (claims_log_i),
     .word_i      (claimed_i),
-    .read_i      (looks),
     .read_log_i  (log),
     .word_o      (claimed),
     .used_i      (exists_q),
@@ -114,8 +110,11 @@ module aa_log_fit (
 
   assign corrupt_o = |corrupt;
 
+  wire [COUNT_BITS-1:0] backlog;  // in stage 2
+
+  aa_log_distance u_backlog (.clk(clk), .from_i(head), .to_i(claimed), .units_o(backlog));
+
   // What stage 1 finds, which holds through stages 2 and 3.
-  reg [COUNT_BITS-1:0]         backlog_q;
   reg [COUNT_BITS-1:8]         mask_q;     // the ring's units, less 256
   reg [`AA_LOG_STATE_BITS-1:0] state_q;
   reg [LOG_BITS-1:0]           log_q;
@@ -182,7 +181,6 @@ module aa_log_fit (
     ahead_q  <= look_i[`AA_LOOK_ALONE] ? 0 : {1'b0, units2_q} + {1'b0, units4_q};
 
     if (valid_q[1]) begin
-      backlog_q <= claimed - head;
       mask_q    <= ring_mask[31:`AA_UNIT_SHIFT+8];
       state_q   <= exists_q ? state : 0;
       log_q     <= look_q[`AA_LOOK_LOG_LSB +: LOG_BITS];
@@ -197,10 +195,10 @@ module aa_log_fit (
     units3_q <= valid_q[2] && bare ? 1 : units2_q;
     units4_q <= units3_q;
 
-    full_q        <= |(backlog_q[COUNT_BITS-1:8] & ~mask_q) || |needed_q[UNITS_BITS +: 2];
-    nearly_full_q <= &(backlog_q[COUNT_BITS-1:8] | ~mask_q);
-    too_long_q    <= !bare && {1'b0, backlog_q[7:0]} + {1'b0, needed_q[7:0]} > 9'd256;
-    consumed_q    <= backlog_q == 0;
+    full_q        <= |(backlog[COUNT_BITS-1:8] & ~mask_q) || |needed_q[UNITS_BITS +: 2];
+    nearly_full_q <= &(backlog[COUNT_BITS-1:8] | ~mask_q);
+    too_long_q    <= !bare && {1'b0, backlog[7:0]} + {1'b0, needed_q[7:0]} > 9'd256;
+    consumed_q    <= backlog == 0;
 
     opinion_o[`AA_OPINION_OBJECTS]      <= !may_claim && !(exact && (barred || may_drop || may_flush));
     opinion_o[`AA_OPINION_UPSETS]       <= (!may_claim && !(exact && may_flush)) || asks_q;

@@ -45,7 +45,6 @@ module aa_log_level (
       wdata[`AA_LOG_CTL_OWNER], wdata[`AA_LOG_CTL_SIZE],
       `AA_ANSWERS && wdata[`AA_LOG_CTL_ANSWER], wdata[`AA_LOG_CTL_OWNED], wdata[`AA_LOG_CTL_NOTIFY], wdata[`AA_LOG_CTL_DROP]
     }),
-    .read_i      (done_i),
     .read_log_i  (op[`AA_LOG_OP_LOG]),
     .word_o      (stored_ctl),
     .used_i      (used),
@@ -57,7 +56,6 @@ module aa_log_level (
     .write_i     (stores[`AA_LOG_STORES_THRESHOLD] && !done_i),
     .write_log_i (job_i[`AA_LOG_JOB_LOG]),
     .word_i      (wdata),
-    .read_i      (done_i),
     .read_log_i  (op[`AA_LOG_OP_LOG]),
     .word_o      (stored_threshold),
     .used_i      (used),
@@ -99,6 +97,10 @@ module aa_log_level (
     if (rst) event_o <= 0;
   end
 
+  wire [COUNT_BITS-1:0] unconsumed;
+
+  aa_log_distance u_unconsumed (.clk(clk), .from_i(ring_i[`AA_RING_HEAD]), .to_i(ring_i[`AA_RING_TAIL]), .units_o(unconsumed));
+
   // THRESHOLD counts as at least 1 and at most half the ring. No more than the ring is unconsumed.
   reg [COUNT_BITS-1:0] unconsumed_q;
   reg [31:0]           threshold_q;
@@ -110,11 +112,11 @@ module aa_log_level (
   wire [31:0] half  = (bytes | bytes << 1) & (~32'd0 << `AA_MIN_LOG_SIZE);  // bit SIZE says that it is half full
 
   always @(posedge clk) begin
-    if (done_i) unconsumed_q <= ring_i[`AA_RING_TAIL] - ring_i[`AA_RING_HEAD];
-    some_q      <= unconsumed_q != 0;
-    threshold_q <= stored_threshold;
-    size_q      <= ctl[`AA_LOG_CTL_SIZE];
-    notify_q    <= ctl[`AA_LOG_CTL_NOTIFY];
+    unconsumed_q <= unconsumed;
+    some_q       <= unconsumed != 0;
+    threshold_q  <= stored_threshold;
+    size_q       <= ctl[`AA_LOG_CTL_SIZE];
+    notify_q     <= ctl[`AA_LOG_CTL_NOTIFY];
 
     enough_o   <= (some_q && bytes >= threshold_q) || half[size_q];
     notifies_o <= notify_q;

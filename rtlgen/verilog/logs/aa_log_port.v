@@ -167,7 +167,7 @@ module aa_log_port (
     op_valid_o <= op_valid_o ? !op_ready_i : issuing_q || retires;
     if (!op_valid_o) begin
       op_o[`AA_LOG_OP_LOG]        <= issuing_q ? log_q : retired_i[`AA_RETIRED_LOG];
-      op_o[`AA_LOG_OP_UNITS]      <= retired_i[`AA_RETIRED_VALID] ? retired_i[`AA_RETIRED_UNITS] : 8'd0;
+      op_o[`AA_LOG_OP_UNITS]      <= retired_i[`AA_RETIRED_UNITS];
       op_o[`AA_LOG_OP_CLEAR]      <= clear_q;
       op_o[`AA_LOG_OP_ENABLE]     <= issuing_q && by_write && register[`AA_LOG_REG_CTL] && wdata[`AA_LOG_CTL_EN] && sound_i;
       op_o[`AA_LOG_OP_DISABLE]    <= issuing_q && by_write && register[`AA_LOG_REG_CTL] && !wdata[`AA_LOG_CTL_EN];

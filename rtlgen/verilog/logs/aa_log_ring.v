@@ -43,6 +43,7 @@ module aa_log_ring (
 );
   // Implementation
   localparam COUNT_BITS = `AA_COUNT_BITS;
+  localparam UNITS_BITS = `AA_UNITS_BITS;
   localparam UNIT_SHIFT = `AA_UNIT_SHIFT;
 
   reg [`AA_LOG_OP_BITS-1:0] op_q;
@@ -76,6 +77,11 @@ module aa_log_ring (
   wire                  in_range  = value_q[UNIT_SHIFT-1:0] == 0 && !past_head[COUNT_BITS-1] && !to_tail[COUNT_BITS-1];
   wire                  unused_distances = &{past_head, to_tail};
 
+  // TAIL must grow within a cycle, so its high bits are counted up beside the sum of its low ones.
+  wire [UNITS_BITS:0]            low   = {1'b0, tail[UNITS_BITS-1:0]} + {1'b0, op_q[`AA_LOG_OP_UNITS]};
+  wire [COUNT_BITS-1:UNITS_BITS] high  = tail[COUNT_BITS-1:UNITS_BITS];
+  wire [COUNT_BITS-1:0]          grown = {low[UNITS_BITS] ? high + 1'b1 : high, low[UNITS_BITS-1:0]};
+
   aa_log_word #(.WIDTH(COUNT_BITS)) u_heads (
     .clk       (clk),
     .corrupt_o (corrupt[0]),
@@ -95,7 +101,7 @@ module aa_log_ring (
     .blank_i   (op_i[`AA_LOG_OP_CLEAR]),
     .word_o    (tail),
     .change_i  (starts || publishes),
-    .word_i    (op_q[`AA_LOG_OP_ENABLE] ? head : tail + {{(COUNT_BITS-`AA_UNITS_BITS){1'b0}}, op_q[`AA_LOG_OP_UNITS]})
+    .word_i    (op_q[`AA_LOG_OP_ENABLE] ? head : grown)
   );
 
   aa_log_word #(.WIDTH(2)) u_states (

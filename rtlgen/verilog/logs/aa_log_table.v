@@ -1,9 +1,8 @@
 `include "aa_include.vh"
 `default_nettype none
 
-// A word for each log, in RAM. word_o holds that of read_log_i from the cycle after
-// read_i until the next read, and is undefined if it was being written in that cycle.
-// A unit with one log has a register instead, and word_o then follows writes too.
+// A word for each log, in RAM. word_o is that of read_log_i a cycle later, and is undefined
+// if it was being written. A unit with one log has a register instead.
 module aa_log_table #(
   parameter WIDTH = 8
 ) (
@@ -13,7 +12,6 @@ module aa_log_table #(
   input  wire [`AA_LOG_BITS-1:0] write_log_i,
   input  wire [WIDTH-1:0]        word_i,
 
-  input  wire                    read_i,
   input  wire [`AA_LOG_BITS-1:0] read_log_i,
   output wire [WIDTH-1:0]        word_o,
 
@@ -28,7 +26,7 @@ module aa_log_table #(
         .write_i       (write_i),
         .write_index_i (write_log_i),
         .write_data_i  (word_i),
-        .read_i        (read_i),
+        .read_i        (1'b1),
         .read_index_i  (read_log_i),
         .read_data_o   (word_o),
         .used_i        (used_i),
@@ -37,7 +35,7 @@ module aa_log_table #(
     end else begin : g_one
       reg [WIDTH-1:0] word_q;
 
-      wire unused = &{write_log_i, read_i, read_log_i, used_i};
+      wire unused = &{write_log_i, read_log_i, used_i};
 
       assign word_o    = word_q;
       assign corrupt_o = 1'b0;

@@ -34,7 +34,6 @@ module aa_log_word #(
     .write_i     (`AA_LOGS > 1 && writing_q),
     .write_log_i (written_q),
     .word_i      (word_o),
-    .read_i      (1'b1),
     .read_log_i  (log_i),
     .word_o      (stored),
     .used_i      (loading_q),

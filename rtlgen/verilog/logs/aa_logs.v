@@ -110,6 +110,7 @@ module aa_logs (
       // From u_fit and u_claim.
       wire [`AA_LOOKING_BITS-1:0] looking;
       wire [31:0]                 claim_rdata;
+      wire [`AA_COUNT_BITS-1:0]   end_of_claims;
       wire [`AA_LOG_BITS-1:0]     turn_log;
       wire [`AA_PLACE_BITS-1:0]   place;
       wire [`AA_COUNT_BITS-1:0]   claimed;
@@ -322,6 +323,7 @@ module aa_logs (
         .head_i         (log_event[`AA_LOG_EVENT_COUNT]),
         .rdata_o        (claim_rdata),
         .looking_i      (looking),
+        .end_o          (end_of_claims),
         .log_o          (turn_log),
         .place_o        (place),
         .claimed_o      (claimed),
@@ -371,7 +373,7 @@ module aa_logs (
           .request_i    (request_i),
           .plan_i       (plan_i),
           .turn_log_i   (turn_log),
-          .claimed_i    (claimed),
+          .claimed_i    (end_of_claims),
           .place_i      (place),
           .event_i      (log_event),
           .on_log_o     (has_get),
@@ -380,7 +382,7 @@ module aa_logs (
           .reply_o      (view_o[`AA_LOG_VIEW_REPLY])
         );
       end else begin : g_no_answers
-        wire unused = &{turn_i, plan_i};
+        wire unused = &{turn_i, plan_i, end_of_claims};
 
         assign {get_parked, get_releasing, has_get, get_losing, get_loses, get_log, corrupt[9]} = 0;
         assign {slots[`AA_SLOTS_ONE_FREE], slots[`AA_SLOTS_TWO_FREE], slots[`AA_SLOTS_CROWDED]} = 0;

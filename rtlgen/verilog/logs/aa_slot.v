@@ -18,10 +18,10 @@ module aa_slot (
 
   input  wire [`AA_LOG_EVENT_BITS-1:0] event_i,
   output wire                          on_log_o,     // the event is about its log
-  output wire                          publishes_o,  // and takes TAIL to its mark, or past it
   input  wire                          settled_i,    // it may time out
 
   // A cycle later.
+  output wire                          publishes_o,  // the event has taken TAIL to its mark, or past it
   output wire                          stays_o,      // it is parked on that log, and the event has not released it
   output wire                          leaves_o,
   output reg  [2:0]                    status_o      // why, as a FLUSH code
@@ -31,6 +31,7 @@ module aa_slot (
   reg                      on_log_q;
   reg                      reached_q;
   reg                      consumed_q;
+  reg                      published_q;
   reg                      stopped_q;
   reg                      disabled_q;
 
@@ -49,19 +50,20 @@ module aa_slot (
   wire unused_inputs = &{settings_i, event_i, past_mark};
 
   assign on_log_o    = `AA_LOGS == 1 || log_o == event_i[`AA_LOG_EVENT_LOG];
-  assign publishes_o = on_log_o && event_i[`AA_LOG_EVENT_PUBLISHED] && reached;
+  assign publishes_o = on_log_q && published_q && reached_q;
   assign stays_o     = parked_o && on_log_q && !hit;
   assign leaves_o    = parked_o && (hit || (expired && settled_i));
 
   always @* status_o = !hit ? `AA_FLUSH_TIMED_OUT : disabled_q ? `AA_FLUSH_DISABLED : stopped_q ? `AA_FLUSH_FAILED : `AA_FLUSH_DONE;
 
   always @(posedge clk) begin
-    parked_o   <= !rst && (park_i || (parked_o && !leaves_o));
-    on_log_q   <= parked_o && on_log_o;
-    reached_q  <= reached;
-    consumed_q <= event_i[`AA_LOG_EVENT_CONSUMED];
-    stopped_q  <= event_i[`AA_LOG_EVENT_STOPPED];
-    disabled_q <= event_i[`AA_LOG_EVENT_DISABLED];
+    parked_o    <= !rst && (park_i || (parked_o && !leaves_o));
+    on_log_q    <= parked_o && on_log_o;
+    reached_q   <= reached;
+    consumed_q  <= event_i[`AA_LOG_EVENT_CONSUMED];
+    published_q <= event_i[`AA_LOG_EVENT_PUBLISHED];
+    stopped_q   <= event_i[`AA_LOG_EVENT_STOPPED];
+    disabled_q  <= event_i[`AA_LOG_EVENT_DISABLED];
     if (vacant_i) begin
       log_o  <= park_log_i;
       mark_q <= park_mark_i;

@@ -3,29 +3,30 @@
 
 // Applies a leaf to an access: steps 6 and 7 of architecture/translation.md, by
 // the rights of active-pages.md, or steps 10 and 11 of scalable.md. The access
-// faults if it is denied or hits the interrupt range, and never does both.
+// faults if it is denied, or if it touches a page in the interrupt range, and never does both.
 //
 // A translation request is neither granted nor logged, but is given rights
 // (device-tlbs.md). It is denied if it gets none. Combinational.
 module aa_rights (
-  input  wire [`AA_ACCESS_BITS-1:0]    access_i,          // an AA_ACCESS code
-  input  wire [1:0]                    wants_i,           // of a translation request, which is a get: W and R
-  input  wire [1:0]                    privilege_i,       // an AA_PRIVILEGE code
-  input  wire [2*`AA_LEVEL_BITS-1:0]   page_i,            // the low bits of its I/O virtual page
+  input  wire [`AA_ACCESS_BITS-1:0]    access_i,       // an AA_ACCESS code
+  input  wire [1:0]                    wants_i,        // of a translation request, which is a get: W and R
+  input  wire [1:0]                    privilege_i,    // an AA_PRIVILEGE code
+  input  wire [2*`AA_LEVEL_BITS-1:0]   page_i,         // the low bits of its I/O virtual page
   input  wire [`AA_LEAF_ALL_BITS-1:0]  leaf_i,
 
-  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,       // the 4K page that it reaches
-  output wire                          granted_o,         // it is allowed, or is a fence that may be answered
-  output wire                          logged_o,          // it gets a record
-  output wire                          flushing_o,        // a get on a flush page
-  output wire [1:0]                    given_o,           // those of wants_i that it gets
-  output wire                          marked_o,          // the page is active, so no device may cache it
-  output wire                          denied_o,          // it is not granted, logged, flushing or given anything
-  output wire                          user_denied_o,     // it is denied for lack of US
-  output wire                          write_denied_o,    // if it is denied otherwise, that is for lack of RW or W
-  output wire                          writes_o,          // it may write the page, now or by a translation
-  output wire                          dirties_o,         // unless it faults, it must set a D that is clear
-  output wire                          hits_interrupts_o  // it would reach the interrupt range
+  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,    // the 4K page that it reaches
+  output wire                          granted_o,      // it is allowed, or is a fence that may be answered
+  output wire                          logged_o,       // it gets a record
+  output wire                          flushing_o,     // a get on a flush page
+  output wire [1:0]                    given_o,        // those of wants_i that it gets
+  output wire                          marked_o,       // the page is active, so no device may cache it
+  output wire                          denied_o,       // it is not granted, logged, flushing or given anything
+  output wire                          user_denied_o,  // it is denied for lack of US
+  output wire                          write_denied_o, // if it is denied otherwise, that is for lack of RW or W
+  output wire                          writes_o,       // it may write the page, now or by a translation
+  output wire                          dirties_o,      // unless it faults, it must set a D that is clear
+  output wire                          touches_o,      // it may reach the page, now or by a translation
+  output wire                          in_range_o      // the page lies in the interrupt range
 );
   // Implementation
   localparam PAGE_BITS = `AA_HOST_PAGE_BITS;
@@ -68,6 +69,7 @@ module aa_rights (
   assign marked_o       = wl || rl || fl;
   assign denied_o       = !granted_o && !logged_o && !flushing_o && !given_r && !given_w;
   assign write_denied_o = put || (atomic && (read_only || !(upper_w && w)));
+  assign touches_o      = granted_o || ((given_r || given_w) && !marked_o);
   assign writes_o       = (writes && granted_o) || (given_w && !marked_o);
   assign dirties_o      = `AA_SCALABLE && (((writes || given_w) && leaf_i[`AA_LEAF_FIRST_CLEAN]) || (writes_o && leaf_i[`AA_LEAF_SECOND_CLEAN]));
 
@@ -80,7 +82,7 @@ module aa_rights (
   // A translation reaches all of its leaf.
   wire [PAGE_BITS-1:0] apart = (host_page_o ^ INTERRUPT_BASE[`AA_HAW-1:`AA_PAGE_SHIFT]) & ~(in_leaf & {PAGE_BITS{asks}});
 
-  assign hits_interrupts_o = (granted_o || ((given_r || given_w) && !marked_o)) && ~|(apart >> (`AA_INTERRUPT_SHIFT - `AA_PAGE_SHIFT));
+  assign in_range_o = ~|(apart >> (`AA_INTERRUPT_SHIFT - `AA_PAGE_SHIFT));
 endmodule
 
 `default_nettype wire

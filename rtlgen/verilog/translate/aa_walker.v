@@ -173,7 +173,8 @@ module aa_walker (
   wire                  writes_page;
   wire                  denied;
   wire                  dirties;
-  wire                  hits_interrupts;
+  wire                  touches;
+  wire                  in_range;
   wire [TABLE_BITS-1:0] unused_host_page;
   wire [5:0]            unused_verdict;
 
@@ -194,7 +195,8 @@ module aa_walker (
     .write_denied_o    (unused_verdict[3]),
     .writes_o          (writes_page),
     .dirties_o         (dirties),
-    .hits_interrupts_o (hits_interrupts)
+    .touches_o         (touches),
+    .in_range_o        (in_range)
   );
 
   reg                         writes_page_q;
@@ -215,7 +217,7 @@ module aa_walker (
     done_key_o        <= {next_step[KEY_LSB +: `AA_TAGGED_PAGE_BITS], next_step[`AA_STEP_DOMAIN]};
     writes_page_q     <= writes_page;
     allowed_q         <= move[`AA_MOVE_FOUND] && !denied && given == wants && !lacks_a && !dirties && !solo_i;
-    hits_interrupts_q <= hits_interrupts;
+    hits_interrupts_q <= touches && in_range;
     lacks_a_q         <= lacks_a;
     fault_q           <= move[`AA_MOVE_FAULT];
     leaf_q            <= move[`AA_MOVE_LEAF];

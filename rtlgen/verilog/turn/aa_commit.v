@@ -13,7 +13,7 @@ module aa_commit (
 
   input  wire                          rewind_i,        // see aa_turn
   output reg                           clear_o,         // the requests are discarded
-  output reg                           restart_o,       // they are tried again, from the oldest
+  output reg                           restart_o,       // that, or they are tried again from the oldest
   input  wire                          flagged_i,       // its plan changes
 
   input  wire                          empty_i,         // no request is queued
@@ -59,8 +59,8 @@ module aa_commit (
   reg       presenting_q;  // plan_i is the oldest request's
   reg       expecting_q;   // a plain put would be taken early
   reg       held_q;
-  reg [3:0] recent_q;      // turns that were not early, which ROOM or hold_i may not yet count
-  reg [3:0] busy_q;        // likewise, anything that was given to the data path
+  reg [3:0] calm_q;        // fills up until ROOM and hold_i count the last turn that was not early, and no opinion is to come
+  reg [3:0] counted_q;     // likewise, until the data path counts all that it was given
   reg [2:0] rewound_q;
 
   wire replaying = turn_q[`AA_TURN_REPLAY];
@@ -94,6 +94,10 @@ module aa_commit (
   reg                      flags_q;
   reg                      forgets_q;
 
+  wire waiting;
+  wire waits;
+  wire loses;
+
   wire refused  = opinion_i[`AA_OPINION_REFUSED];
   wire recorded = opinion_i[`AA_OPINION_RECORDED];
   wire unused_needs = &needs_q;
@@ -106,18 +110,15 @@ module aa_commit (
 
   // The requests behind supposed that this one would have its turn, and claim its record.
   wire restarts = (judged_q && !(going_o && !flags_q && !opinion_i[`AA_OPINION_UPSETS])) || flagged_i;
-  wire proceeds = due_i && !restarts && !restart_o && !clear_o;
+  wire clears   = rewind_i && !waits;
+  wire proceeds = due_i && !restarts && !restart_o;
 
-  wire vacant = expecting_q ? plain_i || !planned_i : empty_i && recent_q == 4'd0;
+  wire vacant = expecting_q ? plain_i || !planned_i : empty_i && calm_q[3];
 
   assign early_o   = expecting_q && plain_i;
   assign commits_o = early_o || taken;
   assign showing_o = shows_i || (presenting_q && !taken && !clear_o);
-  assign idle_o    = !turn_q[`AA_TURN_TAKEN] && busy_q == 4'd0;
-
-  wire waiting;
-  wire waits;
-  wire loses;
+  assign idle_o    = !turn_q[`AA_TURN_TAKEN] && counted_q[3];
 
   aa_wait u_wait (
     .clk        (clk),
@@ -150,13 +151,13 @@ module aa_commit (
 
   always @(posedge clk) begin
     rewound_q    <= rewind_i ? {rewound_q[1:0], 1'b1} : 3'd0;
-    clear_o      <= rst || (rewind_i && !waits);
-    restart_o    <= restarts;
+    clear_o      <= clears;
+    restart_o    <= restarts || clears;
     presenting_q <= showing_o;
     shown_o      <= showing_o && !rewind_i;
     held_q       <= hold_i || room_i[`AA_ROOM_ATOMIC_BUSY];
-    recent_q     <= {recent_q[2:0], taken};
-    busy_q       <= {busy_q[2:0], turn_q[`AA_TURN_TAKEN] || seizing_i};
+    calm_q       <= taken || clear_o ? 4'd0 : {calm_q[2:0], 1'b1};
+    counted_q    <= turn_q[`AA_TURN_TAKEN] || seizing_i ? 4'd0 : {counted_q[2:0], 1'b1};
     vacant_o     <= vacant;
     expecting_q  <= vacant && room_i[`AA_ROOM_AMPLE_POSTED] && !room_i[`AA_ROOM_INTERRUPTING]
                  && !gets_open_i && !held_q && !seizing_i && !rewind_i;
@@ -169,7 +170,7 @@ module aa_commit (
     needs_q    <= needs_i;
     flags_q    <= `AA_SCALABLE && alone_i && plan_i[`AA_PLAN_FLAGS];
     forgets_q  <= alone_i && plan_i[`AA_PLAN_FAULT] == `AA_FAULT_CONTEXT_INVALID;
-    opinion_q  <= vacant_o ? 0 : opinion_i;
+    opinion_q  <= opinion_i;
 
     turn_q[`AA_TURN_TAKEN]   <= commits_o;
     turn_q[`AA_TURN_TICKET]  <= commits_o || reads;
@@ -200,8 +201,8 @@ module aa_commit (
     if (clear_o) turn_q[`AA_TURN_STALLED] <= 1'b0;
 
     if (rst) begin
-      {restart_o, presenting_q, shown_o, expecting_q, going_o, judged_q} <= 0;
-      {turn_q, rewound_q, recent_q, busy_q}                              <= 0;
+      {presenting_q, shown_o, expecting_q, going_o, judged_q, turn_q, rewound_q} <= 0;
+      {clear_o, restart_o, counted_q}                                            <= 6'h3f;
     end
   end
 endmodule

@@ -52,26 +52,28 @@ module aa_decide (
   wire                 write_denied;
   wire                 unused_writes;
   wire                 dirties;
-  wire                 hits_interrupts;
+  wire                 touches;
+  wire                 in_range;
 
   aa_rights u_rights (
-    .access_i          (request_i[`AA_REQUEST_ACCESS]),
-    .wants_i           (request_i[`AA_REQUEST_WANTS]),
-    .privilege_i       (xlat_i[`AA_XLAT_PRIVILEGE]),
-    .page_i            (own_page[2*`AA_LEVEL_BITS-1:0]),
-    .leaf_i            (xlat_i[`AA_XLAT_LEAF]),
-    .host_page_o       (leaf_page),
-    .granted_o         (granted),
-    .logged_o          (logged),
-    .flushing_o        (flushing),
-    .given_o           (given),
-    .marked_o          (marked),
-    .denied_o          (denied),
-    .user_denied_o     (user_denied),
-    .write_denied_o    (write_denied),
-    .writes_o          (unused_writes),
-    .dirties_o         (dirties),
-    .hits_interrupts_o (hits_interrupts)
+    .access_i       (request_i[`AA_REQUEST_ACCESS]),
+    .wants_i        (request_i[`AA_REQUEST_WANTS]),
+    .privilege_i    (xlat_i[`AA_XLAT_PRIVILEGE]),
+    .page_i         (own_page[2*`AA_LEVEL_BITS-1:0]),
+    .leaf_i         (xlat_i[`AA_XLAT_LEAF]),
+    .host_page_o    (leaf_page),
+    .granted_o      (granted),
+    .logged_o       (logged),
+    .flushing_o     (flushing),
+    .given_o        (given),
+    .marked_o       (marked),
+    .denied_o       (denied),
+    .user_denied_o  (user_denied),
+    .write_denied_o (write_denied),
+    .writes_o       (unused_writes),
+    .dirties_o      (dirties),
+    .touches_o      (touches),
+    .in_range_o     (in_range)
   );
 
   wire lacks_flags = `AA_SCALABLE && (xlat_i[`AA_XLAT_LACKS_A] || dirties);
@@ -95,8 +97,9 @@ module aa_decide (
   reg                        user_denied_q;
   reg                        write_denied_q;
   reg                        lacks_flags_q;
-  reg                        hits_q;          // the interrupt range
-  reg                        plain_q;         // unless it does
+  reg                        touches_q;
+  reg                        in_range_q;
+  reg                        plain_q;         // unless it is in the interrupt range
 
   always @(posedge clk) begin
     plain_q        <= take_i && writes && !xlat_i[`AA_XLAT_REPLAY] && !solo_i
@@ -118,15 +121,17 @@ module aa_decide (
     user_denied_q  <= user_denied;
     write_denied_q <= write_denied;
     lacks_flags_q  <= lacks_flags;
-    hits_q         <= paged && hits_interrupts;
+    touches_q      <= paged && touches;
+    in_range_q     <= !direct && in_range;
   end
 
-  assign plain_o = plain_q && !hits_q;
+  assign plain_o = plain_q && !in_range_q;
 
   // The second stage.
   wire [`AA_LEAF_ALL_BITS-1:0] leaf   = xlat_q[`AA_XLAT_LEAF];
   wire [`AA_ROUTE_BITS-1:0]    route  = xlat_q[`AA_XLAT_ROUTE];
   wire [`AA_ACCESS_BITS-1:0]   access = request_q[`AA_REQUEST_ACCESS];
+  wire                         hits   = touches_q && in_range_q;
   wire                         unused_leaf = &leaf;
 
   reg [`AA_FAULT_BITS-1:0] fault;
@@ -135,7 +140,7 @@ module aa_decide (
     else if (user_denied_q) fault = `AA_FAULT_USER_DENIED;
     else if (denied_q && write_denied_q) fault = scalable_i ? `AA_FAULT_SM_WRITE_DENIED : `AA_FAULT_WRITE_DENIED;
     else if (denied_q) fault = scalable_i ? `AA_FAULT_SM_READ_DENIED : `AA_FAULT_READ_DENIED;
-    else if (hits_q) fault = scalable_i ? `AA_FAULT_SM_INTERRUPT_RANGE : `AA_FAULT_INTERRUPT_RANGE;
+    else if (hits) fault = scalable_i ? `AA_FAULT_SM_INTERRUPT_RANGE : `AA_FAULT_INTERRUPT_RANGE;
     else fault = flag_fault_q;
   end
 
@@ -148,7 +153,7 @@ module aa_decide (
     .xlat_i            (xlat_q),
     .given_i           (given_q),
     .marked_i          (marked_q),
-    .hits_interrupts_i (hits_q),
+    .hits_interrupts_i (hits),
     .flag_fault_i      (flag_fault_q),
     .grant_o           (grant),
     .aborts_o          (aborts_translation)
@@ -165,9 +170,9 @@ module aa_decide (
   wire flush_shaped = request_q[`AA_REQUEST_LENGTH] == `AA_FLUSH_BYTES / 4 && !request_q[`AA_REQUEST_ADDR_LSB + 2]
                    && &{request_q[`AA_REQUEST_FIRST_BE], request_q[`AA_REQUEST_LAST_BE]};
 
-  wire passes      = paged_q && !hits_q && !(`AA_SCALABLE && flag_fault_q != `AA_FAULT_NONE);  // unless it is denied
+  wire passes      = paged_q && !hits && !(`AA_SCALABLE && flag_fault_q != `AA_FAULT_NONE);  // unless it is denied
   wire allowed     = untranslated_q || (passes && granted_q);
-  wire needs_flags = paged_q && !denied_q && !hits_q && lacks_flags_q;
+  wire needs_flags = paged_q && !denied_q && !hits && lacks_flags_q;
   wire surprised   = `AA_PAGE_REQUESTS && solo_q && paged_q && given_q[1] != gave_w_i;
   wire replay      = xlat_q[`AA_XLAT_REPLAY] || (needs_flags && !solo_q) || surprised;
   wire record      = passes && logged_q;

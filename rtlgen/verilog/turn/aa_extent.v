@@ -31,6 +31,7 @@ module aa_extent (
   reg [`AA_LENGTH_BITS-1:0] length_q;
   reg [`AA_UNITS_BITS-1:0]  length_units_q;  // of a record with that much data
   reg [`AA_LENGTH_BITS-1:0] result_dws_q;
+  reg [3:0]                 both_dws_q;      // of an atomic's payload and result, which are powers of two
   reg [`AA_LENGTH_BITS-1:0] span_q;
   reg [6:0]                 lower_q;
   reg [1:0]                 trail_q;
@@ -39,6 +40,7 @@ module aa_extent (
     access_q     <= request_i[`AA_REQUEST_ACCESS];
     length_q     <= length;
     result_dws_q <= is_read ? length : is_atomic ? {7'd0, operand_dws} : 11'd1;
+    both_dws_q   <= kind == `AA_KIND_CAS ? length[3:0] | operand_dws : length[3:0] << 1;
     span_q       <= is_read ? `AA_SPAN({6'd0, dw}, length) : `AA_ATOMIC_BLOCK_DWS;
     lower_q      <= is_read ? {dw, lead} : 7'd0;
     trail_q      <= is_read ? trail : 2'd0;
@@ -50,13 +52,13 @@ module aa_extent (
   wire with_payload = !get && rights_i[`AA_PTE_WLD];
   wire with_result  = access_q != `AA_ACCESS_PUT && (granted_i || (`AA_ANSWERS && get)) && rights_i[`AA_PTE_RLD];
 
-  // The record's data. An atomic's sizes are small, and are added apart.
-  wire [3:0] both_dws = length_q[3:0] + result_dws_q[3:0];
+  // The record's data. In the get buffer, an atomic's payload ends where its old value starts.
+  wire [3:0] record_dw = get ? `AA_LANE_OF(lower_q[5:2]) : with_payload ? `AA_ATOMIC_OLD_DW - length_q[3:0] : `AA_ATOMIC_OLD_DW;
 
   reg [`AA_LENGTH_BITS-1:0] data_dws;
   reg [`AA_UNITS_BITS-1:0]  units;
   always @* begin
-    if (with_payload && with_result) {data_dws, units} = {7'd0, both_dws, length_q[3] ? 8'd3 : 8'd2};
+    if (with_payload && with_result) {data_dws, units} = {7'd0, both_dws_q, length_q[3] ? 8'd3 : 8'd2};
     else if (with_result && !get) {data_dws, units} = {7'd0, result_dws_q[3:0], 8'd2};
     else if (with_result || with_payload) {data_dws, units} = {length_q, length_units_q};
     else {data_dws, units} = {11'd0, 8'd1};
@@ -65,14 +67,14 @@ module aa_extent (
   wire [2:0] disabled = {1'b0, lower_q[1:0]} + {1'b0, trail_q};
 
   always @* begin
-    extent_o[`AA_EXTENT_WITH_PAYLOAD] = with_payload;
-    extent_o[`AA_EXTENT_MAY_ASK]      = `AA_ANSWERS && get && !granted_i && rights_i[`AA_PTE_RLD];
-    extent_o[`AA_EXTENT_DATA_DWS]     = data_dws;
-    extent_o[`AA_EXTENT_UNITS]        = units;
-    extent_o[`AA_EXTENT_SPAN]         = span_q;
-    extent_o[`AA_EXTENT_RESULT_DWS]   = result_dws_q;
-    extent_o[`AA_EXTENT_BYTE_COUNT]   = {result_dws_q[9:0], 2'd0} - {9'd0, disabled};
-    extent_o[`AA_EXTENT_LOWER_ADDR]   = lower_q;
+    extent_o[`AA_EXTENT_RECORD_DW]  = record_dw;
+    extent_o[`AA_EXTENT_MAY_ASK]    = `AA_ANSWERS && get && !granted_i && rights_i[`AA_PTE_RLD];
+    extent_o[`AA_EXTENT_DATA_DWS]   = data_dws;
+    extent_o[`AA_EXTENT_UNITS]      = units;
+    extent_o[`AA_EXTENT_SPAN]       = span_q;
+    extent_o[`AA_EXTENT_RESULT_DWS] = result_dws_q;
+    extent_o[`AA_EXTENT_BYTE_COUNT] = {result_dws_q[9:0], 2'd0} - {9'd0, disabled};
+    extent_o[`AA_EXTENT_LOWER_ADDR] = lower_q;
   end
 endmodule
 

@@ -52,10 +52,13 @@ module aa_orders (
   wire [`AA_UNITS_BITS-1:0] units   = may_ask && !asks ? 8'd1 : extent[`AA_EXTENT_UNITS];
 
   // Where the data of a get, an atomic or a reply will lie in the get buffer.
-  localparam [3:0] LANE_MASK = ~(4'hf << `AA_LANE_BITS);
-  wire [3:0] first_dw  = replied ? {question[`AA_QUESTION_OFFSET_LSB], 3'd0} : addr[5:2];
-  wire [3:0] result_dw = turn_i[`AA_TURN_ATOMIC] ? `AA_ATOMIC_OLD_DW : fetches ? first_dw & LANE_MASK : 4'd0;
-  wire [3:0] record_dw = extent[`AA_EXTENT_WITH_PAYLOAD] ? `AA_ATOMIC_OLD_DW - length[3:0] : result_dw;
+  // Its space starts at a whole beat, so a lane needs no sum.
+  wire [3:0] first_dw = replied ? {question[`AA_QUESTION_OFFSET_LSB], 3'd0} : addr[5:2];
+  wire [3:0] lane     = turn_i[`AA_TURN_READ] ? `AA_LANE_OF(first_dw) : 4'd0;
+  wire [3:0] old_dw   = turn_i[`AA_TURN_ATOMIC] ? `AA_ATOMIC_OLD_DW : 4'd0;
+
+  wire [POINTER_BITS-1:0] result_start = (fetch_start_i + {{(POINTER_BITS-4){1'b0}}, old_dw}) | {{(POINTER_BITS-4){1'b0}}, lane};
+  wire [POINTER_BITS-1:0] record_start = fetch_start_i + {{(POINTER_BITS-4){1'b0}}, extent[`AA_EXTENT_RECORD_DW]};
 
   always @* begin
     job_o[`AA_JOB_ADDR]     = addr;
@@ -71,7 +74,7 @@ module aa_orders (
     job_o[`AA_JOB_ALLOWED]  = plan_i[`AA_PLAN_ALLOWED];
     job_o[`AA_JOB_ASKED]    = asks;
     job_o[`AA_JOB_FETCHED]  = fetches;
-    job_o[`AA_JOB_SOURCE]   = fetches ? fetch_start_i + {{(POINTER_BITS-4){1'b0}}, record_dw} : payload_start_i;
+    job_o[`AA_JOB_SOURCE]   = fetches ? record_start : payload_start_i;
     job_o[`AA_JOB_KEPT_DWS] = may_ask ? 11'd0 : extent[`AA_EXTENT_DATA_DWS];
     job_o[`AA_JOB_PAGE]     = plan_i[`AA_PLAN_PAGE];
     job_o[`AA_JOB_PLACE]    = log_i[`AA_LOG_VIEW_PLACE];
@@ -145,7 +148,7 @@ module aa_orders (
     answer_o[`AA_ANSWER_LAST_BE]      = last_be;
     answer_o[`AA_ANSWER_RCB]          = settings_i[`AA_SETTINGS_RCB];
     answer_o[`AA_ANSWER_MPS]          = settings_i[`AA_SETTINGS_MPS];
-    answer_o[`AA_ANSWER_SOURCE]       = fetch_start_i + {{(POINTER_BITS-4){1'b0}}, result_dw};
+    answer_o[`AA_ANSWER_SOURCE]       = result_start;
     answer_o[`AA_ANSWER_ENTRY]        = entry[`AA_ENTRY_BITS-1:0];
     if (translates) begin
       answer_o[`AA_ANSWER_STATUS]     = `AA_STATUS_SC;

@@ -36,12 +36,14 @@ module aa_plans (
   output reg  [`AA_PLAN_BITS-1:0]      plan_o
 );
   // Implementation
-  localparam DEPTH     = 16;
-  localparam REST_BITS = `AA_PLAN_PAGE_LSB;  // of a plan
+  localparam DEPTH      = 16;
+  localparam REST_BITS  = `AA_PLAN_PAGE_LSB;  // of a plan
+  localparam NEEDS_BITS = `AA_NEEDS_BITS;     // with which a preview starts
 
   reg [3:0] write_q;
   reg [3:0] planned_q;
   reg [3:0] scout_q;
+  reg [3:0] needs_q;  // scout_q again, for the few bits on which seen_i depends
   reg [3:0] oldest_q;
 
   // The pointers have many loads, so requests are counted apart from them.
@@ -57,7 +59,7 @@ module aa_plans (
   wire [`AA_REQUEST_BITS-1:0] request;
   wire [`AA_PLAN_BITS-1:0]    stored;
   wire [`AA_PREVIEW_BITS-1:0] preview;
-  wire [2:0]                  corrupt;
+  wire [3:0]                  corrupt;
   wire                        unused_page = &plan_i[`AA_PLAN_PAGE];
 
   assign empty_o = queued_q == 4'd0 && !planned_o;
@@ -87,16 +89,28 @@ module aa_plans (
     .corrupt_o     (corrupt[1])
   );
 
-  aa_store #(.WIDTH(`AA_PREVIEW_BITS), .DEPTH(DEPTH)) u_previews (
+  aa_store #(.WIDTH(`AA_PREVIEW_BITS - NEEDS_BITS), .DEPTH(DEPTH)) u_previews (
     .clk           (clk),
     .write_i       (1'b1),
     .write_index_i (planned_q),
-    .write_data_i  (preview_i),
+    .write_data_i  (preview_i[`AA_PREVIEW_BITS-1:NEEDS_BITS]),
     .read_i        (1'b1),
     .read_index_i  (scout_q),
-    .read_data_o   (preview),
+    .read_data_o   (preview[`AA_PREVIEW_BITS-1:NEEDS_BITS]),
     .used_i        (unseen_o),
     .corrupt_o     (corrupt[2])
+  );
+
+  aa_store #(.WIDTH(NEEDS_BITS), .DEPTH(DEPTH)) u_needs (
+    .clk           (clk),
+    .write_i       (1'b1),
+    .write_index_i (planned_q),
+    .write_data_i  (preview_i[`AA_PREVIEW_NEEDS]),
+    .read_i        (1'b1),
+    .read_index_i  (needs_q),
+    .read_data_o   (preview[`AA_PREVIEW_NEEDS]),
+    .used_i        (unseen_o),
+    .corrupt_o     (corrupt[3])
   );
 
   // How the setting of the oldest request's flags ended. No other request is queued then.
@@ -146,16 +160,16 @@ module aa_plans (
     planned_q <= write_q;
     if (take_i) write_q <= write_q + 1'b1;
     if (commits_i) oldest_q <= oldest_q + 1'b1;
-    if (restart_i) scout_q <= oldest_q;
-    else if (seen_i || skipped_q) scout_q <= scout_q + 1'b1;
+    if (restart_i) {scout_q, needs_q} <= {2{oldest_q}};
+    else if (seen_i || skipped_q) {scout_q, needs_q} <= {scout_q + 4'd1, needs_q + 4'd1};
 
     {planned_o, committed_q, skipped_q, queued_q} <= {take_i, commits_i, early_i, queued};
     if (restart_i) {unseen_o, unseen_q} <= {queued != 4'd0, queued};
     else if (arrives != seen_i) {unseen_o, unseen_q} <= arrives ? {1'b1, unseen_q + 4'd1} : {unseen_q != 4'd1, unseen_q - 4'd1};
 
     if (clear_i) begin
-      {write_q, planned_q, scout_q, oldest_q, queued_q, unseen_q} <= 0;
-      {planned_o, committed_q, skipped_q, unseen_o}               <= 0;
+      {write_q, planned_q, scout_q, needs_q, oldest_q}                  <= 0;
+      {queued_q, unseen_q, planned_o, committed_q, skipped_q, unseen_o} <= 0;
     end
 
     if (flagged_i[`AA_FLAGGED_VALID]) {flagged_q, failed_q} <= {flagged_i, flagged_i[`AA_FLAGGED_FAULT] != `AA_FAULT_NONE};

@@ -19,12 +19,12 @@ module aa_scout (
   input  wire                        clk,
   input  wire                        rst,
   input  wire                        clear_i,      // the requests are discarded
-  input  wire                        restart_i,    // they are to be tried again
+  input  wire                        restart_i,    // that, or they are to be tried again
 
   input  wire                        unseen_i,     // see aa_plans
   input  wire [`AA_PREVIEW_BITS-1:0] preview_i,
-  output wire                        launches_o,   // that request enters,
-  output wire                        shows_o,      // alone
+  output wire                        launches_o,   // that request enters
+  output wire                        shows_o,      // it is the oldest, and enters when it may
 
   output wire [`AA_LOOK_BITS-1:0]    look_o,       // see aa_logs
   input  wire                        may_look_i,
@@ -47,7 +47,6 @@ module aa_scout (
 
   wire [`AA_NEEDS_BITS-1:0] needs = preview_i[`AA_PREVIEW_NEEDS];
   wire uses_log = `AA_LOGS != 0 && (needs[`AA_NEEDS_RECORD] || needs[`AA_NEEDS_FLUSH]);
-  wire restart  = restart_i || clear_i;
   wire unused_fields = &{room_i, turn_i, needs};
 
   // By stage.
@@ -69,8 +68,8 @@ module aa_scout (
   wire [`AA_NEEDS_BITS-1:0] needs0 = preview0_q[`AA_PREVIEW_NEEDS];
   wire [CREDIT_BITS-1:0]    credit = alone_q[2] ? {1'b0, room_i[`AA_ROOM_FREE]} : credit_q;
 
-  assign launches_o  = unseen_i && !restart && !barred_q && (!uses_log || may_look_i) && !(needs[`AA_NEEDS_RARE] && busy_q);
-  assign shows_o     = launches_o && !busy_q;
+  assign launches_o  = unseen_i && !restart_i && !barred_q && (!uses_log || may_look_i) && !(needs[`AA_NEEDS_RARE] && busy_q);
+  assign shows_o     = unseen_i && !restart_i && !busy_q;
   assign due_o       = valid_q[3] && !(needs_o[`AA_NEEDS_INTERRUPT] && going_i);
   assign span_fits_o = !credit_q[CREDIT_BITS-1] && !spoiled_q;
 
@@ -86,7 +85,7 @@ module aa_scout (
   aa_hazard u_hazard (
     .clk         (clk),
     .rst         (rst),
-    .restart_i   (restart),
+    .restart_i   (restart_i),
     .reads_i     (valid_q[0] && needs0[`AA_NEEDS_READ]),
     .page_hash_i (preview0_q[`AA_PREVIEW_PAGE_HASH]),
     .hazard_o    (hazard_o),
@@ -97,12 +96,12 @@ module aa_scout (
 
   always @(posedge clk) begin
     valid_q   <= {valid_q[2] || (due_o && needs_o[`AA_NEEDS_INTERRUPT]), valid_q[1:0], launches_o};
-    alone_q   <= {alone_q[1:0], shows_o};
+    alone_q   <= {alone_q[1:0], launches_o && !busy_q};
     busy_q    <= launches_o || |valid_q[2:0] || due_o;
     barred_q  <= (launches_o && needs[`AA_NEEDS_RARE]) || (barred_q && !commits_i);
     looking_q <= launches_o && uses_log && !rst;
     wanted_q  <= alone_q[0] ? looking_q : wanted_q && !turn_i[`AA_TURN_TAKEN];
-    if (restart) {valid_q, busy_q, barred_q} <= 6'd0;
+    if (restart_i) {valid_q, busy_q, barred_q} <= 6'd0;
     if (clear_i) wanted_q <= 1'b0;
 
     preview0_q <= preview_i;

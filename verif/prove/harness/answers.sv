@@ -4,6 +4,8 @@
 `undef AA_ANSWER_SLOTS
 `define AA_ANSWER_SLOTS 2
 
+`include "offer.svh"
+
 // One asked get is watched, among any other records and any events of the logs. It is
 // the only one to park with bit 0 of its attributes set, which tells its answer apart.
 module harness (input wire clk, input wire rst);
@@ -62,11 +64,18 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_asked.g_slot[{1..0}].u_get.u_slot.consumed_q" *)    wire [1:0]         consumes;
   (* probe = "u_asked.g_slot[{1..0}].u_get.u_slot.disabled_q" *)    wire [1:0]         disables;
   (* probe = "u_asked.u_offer.steps_q" *)                           wire [2:0]         steps;
-  (* probe = "u_asked.u_offer.u_words.u_ram.words[{1..0}]" *)       wire [2*KEPT-1:0]  questions;
+  (* probe = "u_asked.u_offer.u_words.u_ram.words[{1..0}]" *)       wire [2*KEPT-1:0]  stored;
+  (* probe = "u_asked.u_offer.{parked_q,parked_slot_q,word_q}" *)   wire [KEPT+1:0]    late;
+  (* probe = "u_asked.vacant" *)                                    wire [1:0]         vacant;
   (* probe = "u_interject.allowed_q" *)                             wire               allowed;
   (* probe = "u_interject.reply_q" *)                               wire               possible;
   (* probe = "u_interject.seized_q" *)                              wire [5:0]         seized;
   (* probe = "u_interject.given_q" *)                               wire [2:0]         given;
+
+  wire [2*KEPT-1:0] questions;
+  wire [1:0]        storing;
+
+  offer_view #(KEPT) u_offer (.late(late), .stored(stored), .storing(storing), .words(questions));
 
   // The looks, by stage. A budget is what the slots have admitted for the look, and for no other.
   reg [5:2]       look_logs;
@@ -92,7 +101,7 @@ module harness (input wire clk, input wire rst);
   wire overrun = was_overrun || left[COUNT];
   wire begins  = reads && answer[`AA_ANSWER_ATTR_LSB];
 
-  wire [1:0] opens, closes, vacant, slot_agrees;
+  wire [1:0] opens, closes, slot_agrees;
 
   genvar s;
   generate
@@ -101,9 +110,8 @@ module harness (input wire clk, input wire rst);
 
       assign opens[s]  = reads && ticket[`AA_TICKET_UNITS] == NUMBER;
       assign closes[s] = log_event[`AA_LOG_EVENT_RETIRED] && log_event[`AA_LOG_EVENT_SLOT] == NUMBER;
-      assign vacant[s] = !(parked[s] || owed[s] || reading[s]);
 
-      assign slot_agrees[s] = {1'b0, parked[s]} + owed[s] + reading[s] <= 2'd1 && open[s] == reading[s]
+      assign slot_agrees[s] = 3'd0 + vacant[s] + parked[s] + owed[s] + reading[s] == 1 && open[s] == reading[s]
         && (!(questions[s*KEPT] && !vacant[s]) || (watching && slot == s));
     end
   endgenerate
@@ -162,7 +170,7 @@ module harness (input wire clk, input wire rst);
     inv_stages: assert (its_mask4 == mask4 && its_units5 == units5 && (!spacious5 || (its_mark5 == park_mark
       && its_rest5 == {mask5, -units5} && vacant[vacant_slot])) && (!(spacious4 || spacious5 || (!crowded && !just_parked)) || vacant != 0));
     inv_slots: assert (&slot_agrees && consumes == {2{just_consumed}} && (!own_read || (watching && (!open[slot] || kept[0]))) && (watching || !(stopped || reached)));
-    inv_offer: assert ((steps & (steps + 3'd1)) == 0 && (!steps[0] || owed[offered_slot]) && (!steps[1] || reply[`AA_REPLY_QUESTION] == offered));
+    inv_offer: assert ((storing & ~parked) == 0 && (steps & (steps + 3'd1)) == 0 && (!steps[0] || owed[offered_slot]) && (!steps[1] || reply[`AA_REPLY_QUESTION] == offered));
     inv_seizing: assert ((seized & (seized + 6'd1)) == 0 && (!seized[0] || seizing) && (!(possible && seized[0]) || allowed)
       && (!possible || given[1] || (steps[2] && has_aborted)) && (!(steps[1] && allowed && !has_aborted) || !possible)
       && (replied ? given == 3'd1 && allowed && steps[2] && has_aborted && reads == !aborted[offered_slot] : !reads));

@@ -20,7 +20,7 @@ module harness (input wire clk, input wire rst);
   wire [`AA_LOOKING_BITS-1:0]   looking;
   wire [`AA_SLOTS_BITS-1:0]     slots;
   wire [`AA_PLACE_BITS-1:0]     place;
-  wire [COUNT-1:0]              mark, next_claimed;
+  wire [COUNT-1:0]              end4, mark, next_claimed;
   wire                          known, known_log, moves, turn_log, paused;
 
   reg odd;
@@ -32,8 +32,8 @@ module harness (input wire clk, input wire rst);
   );
 
   aa_log_claim u_claim (
-    .clk(clk), .rst(rst), .odd_i(odd), .job_i(job), .looking_i(looking), .log_o(turn_log), .place_o(place), .claimed_o(mark),
-    .claim_i(claims), .drop_i(turn[`AA_TURN_DROP]), .moves_o(moves), .next_claimed_o(next_claimed)
+    .clk(clk), .rst(rst), .odd_i(odd), .job_i(job), .looking_i(looking), .end_o(end4), .log_o(turn_log), .place_o(place),
+    .claimed_o(mark), .claim_i(claims), .drop_i(turn[`AA_TURN_DROP]), .moves_o(moves), .next_claimed_o(next_claimed)
   );
 
   (* probe = "u_fit.u_rules.g_many.u_words.u_ram.words[{1..0}]" *)            wire [2*RULES-1:0] all_rules;
@@ -114,7 +114,7 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_fit.head" *)               wire [COUNT-1:0]          head1;
   (* probe = "u_fit.claimed" *)            wire [COUNT-1:0]          claimed1;
   (* probe = "u_fit.ahead_q" *)            wire [8:0]                ahead1;
-  (* probe = "u_fit.backlog_q" *)          wire [COUNT-1:0]          backlog2;
+  (* probe = "u_fit.backlog" *)            wire [COUNT-1:0]          backlog2;
   (* probe = "u_fit.needed_q" *)           wire [9:0]                needed2;
   (* probe = "u_fit.enabled" *)            wire                      enabled2;
   (* probe = "u_fit.may_ask_q" *)          wire                      may_ask2;
@@ -124,7 +124,6 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_fit.full_q" *)             wire                      full3;
   (* probe = "u_fit.has_room" *)           wire                      has_room3;
   (* probe = "u_fit.consumed_q" *)         wire                      consumed3;
-  (* probe = "u_claim.loading_q,u_claim.u_claims.loading_q" *) wire [1:0] loading3;
   (* probe = "u_claim.same_log_q" *)       wire                      same_log3;
   (* probe = "u_claim.base" *)             wire [PAGE-1:0]           base3;
   (* probe = "u_claim.u_claims.stored" *)  wire [COUNT-1:0]          claimed3;
@@ -188,7 +187,7 @@ module harness (input wire clk, input wire rst);
     // The slots of asked gets have admitted a record, and any record just before it.
     slots_were_asked: assert (!(calm[5] && admitted5) || units5 <= budget5);
 
-    inv_phase: assert (valid == looked[3:1] && (looked & (odd ? 6'b010101 : 6'b101010)) == 0 && !(might_look && odd) && (odd || loading3 == 0 || !running)
+    inv_phase: assert (valid == looked[3:1] && (looked & (odd ? 6'b010101 : 6'b101010)) == 0 && !(might_look && odd)
       && (!starts || (odd && was_starting)) && (calm & ~looked[5:1]) == 0 && (alone & ~looked) == 0 && (exact & valid & ~alone[3:1]) == 0);
     inv_running: assert ((!running || (legal && `OF_WATCHED(copies, COUNT) == claimed)) && (good == 0 || running));
     inv_looks: assert ((!looked[1] || (look1[`AA_LOOK_UNITS] == units1 && units1 != 0 && look1[`AA_LOOK_MAY_ASK] == may_ask[1]
@@ -199,7 +198,7 @@ module harness (input wire clk, input wire rst);
     inv_logs: assert ((!(calm[1] && on_log[1]) || state1[`AA_LOG_STATE_ENABLED] == enabled)
       && (!calm[2] || (on_log[2] ? enabled2 == enabled && log2 == watched_log : !enabled2 || log2 != watched_log))
       && (!calm[3] || ((on_log[3] ? enabled2 == enabled && log2 == watched_log : !enabled2 || log2 != watched_log)
-        && loading3 == {2{enabled2}} && same_log3 == (log2 == turn_log)))
+        && same_log3 == (log2 == turn_log)))
       && (!(calm[4] && opinion[`AA_OPINION_ENABLED]) || (on_log[4] ? enabled && log4 == watched_log : log4 != watched_log))
       && (!(calm[5] && heeded[`AA_OPINION_ENABLED]) || (on_log[5] ? enabled && turn_log == watched_log : turn_log != watched_log)));
     inv_needed: assert ((!calm[1] || ahead1 >= ahead_of_1) && (!calm[2] || needed2 >= 10'd0 + ahead_of_2 + units2)
@@ -209,7 +208,7 @@ module harness (input wire clk, input wire rst);
     inv_backlog_2: assert (!good[2] || (backlog >= passed2 && backlog - passed2 <= backlog2));
     inv_ring: assert (((good[2] || good[3]) ? looking[`AA_LOOKING_MASK3] == last_page >> 1 : 1'b1)
       && (!good[3] || (base3 == base && claimed3 == claimed))
-      && (!(good[4] && opinion[`AA_OPINION_ENABLED]) || (base4 == base && last_page4 == last_page && mark == claimed)));
+      && (!(good[4] && opinion[`AA_OPINION_ENABLED]) || (base4 == base && last_page4 == last_page && end4 == claimed)));
     inv_stage_3: assert (!good[3] || ((!(consumed3 && alone[3]) || backlog == 0)
       && (!has_room3 || (may_ask2 && !alone[3]) || 29'd0 + backlog + ahead_of_3 + its_units3 <= ring_units)));
     inv_stage_4: assert (!(good[4] && admitted4) || 29'd0 + backlog + its_units4 <= ring_units);

@@ -4,6 +4,8 @@
 `undef AA_FLUSH_SLOTS
 `define AA_FLUSH_SLOTS 2
 
+`include "offer.svh"
+
 // One flush is watched, among any others and any events of the logs. It is the only
 // one to park with bit 0 of its attributes set, which tells its answer apart.
 module harness (input wire clk, input wire rst);
@@ -33,7 +35,13 @@ module harness (input wire clk, input wire rst);
   (* probe = "u_flush.g_slot[{1..0}].u_slot.consumed_q" *)        wire [1:0]         consumes;
   (* probe = "u_flush.g_slot[{1..0}].u_slot.disabled_q" *)        wire [1:0]         disables;
   (* probe = "u_flush.u_offer.steps_q" *)                         wire [2:0]         steps;
-  (* probe = "u_flush.u_offer.u_words.u_ram.words[{1..0}]" *)     wire [2*KEPT-1:0]  kept;
+  (* probe = "u_flush.u_offer.u_words.u_ram.words[{1..0}]" *)     wire [2*KEPT-1:0]  stored;
+  (* probe = "u_flush.u_offer.{parked_q,parked_slot_q,word_q}" *) wire [KEPT+1:0]    late;
+
+  wire [2*KEPT-1:0] kept;
+  wire [1:0]        storing;
+
+  offer_view #(KEPT) u_offer (.late(late), .stored(stored), .storing(storing), .words(kept));
 
   reg [1:0] slot_agrees;
   integer s;
@@ -56,7 +64,7 @@ module harness (input wire clk, input wire rst);
     parked_never_done_early: assert (!(own && status == `AA_FLUSH_DONE) || (watching && reached));
 
     inv_slots: assert (&slot_agrees && (!free || just_parked || !(parked[free_slot] || released[free_slot])) && (watching || !(stopped || reached)));
-    inv_offer: assert ((steps & (steps + 3'd1)) == 0 && (!steps[0] || released[answer_slot])
+    inv_offer: assert ((storing & ~parked) == 0 && (steps & (steps + 3'd1)) == 0 && (!steps[0] || released[answer_slot])
       && (!steps[1] || (answer[`AA_RELEASED_ECHO_LSB] == kept[answer_slot*KEPT] && status == verdicts[20*answer_slot +: 3])));
 
     // A parked flush is done.
