@@ -19,7 +19,7 @@ var logSetup = Proof{
 	Claim: "A log is enabled only with a ring of a legal size that ends below 2^haw, and that ring does not move while it is enabled.",
 	NotCovered: "aa_log_level and aa_log_flags, which carry the ring's answers back. " +
 		"That a log is disabled only when its writes have finished rests on the pause, which no proof covers. Nor does any cover notify words or interrupts.",
-	depth: 90,
+	depth: 100,
 	bugs: []bug{{
 		"base_not_locked", "BASE can be written while the log is enabled.", "ring_is_locked",
 		"aa_log_port", "stores && !locked_q", "stores",

@@ -8,25 +8,25 @@
 // A translation request is neither granted nor logged, but is given rights
 // (device-tlbs.md). It is denied if it gets none. Combinational.
 module aa_rights (
-  input  wire [`AA_ACCESS_BITS-1:0]    access_i,       // an AA_ACCESS code
-  input  wire [1:0]                    wants_i,        // of a translation request, which is a get: W and R
-  input  wire [1:0]                    privilege_i,    // an AA_PRIVILEGE code
-  input  wire [2*`AA_LEVEL_BITS-1:0]   page_i,         // the low bits of its I/O virtual page
+  input  wire [`AA_ACCESS_BITS-1:0]    access_i,        // an AA_ACCESS code
+  input  wire [1:0]                    wants_i,         // of a translation request, which is a get: W and R
+  input  wire [1:0]                    privilege_i,     // an AA_PRIVILEGE code
+  input  wire [2*`AA_LEVEL_BITS-1:0]   page_i,          // the low bits of its I/O virtual page
   input  wire [`AA_LEAF_ALL_BITS-1:0]  leaf_i,
 
-  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,    // the 4K page that it reaches
-  output wire                          granted_o,      // it is allowed, or is a fence that may be answered
-  output wire                          logged_o,       // it gets a record
-  output wire                          flushing_o,     // a get on a flush page
-  output wire [1:0]                    given_o,        // those of wants_i that it gets
-  output wire                          marked_o,       // the page is active, so no device may cache it
-  output wire                          denied_o,       // it is not granted, logged, flushing or given anything
-  output wire                          user_denied_o,  // it is denied for lack of US
-  output wire                          write_denied_o, // if it is denied otherwise, that is for lack of RW or W
-  output wire                          writes_o,       // it may write the page, now or by a translation
-  output wire                          dirties_o,      // unless it faults, it must set a D that is clear
-  output wire                          touches_o,      // it may reach the page, now or by a translation
-  output wire                          in_range_o      // the page lies in the interrupt range
+  output wire [`AA_HOST_PAGE_BITS-1:0] host_page_o,     // the 4K page that it reaches
+  output wire                          granted_o,       // it is allowed, or is a fence that may be answered
+  output wire                          logged_o,        // it gets a record
+  output wire                          flushing_o,      // a get on a flush page
+  output wire [1:0]                    given_o,         // those of wants_i that it gets
+  output wire                          marked_o,        // the page is active, so no device may cache it
+  output wire                          denied_o,        // it is not granted, logged, flushing or given anything
+  output wire                          user_denied_o,   // it is denied for lack of US
+  output wire                          write_denied_o,  // if it is denied otherwise, that is for lack of RW or W
+  output wire                          writes_o,        // it may write the page, now or by a translation
+  output wire                          dirties_o,       // unless it faults, it must set a D that is clear
+  output wire                          touches_o,       // it may reach the page, now or by a translation
+  output wire                          in_range_o       // the page lies in the interrupt range
 );
   // Implementation
   localparam PAGE_BITS = `AA_HOST_PAGE_BITS;

@@ -43,7 +43,7 @@ module aa_plans (
   reg [3:0] write_q;
   reg [3:0] planned_q;
   reg [3:0] scout_q;
-  reg [3:0] needs_q;  // scout_q again, for the few bits on which seen_i depends
+  reg [3:0] twin_q;   // scout_q again, for the few bits on which seen_i depends
   reg [3:0] oldest_q;
 
   // The pointers have many loads, so requests are counted apart from them.
@@ -107,7 +107,7 @@ module aa_plans (
     .write_index_i (planned_q),
     .write_data_i  (preview_i[`AA_PREVIEW_NEEDS]),
     .read_i        (1'b1),
-    .read_index_i  (needs_q),
+    .read_index_i  (twin_q),
     .read_data_o   (preview[`AA_PREVIEW_NEEDS]),
     .used_i        (unseen_o),
     .corrupt_o     (corrupt[3])
@@ -160,15 +160,15 @@ module aa_plans (
     planned_q <= write_q;
     if (take_i) write_q <= write_q + 1'b1;
     if (commits_i) oldest_q <= oldest_q + 1'b1;
-    if (restart_i) {scout_q, needs_q} <= {2{oldest_q}};
-    else if (seen_i || skipped_q) {scout_q, needs_q} <= {scout_q + 4'd1, needs_q + 4'd1};
+    if (restart_i) {scout_q, twin_q} <= {2{oldest_q}};
+    else if (seen_i || skipped_q) {scout_q, twin_q} <= {scout_q + 4'd1, twin_q + 4'd1};
 
     {planned_o, committed_q, skipped_q, queued_q} <= {take_i, commits_i, early_i, queued};
     if (restart_i) {unseen_o, unseen_q} <= {queued != 4'd0, queued};
     else if (arrives != seen_i) {unseen_o, unseen_q} <= arrives ? {1'b1, unseen_q + 4'd1} : {unseen_q != 4'd1, unseen_q - 4'd1};
 
     if (clear_i) begin
-      {write_q, planned_q, scout_q, needs_q, oldest_q}                  <= 0;
+      {write_q, planned_q, scout_q, twin_q, oldest_q}                   <= 0;
       {queued_q, unseen_q, planned_o, committed_q, skipped_q, unseen_o} <= 0;
     end
 
