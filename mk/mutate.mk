@@ -1,7 +1,7 @@
 # Mutation testing: see docs/guides/sign-off.md. Each run is a fresh draw unless MUTATE_SEED is set.
 
 MUTANTS ?= 200
-MUTATE_PARAMS ?= --set pasid_bits=20
+MUTATE_PARAMS ?= -c examples/params/full.toml
 MUTATE_SEED ?= $(shell date +%s)
 
 .PHONY: mutate

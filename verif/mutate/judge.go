@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -19,65 +18,24 @@ var ErrControl = errors.New("the unmutated RTL fails, so no mutant can be judged
 
 // The monitors find a hang within some thousand cycles, unless the mutant has
 // started a long time limit. So a check is also given up after this many times
-// the longest that the control took over one, and no sooner than minPatience.
+// what the control took over it, and no sooner than minPatience.
 const (
 	patienceFactor = 20
 	minPatience    = 30 * time.Second
 )
 
-// judge runs the checks on the mutants of one build.
+// judge runs the checks on the mutants of one build. Most checks kill none, so each first meets
+// all the living mutants at once. If that fails, it meets the unmutated RTL, which is the control, and then
+// ever smaller groups. A mutant dies only by failing alone, so the others can at worst keep it alive.
 type judge struct {
-	selected func(number int) *verif.RTL
-	workers  int
-	onKill   func()
+	selected  func(numbers ...int) *verif.RTL
+	workers   int
+	patience  time.Duration // the least
+	maxCycles uint64        // see Config
+	onKill    func()
 
-	checks   []baseline
-	patience time.Duration
-}
-
-// control runs the checks with no mutant selected, and keeps those that apply.
-func (j *judge) control(ctx context.Context, checks []check) error {
-	var longest atomic.Int64
-	results := parallel.Map(ctx, j.workers, slices.Values(checks), func(ctx context.Context, c check) (*baseline, error) {
-		start := time.Now()
-		v, err := c.run(ctx, j.selected(0))
-		if took := int64(time.Since(start)); took > longest.Load() {
-			longest.Store(took)
-		}
-		logrus.Debugf("control: %s: %d cycles", c.name, v.cycles)
-		switch {
-		case err != nil || v.skipped:
-			return nil, err
-		case v.failure != "":
-			return nil, fmt.Errorf("%w\n%s: %s", ErrControl, c.name, v.failure)
-		}
-		return &baseline{check: c, cycles: v.cycles}, nil
-	})
-	for passed, err := range results {
-		if err != nil {
-			return err
-		} else if passed != nil {
-			j.checks = append(j.checks, *passed)
-		}
-	}
-	if len(j.checks) == 0 {
-		return errors.New("none of the cases can run at these parameters")
-	}
-	order(j.checks)
-	j.patience = max(minPatience, patienceFactor*time.Duration(longest.Load()))
-	return nil
-}
-
-// bound drops the checks that come after so many cycles, unless that is 0.
-func (j *judge) bound(limit uint64) {
-	var spent uint64
-	for i, c := range j.checks {
-		if limit != 0 && spent >= limit {
-			j.checks = j.checks[:i]
-			return
-		}
-		spent += c.cycles
-	}
+	applied int    // checks that were not skipped
+	cycles  uint64 // that those took
 }
 
 // planted is a mutant with its number in the build, and how it has fared so far.
@@ -86,54 +44,119 @@ type planted struct {
 	number int
 }
 
-// run runs each mutant until its first failure. All go through one stage
-// before any begins the next, so the likely survivors are known early.
-func (j *judge) run(ctx context.Context, all []*planted) error {
-	alive := slices.Clone(all)
-	for s := openingCases; s <= stalledCases; s++ {
-		checks := slices.DeleteFunc(slices.Clone(j.checks), func(c baseline) bool { return c.stage != s })
-		var passed []*planted
-		for m, err := range parallel.Map(ctx, j.workers, slices.Values(alive), func(ctx context.Context, m *planted) (*planted, error) {
-			return m, j.try(ctx, m, checks)
-		}) {
-			switch {
-			case err != nil:
+func (m *planted) isDone() bool { return m.Killed || m.Unfinished != "" }
+
+// run takes the mutants through the checks, each until its first failure.
+func (j *judge) run(ctx context.Context, mutants []*planted, checks []check) (err error) {
+	alive := slices.Clone(mutants)
+	for len(alive) > 0 {
+		// A lone mutant is compared with the control until their cycles differ.
+		if len(mutants) > 1 || alive[0].Retimed != "" {
+			if checks, err = j.dropPassed(ctx, alive, checks); err != nil {
 				return err
-			case m.Killed:
-				logrus.Debugf("%s:%d: %s is killed by %s", m.File, m.Line, m.ID, m.KilledBy)
-				if j.onKill != nil {
-					j.onKill()
-				}
-			case m.Unfinished == "":
-				logrus.Debugf("%s:%d: %s passes stage %d", m.File, m.Line, m.ID, s+1)
-				passed = append(passed, m)
 			}
 		}
-		if alive = passed; len(checks) > 0 {
-			logrus.Debugf("%d of %d mutants pass stage %d", len(alive), len(all), s+1)
+		if len(checks) == 0 || j.isSpent() {
+			break
+		}
+		if err := j.sift(ctx, alive, checks[0]); err != nil {
+			return err
+		}
+		alive, checks = slices.DeleteFunc(alive, (*planted).isDone), checks[1:]
+	}
+	if j.applied == 0 {
+		return errors.New("none of the cases can run at these parameters")
+	}
+	return nil
+}
+
+func (j *judge) isSpent() bool { return j.maxCycles != 0 && j.cycles >= j.maxCycles }
+
+func (j *judge) count(c check, v verdict) {
+	if !v.skipped {
+		j.applied, j.cycles = j.applied+1, j.cycles+v.cycles
+		logrus.Debugf("%s: %d cycles", c.name, v.cycles)
+	}
+}
+
+// dropPassed returns the checks from the first that the group does not pass together.
+func (j *judge) dropPassed(ctx context.Context, group []*planted, checks []check) ([]check, error) {
+	for v, err := range parallel.Map(ctx, j.workers, slices.Values(checks), func(ctx context.Context, c check) (verdict, error) {
+		return j.try(ctx, group, c, j.patience)
+	}) {
+		if err != nil || !v.passed() || j.isSpent() {
+			return checks, err
+		}
+		j.count(checks[0], v)
+		checks = checks[1:]
+	}
+	return nil, nil
+}
+
+// sift marks those of the mutants that do not pass a check alone.
+func (j *judge) sift(ctx context.Context, mutants []*planted, c check) error {
+	start := time.Now()
+	control, err := c.run(ctx, j.selected())
+	if err != nil || control.skipped {
+		return err
+	} else if !control.passed() {
+		return fmt.Errorf("%w\n%s: %s", ErrControl, c.name, control.failure)
+	}
+	j.count(c, control)
+	patience := max(j.patience, patienceFactor*time.Since(start))
+	for suspects := halves(mutants); len(suspects) > 0; {
+		groups := suspects
+		verdicts, err := parallel.All(ctx, j.workers, groups, func(ctx context.Context, group []*planted) (verdict, error) {
+			return j.try(ctx, group, c, patience)
+		})
+		if err != nil {
+			return err
+		}
+		suspects = nil
+		for i, group := range groups {
+			if len(group) == 1 {
+				j.sentence(group[0], c, verdicts[i], control)
+			} else if !verdicts[i].passed() {
+				suspects = append(suspects, halves(group)...)
+			}
 		}
 	}
 	return nil
 }
 
-func (j *judge) try(ctx context.Context, m *planted, checks []baseline) error {
-	rtl := j.selected(m.number)
-	for _, c := range checks {
-		limited, cancel := context.WithTimeout(ctx, j.patience)
-		v, err := c.run(limited, rtl)
-		cancel()
-		switch {
-		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-			m.Unfinished = c.name
-			return nil
-		case err != nil:
-			return fmt.Errorf("mutant %s, %s: %w", m.ID, c.name, err)
-		case v.failure != "":
-			m.Result = Result{Mutant: m.Mutant, Killed: true, KilledBy: c.name, Failure: v.failure}
-			return nil
-		case v.cycles != c.cycles && m.Retimed == "":
-			m.Retimed = c.name
+func halves(group []*planted) [][]*planted {
+	return slices.Collect(slices.Chunk(group, (len(group)+1)/2))
+}
+
+// sentence records how a mutant fared alone.
+func (j *judge) sentence(m *planted, c check, v, control verdict) {
+	switch {
+	case v.unfinished:
+		m.Unfinished = c.name
+	case v.failure != "":
+		m.Result = Result{Mutant: m.Mutant, Killed: true, KilledBy: c.name, Failure: v.failure}
+		logrus.Debugf("%s:%d: %s is killed by %s", m.File, m.Line, m.ID, m.KilledBy)
+		if j.onKill != nil {
+			j.onKill()
 		}
+	case v.cycles != control.cycles && m.Retimed == "":
+		m.Retimed = c.name
 	}
-	return nil
+}
+
+// try runs a check with all the mutants of a group selected.
+func (j *judge) try(ctx context.Context, group []*planted, c check, patience time.Duration) (verdict, error) {
+	var numbers []int
+	for _, m := range group {
+		numbers = append(numbers, m.number)
+	}
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	v, err := c.run(limited, j.selected(numbers...))
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return verdict{unfinished: true}, nil
+	} else if err != nil {
+		return v, fmt.Errorf("%s, with mutant %s and %d more: %w", c.name, group[0].ID, len(group)-1, err)
+	}
+	return v, nil
 }

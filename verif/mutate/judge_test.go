@@ -3,7 +3,8 @@ package mutate
 import (
 	"context"
 	"errors"
-	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,91 +16,97 @@ import (
 
 var errTool = errors.New("the tool broke")
 
-// script says how a check goes with each mutant. With the others it passes.
+// script says how a check goes if a mutant is selected, and 0 stands for the unmutated RTL. Otherwise
+// it passes in 10 cycles. Two mutants that "share" fail together, and one that "masks" hides any failure.
 type script map[int]string
 
-// scripted runs the control of checks named "a", "b" and so on, and notes what runs after that.
-func scripted(t *testing.T, scripts ...script) (_ *judge, ran *[]string, _ error) {
-	numbers, ran := map[*verif.RTL]int{}, new([]string)
-	j := &judge{workers: 1, selected: func(number int) *verif.RTL {
+func (s script) run(ctx context.Context, selected []int) (verdict, error) {
+	ways := map[string]int{s[0]: 1}
+	for _, number := range selected {
+		ways[s[number]]++
+	}
+	switch {
+	case ways["skip"] > 0:
+		return verdict{skipped: true}, nil
+	case ways["break"] > 0:
+		return verdict{}, errTool
+	case ways["spin"] > 0:
+		<-ctx.Done()
+		return verdict{}, ctx.Err()
+	case ways["mask"] == 0 && (ways["fail"] > 0 || ways["share"] > 1):
+		return verdict{failure: "wrong"}, nil
+	}
+	return verdict{cycles: uint64(10 + ways["slow"])}, nil
+}
+
+// scripted judges mutants 1 to n by checks named "a", "b" and so on, and counts the runs.
+func scripted(t *testing.T, j judge, n int, scripts ...script) (results []Result, runs int, _ error) {
+	var selections sync.Map
+	var ran atomic.Int64
+	j.patience, j.selected = time.Millisecond, func(numbers ...int) *verif.RTL {
 		rtl := new(verif.RTL)
-		numbers[rtl] = number
+		selections.Store(rtl, numbers)
 		return rtl
-	}}
+	}
 	var checks []check
 	for i, s := range scripts {
-		name := string(rune('a' + i))
-		checks = append(checks, check{name: name, run: func(ctx context.Context, rtl *verif.RTL) (verdict, error) {
-			*ran = append(*ran, name)
-			switch s[numbers[rtl]] {
-			case "fail":
-				return verdict{failure: "wrong"}, nil
-			case "skip":
-				return verdict{skipped: true}, nil
-			case "slow":
-				return verdict{cycles: 11}, nil
-			case "break":
-				return verdict{}, errTool
-			case "spin":
-				<-ctx.Done()
-				return verdict{}, ctx.Err()
-			}
-			return verdict{cycles: 10}, nil
+		checks = append(checks, check{string(rune('a' + i)), func(ctx context.Context, rtl *verif.RTL) (verdict, error) {
+			ran.Add(1)
+			selected, _ := selections.Load(rtl)
+			return s.run(ctx, selected.([]int))
 		}})
 	}
-	err := j.control(t.Context(), checks)
-	*ran, j.patience = nil, time.Millisecond
-	return j, ran, err
+	var mutants []*planted
+	for i := range n {
+		mutants = append(mutants, &planted{number: i + 1})
+	}
+	err := j.run(t.Context(), mutants, checks)
+	for _, m := range mutants {
+		results = append(results, m.Result)
+	}
+	return results, int(ran.Load()), err
 }
 
-func TestTheControlMustPass(t *testing.T) {
-	_, _, err := scripted(t, script{}, script{0: "fail"})
-	assert.ErrorIs(t, err, ErrControl)
-	_, _, err = scripted(t, script{0: "break"})
-	assert.ErrorIs(t, err, errTool)
-	assert.NotErrorIs(t, err, ErrControl)
-	_, _, err = scripted(t, script{0: "skip"})
-	assert.Error(t, err, "a control that ran nothing passed")
+func killedBy(check string) Result { return Result{Killed: true, KilledBy: check, Failure: "wrong"} }
+
+func TestAFailingControlOrToolKillsNothing(t *testing.T) {
+	for _, n := range []int{1, 3} {
+		_, _, err := scripted(t, judge{}, n, script{}, script{0: "fail"})
+		assert.ErrorIs(t, err, ErrControl)
+		_, _, err = scripted(t, judge{}, n, script{1: "break"})
+		assert.ErrorIs(t, err, errTool)
+		assert.NotErrorIs(t, err, ErrControl)
+		_, _, err = scripted(t, judge{}, n, script{0: "skip"})
+		assert.Error(t, err, "a run of no check passed")
+	}
 }
 
-func TestOnlyAFailedCheckKills(t *testing.T) {
-	j, ran, err := scripted(t, script{1: "slow", 3: "slow"}, script{1: "fail", 4: "break", 5: "spin"}, script{1: "fail"}, script{0: "skip", 2: "fail"})
+func TestOnlyFailingAloneKills(t *testing.T) {
+	for _, workers := range []int{1, 4} {
+		got, _, err := scripted(t, judge{workers: workers}, 7,
+			script{2: "share", 3: "share"}, script{1: "fail", 4: "spin", 7: "fail"}, script{0: "skip", 2: "fail"},
+			script{5: "fail", 6: "mask"}, script{1: "fail", 4: "fail", 3: "fail"})
+		require.NoError(t, err)
+		assert.Equal(t, []Result{killedBy("b"), {}, killedBy("e"), {Unfinished: "b"}, {}, {}, killedBy("b")}, got)
+	}
+}
+
+func TestSurvivorsShareTheirRuns(t *testing.T) {
+	_, runs, err := scripted(t, judge{}, 20, script{}, script{3: "slow"}, script{})
 	require.NoError(t, err)
-	for i, c := range []struct {
-		want Result
-		err  error
-		ran  []string
-	}{
-		{Result{Killed: true, KilledBy: "b", Failure: "wrong"}, nil, []string{"a", "b"}},
-		{Result{}, nil, []string{"a", "b", "c"}},
-		{Result{Retimed: "a"}, nil, []string{"a", "b", "c"}},
-		{Result{}, errTool, []string{"a", "b"}},
-		{Result{Unfinished: "b"}, nil, []string{"a", "b"}},
-	} {
-		*ran = nil
-		m := &planted{number: i + 1}
-		err := j.run(t.Context(), []*planted{m})
-		if got := m.Result; got != c.want || !errors.Is(err, c.err) || !slices.Equal(*ran, c.ran) {
-			t.Errorf("mutant %d: got %+v and %v after %v", i+1, got, err, *ran)
-		}
-	}
+	assert.Equal(t, 3, runs)
 }
 
-func TestGroupsTakeTurnsWithTheirShortestChecks(t *testing.T) {
-	of := func(name string, s stage, cycles uint64) baseline {
-		return baseline{check: check{name: name, stage: s, group: name[:1]}, cycles: cycles}
-	}
-	j := judge{checks: []baseline{
-		of("s1", stalledCases, 1), of("r1", randomRequests, 100), of("a3", steadyCases, 25),
-		of("a2", steadyCases, 20), of("b1", steadyCases, 30), of("a1", steadyCases, 10),
-	}}
-	order(j.checks)
-	j.bound(161)
-	var got []string
-	for _, c := range j.checks {
-		got = append(got, c.name)
-	}
-	assert.Equal(t, []string{"a1", "b1", "a2", "r1", "a3"}, got)
+func TestALoneMutantIsTimedAgainstTheControl(t *testing.T) {
+	got, _, err := scripted(t, judge{}, 1, script{}, script{1: "slow"}, script{1: "slow"})
+	require.NoError(t, err)
+	assert.Equal(t, []Result{{Retimed: "b"}}, got)
+}
+
+func TestChecksEndAfterTheCyclesAllowed(t *testing.T) {
+	got, _, err := scripted(t, judge{maxCycles: 11}, 3, script{}, script{1: "fail"}, script{2: "fail"})
+	require.NoError(t, err)
+	assert.Equal(t, []Result{killedBy("b"), {}, {}}, got)
 }
 
 func TestEquivalentMutantsDoNotRaiseTheRate(t *testing.T) {

@@ -88,16 +88,18 @@ func TestEachOperatorAppliesWhereItShould(t *testing.T) {
 
 func TestSelectingAMutantIsLikeEditingItIn(t *testing.T) {
 	p, bench := toy(), rig.Value(filepath.Abs("testdata/bench.v"))
-	compile := func(files map[string][]byte) func(number int) string {
+	compile := func(files map[string][]byte) func(numbers ...int) string {
 		run := folder(t, files)
 		run("iverilog", "-o", "toy.vvp", "toy.v", bench)
-		return func(number int) string { return run("vvp", "toy.vvp", plusarg(number)) }
+		return func(numbers ...int) string {
+			return run("vvp", append([]string{"toy.vvp"}, plusargs(numbers...)...)...)
+		}
 	}
 	mutants := everySite(p)
 	rewritten := rewrite(p.files, mutants)
 	assert.Equal(t, bytes.Count(p.files["toy.v"], []byte("\n")), bytes.Count(rewritten["toy.v"], []byte("\n")), "lines")
-	selecting, original := compile(rewritten), compile(p.files)(0)
-	require.Equal(t, original, selecting(0), "the control")
+	selecting, original := compile(rewritten), compile(p.files)()
+	require.Equal(t, original, selecting(), "the control")
 	differ := 0
 	for i, m := range mutants {
 		text, files := "("+m.Mutated+")", maps.Clone(p.files)
@@ -105,7 +107,7 @@ func TestSelectingAMutantIsLikeEditingItIn(t *testing.T) {
 			text = ";"
 		}
 		files[m.File] = slices.Concat(files[m.File][:m.span.Start], []byte(text), files[m.File][m.span.End:])
-		edited := compile(files)(0)
+		edited := compile(files)()
 		assert.Equal(t, edited, selecting(i+1), "line %d: selecting %s for %s", m.Line, m.Mutated, m.Original)
 		if edited != original {
 			differ++

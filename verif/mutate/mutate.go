@@ -132,7 +132,9 @@ func (c Config) judge(ctx context.Context, p plan) (results []Result, applied in
 	checks, err := c.checks()
 	for batch := range slices.Chunk(p.built, perBuild) {
 		if err == nil && slices.ContainsFunc(batch, p.chosen) {
-			applied, err = c.runBuild(ctx, p, batch, checks, func(r Result) { results = append(results, r) })
+			var n int
+			n, err = c.runBuild(ctx, p, batch, checks, func(r Result) { results = append(results, r) })
+			applied = max(applied, n)
 		}
 	}
 	return results, applied, err
@@ -151,25 +153,24 @@ func (c Config) runBuild(ctx context.Context, p plan, batch []Mutant, checks []c
 	}
 	defer rtl.Close()
 
-	j := judge{workers: c.Workers, onKill: c.OnKill, selected: func(number int) *verif.RTL { return rtl.WithPlusargs(plusarg(number)) }}
-	logrus.Infof("running the control of a build with %d mutants", len(batch))
-	if err := j.control(ctx, checks); err != nil {
-		return 0, err
+	j := judge{
+		selected: func(numbers ...int) *verif.RTL { return rtl.WithPlusargs(plusargs(numbers...)...) },
+		workers:  c.Workers, patience: minPatience, maxCycles: c.MaxCycles, onKill: c.OnKill,
 	}
-	j.bound(c.MaxCycles)
 	var chosen []*planted
 	for i, m := range batch {
 		if p.chosen(m) {
 			chosen = append(chosen, &planted{Result{Mutant: m}, i + 1})
 		}
 	}
-	if err := j.run(ctx, chosen); err != nil {
+	logrus.Infof("judging %d of a build's %d mutants", len(chosen), len(batch))
+	if err := j.run(ctx, chosen, checks); err != nil {
 		return 0, err
 	}
 	for _, m := range chosen {
 		tell(m.Result)
 	}
-	return len(j.checks), nil
+	return j.applied, nil
 }
 
 // build writes the rewritten files over a generated folder and builds that. As

@@ -18,7 +18,7 @@ type Score struct {
 	// Equivalent counts the survivors that are listed as such. They are in Total all the same.
 	Equivalent int `json:"equivalent"`
 
-	Checks  int      `json:"checks"`  // that the control and each survivor passed at Params
+	Checks  int      `json:"checks"`  // that ran at Params
 	Mutants []Result `json:"mutants"` // by file and line
 }
 
@@ -32,7 +32,8 @@ type Result struct {
 
 	// Equivalent is the reason why a survivor cannot be told from the original, if one is listed.
 	Equivalent string `json:"equivalent,omitempty"`
-	// Retimed names the first check that a survivor passed in another number of cycles than the control.
+	// Retimed names a check that a survivor passed alone in another number of cycles than the
+	// unmutated RTL. Only a run of one mutant looks for it in every check.
 	Retimed string `json:"retimed,omitempty"`
 	// Unfinished names the check that a survivor was taking too long over. It ran no more after that.
 	Unfinished string `json:"unfinished,omitempty"`

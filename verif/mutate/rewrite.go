@@ -9,12 +9,17 @@ import (
 	"github.com/aakit/aakit/internal/hdl"
 )
 
-// selector is declared in each module that has mutants, and holds the number
-// of the one that is on. That comes from a plusarg, so no port is added.
-const selector = ` integer aakit_mutant; initial if (!$value$plusargs("mutant=%d", aakit_mutant)) aakit_mutant = 0;`
+// selector is the name of the bit that turns a mutant on, and of the plusarg that sets that bit,
+// so no port is added. None is the start of another, as that is all that a plusarg has to match.
+func selector(number int) string { return fmt.Sprintf("aakit_mutant_%d_on", number) }
 
-// plusarg selects a mutant by its number, from 1. Number 0 is the control.
-func plusarg(number int) string { return fmt.Sprintf("+mutant=%d", number) }
+// plusargs select mutants by their numbers, from 1.
+func plusargs(numbers ...int) (args []string) {
+	for _, number := range numbers {
+		args = append(args, "+"+selector(number))
+	}
+	return args
+}
 
 // wrapping is text to put around a span.
 type wrapping struct {
@@ -27,15 +32,16 @@ type wrapping struct {
 func rewrite(files map[string][]byte, mutants []Mutant) map[string][]byte {
 	byFile := map[string][]wrapping{}
 	for i, m := range mutants {
-		w := wrapping{m.change, fmt.Sprintf("(aakit_mutant == %d ? (%s) : (", i+1, m.text), "))"}
+		on := selector(i + 1)
+		w := wrapping{m.change, fmt.Sprintf("(%s ? (%s) : (", on, m.text), "))"}
 		if m.operator == opDelete {
-			w.before, w.after = fmt.Sprintf("begin if (aakit_mutant != %d) ", i+1), " end"
+			w.before, w.after = fmt.Sprintf("begin if (!%s) ", on), " end"
 		}
-		declaration := wrapping{change: change{file: m.file, span: hdl.Span{Start: m.body, End: m.body}}, before: selector}
-		if !slices.Contains(byFile[m.file], declaration) {
-			byFile[m.file] = append(byFile[m.file], declaration)
+		declaration := wrapping{
+			change: change{file: m.file, span: hdl.Span{Start: m.body, End: m.body}},
+			before: fmt.Sprintf(" reg %[1]s; initial %[1]s = $test$plusargs(%[1]q) != 0;", on),
 		}
-		byFile[m.file] = append(byFile[m.file], w)
+		byFile[m.file] = append(byFile[m.file], declaration, w)
 	}
 	rewritten := maps.Clone(files)
 	for file, wrappings := range byFile {
