@@ -93,6 +93,7 @@ func (c *Collector) runDesign(ctx context.Context, rtl *verif.RTL, trials []veri
 		if err != nil {
 			return err
 		}
+		logrus.Debugf("%s: %s in %d cycles", o.Name, o.Status, o.Cycles)
 		c.add(o)
 		done(o.Result)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // KitDesigns returns the parameter sets that coverage of the generated RTL is
-// merged over. Between them they build every branch of its generate blocks.
-// The slowest to simulate comes first.
+// merged over. Between them they build every branch of its generate blocks, but those
+// of parity and the shell. The slowest to simulate comes first.
 func KitDesigns() (designs []*verif.RTL) {
 	wide := spec.Defaults()
 	wide.HAW, wide.IOVABits, wide.MaxPayload, wide.DataWidth, wide.PASIDBits = 52, 57, 4096, 512, spec.MaxPASIDBits

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/aakit/aakit/internal/hdl"
 )
@@ -18,11 +19,12 @@ import (
 type Design struct {
 	top     string
 	modules map[string]hdl.Outline
+	found   sync.Map // what signalAt has returned, as every run names the same paths
 }
 
 // NewDesign takes the sources by file name.
 func NewDesign(top string, sources map[string][]byte) *Design {
-	return &Design{top, hdl.MeasuredModules(sources)}
+	return &Design{top: top, modules: hdl.MeasuredModules(sources)}
 }
 
 // Signal is a scalar or a vector. Its Name includes any generate blocks around it.
@@ -33,9 +35,12 @@ const clock = "clk"
 
 // signalAt turns a path from the top into the signal of the innermost module.
 func (d *Design) signalAt(path string) (s Signal, ok bool) {
-	_, path, ok = strings.Cut(path, "."+d.top+".") // the ports appear above the top too
+	if known, ok := d.found.Load(path); ok {
+		return known.(Signal), true
+	}
+	_, inner, ok := strings.Cut(path, "."+d.top+".") // the ports appear above the top too
 	s.Module = d.top
-	for part := range strings.SplitSeq(path, ".") {
+	for part := range strings.SplitSeq(inner, ".") {
 		instances := d.modules[s.Module].Instances
 		if i := slices.IndexFunc(instances, func(i hdl.Instance) bool { return i.Name == part }); i >= 0 {
 			s = Signal{Module: instances[i].Module}
@@ -43,7 +48,10 @@ func (d *Design) signalAt(path string) (s Signal, ok bool) {
 			s.Name = strings.TrimPrefix(s.Name+"."+part, ".")
 		}
 	}
-	return s, ok && s.Name != clock
+	if ok = ok && s.Name != clock; ok {
+		d.found.Store(strings.Clone(path), s)
+	}
+	return s, ok
 }
 
 // Point is a block of statements or one way of a branch, a missing else included.
