@@ -19,7 +19,7 @@ func KitDesigns() (designs []*verif.RTL) {
 	wide.ATS, wide.AnswerSlots = 1, 5
 
 	narrow := spec.Defaults()
-	narrow.Logs, narrow.FlushSlots, narrow.FaultRecords, narrow.DataWidth = 3, 1, 1, 64
+	narrow.Logs, narrow.FlushSlots, narrow.FaultRecords, narrow.DataWidth = 1, 1, 1, 64
 	narrow.ContextEntries, narrow.IOTLBSets, narrow.IOTLBWays, narrow.LargeEntries = 2, 2, 1, 2
 	narrow.WalkEntries, narrow.Walkers, narrow.QueueDepth, narrow.GetDepth = 2, 2, 4, 4
 	narrow.WaitLimit = 2000 // short enough for a case to let it run out
