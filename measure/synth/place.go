@@ -54,7 +54,7 @@ const (
 	// The placer is asked for more than any unit reaches, so that it never stops trying. At its own weights
 	// it shortens the buses at the cost of the control signals, which set the clock rate.
 	nextpnrOptions = "--85k --speed 8 --package CABGA381 --freq 150 --timing-allow-fail " +
-		"--placer-heap-timingweight 35 --placer-heap-critexp 4 --seed %d"
+		"--placer-heap-timingweight 35 --placer-heap-critexp 4 --placer-heap-beta 0.75 --seed %d"
 	nextpnrFiles = "--json mapped.json --write routed.json --sdf routed.sdf --quiet --log " + placeLog
 	placeLog     = "place.log"
 	synthECP5    = "synth_ecp5 -top " + wrapperModule
