@@ -8,6 +8,13 @@ import (
 	"github.com/aakit/aakit/vectors/rig"
 )
 
+const farRoom = 1 << 21
+
+// farApart returns two pages whose numbers differ in every bit. Each has farRoom bytes of memory from it on.
+func (r *caseRig) farApart() []uint64 {
+	return []uint64{1<<r.Params.HAW - farRoom - host.Page4K, farRoom}
+}
+
 // These cases set the high bits of pointers and counts, which ordinary set-ups leave at 0.
 var extremes = []testCase{
 	{"high-structures", oneLog, "§translation, §logs: tables, the queue, a ring and a notify word may lie at the top of memory, and move down again", func(r *caseRig) {
@@ -25,6 +32,52 @@ var extremes = []testCase{
 			l.notified(l.end)
 			l.disable()
 			r.Must(r.Host.DisableQueue())
+		}
+	}},
+	{"high-interrupt-table", remaps, "§interrupts: the table may lie at the top of memory, and move down again", func(r *caseRig) {
+		r.start()
+		r.startQueue()
+		for _, base := range r.farApart() {
+			r.Host.Pool = host.NewAllocator(base, farRoom)
+			r.EnableRemapping(host.Remapping{})
+			for _, index := range []uint16{0, 0xFF, 0xFFFF} {
+				r.delivers(r.interruptAt(index))
+			}
+			r.Must(r.Host.SetRemapping(false))
+		}
+	}},
+	{"high-processes", pasids, "§scalable: its tables, and the entries whose flags are set, may lie at the top of memory, and move down again", func(r *caseRig) {
+		for _, base := range r.farApart() {
+			r.Host, r.Device.HasPASID = host.New(r.Unit), false
+			r.Host.Pool = host.NewAllocator(base, farRoom)
+			r.startScalable()
+			r.reaches(r.Page(pteR | pteW))
+			r.enterProcess(host.DomainConfig{ID: mainDomain + 1, FirstStage: true})
+			r.reaches(r.firstPage(host.Mapping{Rights: pteR | pteW}))
+			r.Must(r.Host.DisableQueue())
+		}
+	}},
+	{"high-page-queue", paging, "§page-requests: the queue may lie at the top of memory, and move down again", func(r *caseRig) {
+		r.startScalableATS()
+		for _, base := range r.farApart() {
+			q := &pageQueue{r: r, ring: rig.Direct(base), slots: 128, tail: 126}
+			r.Write64(spec.RegPQA, base)
+			r.Write64(spec.RegPQT, 32*q.tail)
+			q.leaveRoom(3)
+			q.queued(r.requestPage(lowMemory), r.requestPage(lowMemory), r.requestPage(lowMemory))
+		}
+	}},
+	{"every-tag-and-device", ats, "§device-tlbs: each tag may be owed by a device with any ID", func(r *caseRig) {
+		r.startInvalidating()
+		for _, device := range []spec.SID{0xFFFF, 0} {
+			var tags uint32
+			for range spec.ITags {
+				tags |= r.invalidates(device)
+			}
+			w := r.await()
+			r.answer(device, tags)
+			w.complete()
+			r.noFault()
 		}
 	}},
 	{"every-lane-and-size", oneLog, "§logs: a notify word may be any DW of a line, and THRESHOLD is capped in a ring of any size", func(r *caseRig) {
@@ -71,7 +124,7 @@ var extremes = []testCase{
 	{"performance-counters", anyUnit, "§registers: reading and writing the performance counters disturbs nothing", func(r *caseRig) {
 		r.start()
 		page := r.Page(pteR | pteW)
-		for offset := uint32(spec.PerfBase); offset <= spec.RegPerfRecords; offset += 4 {
+		for offset := uint32(spec.PerfBase); offset <= spec.RegPerfIotlbJoins; offset += 4 {
 			r.Write32(offset, 1<<32-1)
 			r.Read32(offset)
 			r.reaches(page)

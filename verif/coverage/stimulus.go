@@ -19,7 +19,7 @@ func KitDesigns() (designs []*verif.RTL) {
 	wide.ATS, wide.AnswerSlots = 1, 5
 
 	narrow := spec.Defaults()
-	narrow.Logs, narrow.FlushSlots, narrow.FaultRecords, narrow.DataWidth = 1, 1, 1, 64
+	narrow.Logs, narrow.FlushSlots, narrow.FaultRecords, narrow.DataWidth = 0, 1, 1, 64
 	narrow.ContextEntries, narrow.IOTLBSets, narrow.IOTLBWays, narrow.LargeEntries = 2, 2, 1, 2
 	narrow.WalkEntries, narrow.Walkers, narrow.QueueDepth, narrow.GetDepth = 2, 2, 4, 4
 	narrow.WaitLimit = 2000 // short enough for a case to let it run out
@@ -29,7 +29,7 @@ func KitDesigns() (designs []*verif.RTL) {
 
 	plain := narrow
 	plain.InterruptRemapping, plain.PASIDBits, plain.ATS = 0, 0, 1
-	plain.HAW, plain.IOVABits, plain.MaxPayload, plain.Logs = 39, 39, 128, 0
+	plain.HAW, plain.IOVABits, plain.MaxPayload, plain.Logs = 39, 39, 128, 1
 	for _, p := range []spec.Params{wide, narrow, plain} {
 		designs = append(designs, verif.GeneratedRTL(rtlgen.Options{Params: p}))
 	}

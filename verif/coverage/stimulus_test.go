@@ -8,7 +8,7 @@ import (
 )
 
 func TestACaseRunsOnEveryDesignAndAProbeOnTheLastThatItFits(t *testing.T) {
-	all, err := Stimulus{Targets: []string{"smoke/put-get", "probes/get-errors", "probes/wait-limit"}}.trials(KitDesigns())
+	all, err := Stimulus{Targets: []string{"smoke/put-get", "probes/get-errors", "probes/pasid-flags-first"}}.trials(KitDesigns())
 	require.NoError(t, err)
 	got := map[string][]int{}
 	for design, trials := range all {
@@ -18,6 +18,6 @@ func TestACaseRunsOnEveryDesignAndAProbeOnTheLastThatItFits(t *testing.T) {
 			}
 		}
 	}
-	want := map[string][]int{"smoke/put-get": {0, 0, 1, 1, 2, 2}, "probes/get-errors": {2, 2}, "probes/wait-limit": {1, 1}}
+	want := map[string][]int{"smoke/put-get": {0, 0, 1, 1, 2, 2}, "probes/get-errors": {2, 2}, "probes/pasid-flags-first": {1, 1}}
 	assert.Equal(t, want, got)
 }
