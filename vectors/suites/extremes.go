@@ -92,6 +92,26 @@ var extremes = []testCase{
 			l.disable()
 		}
 	}},
+	{"asked-in-any-ring", answerLog, "§answers: a get is asked and answered in a ring of any size", func(r *caseRig) {
+		r.start()
+		for size := spec.MaxLogSize; size >= spec.MinLogSize; size-- {
+			l := r.answeringLog(0, host.LogConfig{Size: 1 << size})
+			l.serve(l.ask(min(2, r.Params.AnswerSlots))...)
+			l.disable()
+		}
+	}},
+	{"high-large-pages", anyUnit, "§translation: large pages may lie at the top of both address spaces, and at the bottom", func(r *caseRig) {
+		const pages = 16
+		r.start()
+		for _, end := range []rig.Place{{IOVA: 1 << r.Params.IOVABits, Addr: 1 << r.Params.HAW}, rig.Direct(2 * pages * host.Page2M)} {
+			for n := range uint64(pages) {
+				below := (n + 1) * host.Page2M
+				at := r.Mapped(host.Mapping{IOVA: end.IOVA - below, Addr: end.Addr - below, PageSize: host.Page2M, Rights: pteR | pteW})
+				r.reaches(at)
+				r.reaches(at.Plus(host.Page2M - host.Page4K))
+			}
+		}
+	}},
 	{"many-drops", oneLog, "§records to §flush: SEQ and DROPPED count thousands of lost records, in the ring and in a flush's reply", func(r *caseRig) {
 		const drops = 1<<14 - 128
 		l := r.startLog(host.LogConfig{Drop: true})
