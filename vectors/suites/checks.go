@@ -110,6 +110,8 @@ var checks = []testCase{
 		for _, kind := range []pcie_tlp.Type{pcie_tlp.MRd, pcie_tlp.MWr, pcie_tlp.MRdLk, pcie_tlp.DMWr} {
 			r.dropsMalformed(r.otherTLP(kind, edge, 8))
 		}
+		r.setLink(host.Link{MaxPayload: r.Params.MaxPayload, RCB: 64})
+		r.dropsMalformed(r.otherTLP(pcie_tlp.MWr, edge.Plus(8-r.Params.MaxPayload), r.Params.MaxPayload))
 		r.holds(edge, zeros(8))
 	}},
 	{"row1-byte-enables", anyUnit, "§requests row 1: illegal byte enables are malformed", func(r *caseRig) {

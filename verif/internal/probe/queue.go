@@ -28,6 +28,7 @@ var queueProbes = []Probe{
 	{Name: "queue-beside-requests", Doc: "descriptors are read in bursts up to IQT, and invalidate the IOTLB while requests and walks go on", Stock: true, Steady: true, harness: slowMemory, run: queueBesideRequests},
 	{Name: "queue-awaits-memory", Doc: "however slow memory is, an invalidation of the IOTLB has no request translated again", Stock: true, Steady: true, run: queueAwaitsMemory},
 	{Name: "queue-falls-behind", Doc: "§invalidation: a descriptor completes however many requests have passed while it awaited earlier status words", Steady: true, run: queueFallsBehind},
+	{Name: "queue-backs-up", Doc: "§invalidation: however many descriptors back up behind a status word, each completes once", Steady: true, run: queueBacksUp},
 	{Name: "leaves-only", Doc: "an invalidation with IH keeps the upper levels, and one without drops them", Stock: true, run: func(r *timedRig) {
 		r.start(host.Options{Queue: true})
 		r.leavesOnly()
@@ -146,6 +147,25 @@ func queueFallsBehind(r *timedRig) {
 		r.release()
 		r.until("the last status word", func() bool { return r.Load(status) == 1 })
 	}
+}
+
+func queueBacksUp(r *timedRig) {
+	const beyond = 24 // more than the status words in flight, and the descriptors on their way
+	r.start(host.Options{Queue: true})
+	status := r.Unmapped()
+	waits := make([]host.Descriptor, r.Params.QueueDepth+beyond)
+	for i := range waits {
+		waits[i] = host.Wait(status.Plus(8*i).Addr, uint32(i+1))
+	}
+	r.whileHeld("b", 1, func(int) { r.enqueue(waits...) })
+	r.release()
+	r.untilQuiet()
+	r.expect(r.count("aw") == len(waits), "%d waits wrote %d status words", len(waits), r.count("aw"))
+	for i := range waits {
+		got := r.Load(status.Plus(8 * i).Addr)
+		r.expect(got == uint64(i+1), "wait %d wrote %d", i+1, got)
+	}
+	r.expect(r.Read(spec.RegIQH, 8) == r.Read(spec.RegIQT, 8), "IQH has not reached IQT")
 }
 
 func queueBesideRequests(r *timedRig) {
