@@ -31,6 +31,8 @@ type Options struct {
 	NoExclusives bool
 	// OneBadBeat fails only one beat of a read, at random among those in a failing range.
 	OneBadBeat bool
+	// EmptyLastBeat ends each request that has a payload with a beat that holds none of it.
+	EmptyLastBeat bool
 	// ResetCycles is how long each reset lasts; 0 means 4. In a reset of one
 	// cycle, every channel into the unit still offers a beat.
 	ResetCycles int

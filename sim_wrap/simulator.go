@@ -110,7 +110,7 @@ func (s *Simulator) describe(o Options) (child.Case, error) {
 		Icarus: s.variant == Icarus, MayStop: o.MayStop,
 		Timing: bus.Timing{
 			Seed: o.Seed, Stalls: o.Stalls, RandomLatency: o.RandomLatency,
-			NoExclusives: o.NoExclusives, OneBadBeat: o.OneBadBeat, ResetCycles: o.ResetCycles,
+			NoExclusives: o.NoExclusives, OneBadBeat: o.OneBadBeat, EmptyLastBeat: o.EmptyLastBeat, ResetCycles: o.ResetCycles,
 			Latency: cmp.Or(o.Latency, defaultLatency), Bursts: cmp.Or(o.Bursts, defaultBursts),
 		},
 	}

@@ -69,7 +69,7 @@ var translationBundles = []Bundle{
 		{"WRONG_KIND", "1", "its prefix or its type is not allowed"},
 		{"WRONG_BYTES", "1", "its byte enables are not"},
 		{"WRONG_SHAPE", "1", "it is an atomic or a translation request of a shape that is not"},
-		{"WRONG_BEATS", "1", "its payload has more or fewer beats than its header says"},
+		{"WRONG_BEATS", "1", "its payload has fewer beats than its header says"},
 		{"WRONG_LANES", "1", "a beat has the wrong strobes, or the wrong sop"},
 	}},
 	{"DEVICE", "what a good context entry says, or in scalable mode a good PASID entry", []Signal{

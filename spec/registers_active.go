@@ -26,7 +26,7 @@ var (
 	AACtlEN      = regAaCtl.field("EN", 0, 0, RW, "Contexts with `AAE` are active. Stays 0 when `logs` is 0.")
 	AACtlStopped = regAaCtl.only(withParity).field("STOPPED", 31, 31, RO, "A damaged word of RAM has stopped the unit (§ports).")
 
-	_ = activeBlock.plain("WAIT_LIMIT", RegWaitLimit, 32, RW, "Cycles that a request may wait or a flush stay parked; 0 is no limit. Resets to `wait_limit`.")
+	_ = activeBlock.plain("WAIT_LIMIT", RegWaitLimit, 32, RW, "Cycles that a request may wait, or a flush or get stay parked; 0 is no limit. Resets to `wait_limit`.")
 
 	regLinkCtl = activeBlock.register("LINK_CTL", RegLinkCtl, 32, "Settings of the PCIe link.")
 	LinkCtlMPS = regLinkCtl.field("MPS", 2, 0, RW, "Payloads are at most 128 << `MPS` bytes. Resets to `max_payload`, and is capped at it.")
@@ -122,7 +122,7 @@ var (
 	LogCtlOwner  = regLogCtl.field("OWNER", 31, 16, RW, "The owning domain.")
 
 	regLogStatus         = logBlock.register("LOG_STATUS", LogStatus, 32, "What has gone wrong.")
-	LogStatusLost        = regLogStatus.field("LOST", 0, 0, W1C, "A record did not fit. Requests do not wait while this is 1.")
+	LogStatusLost        = regLogStatus.field("LOST", 0, 0, W1C, "A record did not fit, or an asked get timed out. Requests do not wait while this is 1.")
 	LogStatusBadHead     = regLogStatus.field("BAD_HEAD", 1, 1, W1C, "A write to `HEAD` was ignored.")
 	LogStatusBadSetup    = regLogStatus.field("BAD_SETUP", 2, 2, W1C, "Enabling was refused, or remapping blocked the log's interrupt.")
 	LogStatusWriteFailed = regLogStatus.field("WRITE_FAILED", 3, 3, RO, "Memory failed a record's write, or its put's, and `TAIL` has stopped before it.")

@@ -12,7 +12,7 @@ import (
 
 // KitDesigns returns the parameter sets that coverage of the generated RTL is
 // merged over. Between them they build every branch of its generate blocks, but those
-// of parity and the shell. The slowest to simulate comes first.
+// of parity, the shell, and context and large-page caches of 64 entries. The slowest to simulate comes first.
 func KitDesigns() (designs []*verif.RTL) {
 	wide := spec.Defaults()
 	wide.HAW, wide.IOVABits, wide.MaxPayload, wide.DataWidth, wide.PASIDBits = 52, 57, 4096, 512, spec.MaxPASIDBits

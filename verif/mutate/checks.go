@@ -79,7 +79,7 @@ func (c Config) checks() ([]check, error) {
 }
 
 // isReference reports whether p is the default unit, perhaps with scalable mode, device TLBs or five-level
-// tables. Those must meet the speed targets, and the reasons in equivalent.toml were argued for them.
+// tables. Those must meet the speed targets, and equivalent.toml applies to them.
 func isReference(p spec.Params) bool {
 	unit := spec.Defaults()
 	unit.ATS, unit.IOVABits = p.ATS, max(p.IOVABits, unit.IOVABits)

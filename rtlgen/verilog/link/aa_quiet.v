@@ -3,7 +3,7 @@
 
 // Makes the port quiet (architecture/order.md), from a flip-flop. The blocks' word takes two
 // cycles to reach it. That is no lag, since blocks that are all at rest stay so until an input
-// stirs them, and the input itself holds the port low meanwhile.
+// stirs them, and the input itself holds the port low meanwhile. Only a device's time-out stirs them unasked.
 module aa_quiet #(
   parameter BLOCKS = 1
 ) (

@@ -99,8 +99,8 @@ module aa_rx (
   // The TLP's earlier beats.
   reg [BEAT_BITS-1:0]        earlier_q;  // how many there were
   reg [BEAT_BITS-1:0]        beats_q;    // one more
-  reg                        overrun_q;  // one should have been the last
-  reg                        ragged_q;   // one was not full, or had the wrong sop
+  reg                        whole_q;    // they held all the payload, so any further beat must be empty
+  reg                        ragged_q;   // one had the wrong strobes or sop
   reg [31:0]                 first_dw_q;
   reg [`AA_REQUEST_BITS-1:0] request_q;
 
@@ -109,11 +109,12 @@ module aa_rx (
   wire [LANES-1:0]     last_lanes = {LANES{rest == 0}} | ~({LANES{1'b1}} << rest);
   wire                 due_last   = !has_data || (rest == 0 ? full_beats == beats_q : full_beats == earlier_q);
   wire                 ragged     = ragged_q || sop_q != first_q;
+  wire                 wrong_last = strb_q != (last_lanes & {LANES{has_data && !whole_q}});
 
   always @* begin
     query_o                            = query;
-    query_o[`AA_QUERY_WRONG_BEATS]     = overrun_q || !due_last;
-    query_o[`AA_QUERY_WRONG_LANES]     = ragged || strb_q != (last_lanes & {LANES{has_data}});
+    query_o[`AA_QUERY_WRONG_BEATS]     = !whole_q && !due_last;
+    query_o[`AA_QUERY_WRONG_LANES]     = ragged || wrong_last;
     request_o                          = request_q;
     request_o[`AA_REQUEST_FIRST_DW]    = first_dw_q;
     request_o[`AA_REQUEST_PAYLOAD_END] = payload_pointer_o;
@@ -125,13 +126,13 @@ module aa_rx (
     if (payload_write_o) begin
       earlier_q <= beats_q;
       beats_q   <= beats_q + 1'b1;
-      overrun_q <= overrun_q || due_last;
-      ragged_q  <= ragged || !(&strb_q);
-      if (has_data && fits && !overrun_q) payload_pointer_o <= payload_pointer_o + BEAT;
+      whole_q   <= whole_q || due_last;
+      ragged_q  <= ragged || (whole_q || due_last ? wrong_last : !(&strb_q));
+      if (has_data && fits && !whole_q) payload_pointer_o <= payload_pointer_o + BEAT;
     end
     if (between_q) begin
-      {earlier_q, overrun_q, ragged_q} <= 0;
-      beats_q                          <= 1;
+      {earlier_q, whole_q, ragged_q} <= 0;
+      beats_q                        <= 1;
     end
     if (rst) payload_pointer_o <= 0;
   end

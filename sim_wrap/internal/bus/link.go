@@ -19,6 +19,7 @@ type Outputs interface {
 type Link struct {
 	// While these are set, the link takes no completion or message, and no interrupt.
 	RefuseCompletions, RefuseInterrupts bool
+	EmptyLastBeat                       bool // see Timing
 
 	dice     *Dice
 	lanes    int
@@ -88,7 +89,7 @@ func (l *Link) offer(beat *pins.TLP) {
 	}
 	n := copy(beat.Data[:l.lanes], payload[l.sent:])
 	l.sent += n
-	beat.Strobe, beat.Last = 1<<(n/4)-1, l.sent == len(payload)
+	beat.Strobe, beat.Last = 1<<(n/4)-1, l.sent == len(payload) && (n == 0 || !l.EmptyLastBeat)
 }
 
 // Observe takes in a cycle's transfers.

@@ -17,6 +17,7 @@ type Timing struct {
 	Bursts        int
 	NoExclusives  bool
 	OneBadBeat    bool
+	EmptyLastBeat bool
 	ResetCycles   int
 }
 

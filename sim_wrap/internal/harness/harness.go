@@ -72,6 +72,7 @@ func (h *Harness) Fail(rule, detail string) {
 func (h *Harness) Reset() {
 	lanes, failures := h.params.DataWidth/8, h.memory.Errors
 	h.link = bus.NewLink(h.dice, h.params, h.out)
+	h.link.EmptyLastBeat = h.timing.EmptyLastBeat
 	h.registers = bus.NewRegisters(h.dice)
 	h.memory = bus.NewMemory(h.dice, h.timing, lanes, h.store, h.out)
 	h.memory.Errors = failures

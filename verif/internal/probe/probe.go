@@ -41,7 +41,7 @@ func All() []Probe {
 	all := slices.Concat(
 		progressProbes, backlogProbes, orderProbes, atomicProbes, errorProbes, tableProbes, contextProbes, queueProbes, faultProbes, eventProbes, limitProbes,
 		flushProbes, replyProbes, allocationProbes, resetProbes, registerProbes, cacheProbes, overlapProbes, rateProbes, burstProbes,
-		remappingProbes, flagProbes, nestedProbes, deviceProbes, pagingProbes, shellProbes)
+		streamProbes, remappingProbes, flagProbes, nestedProbes, deviceProbes, pagingProbes, shellProbes)
 	for i := range all {
 		all[i].Name = Suite + "/" + all[i].Name
 	}
@@ -91,7 +91,7 @@ type Tally struct {
 // Run starts a unit with the options of a timing, and probes it. A failed check is a *Violation.
 func (p Probe) Run(start func(sim_wrap.Options) (*sim_wrap.Unit, error), o sim_wrap.Options) (sum Tally, err error) {
 	o.Latency, o.ResetCycles = p.harness.Latency, p.harness.ResetCycles
-	o.NoExclusives, o.OneBadBeat = p.harness.NoExclusives, p.harness.OneBadBeat
+	o.NoExclusives, o.OneBadBeat, o.EmptyLastBeat = p.harness.NoExclusives, p.harness.OneBadBeat, p.harness.EmptyLastBeat
 	for n := 0; n < max(1, p.starts) && err == nil; n++ {
 		r := &timedRig{Rig: new(rig.Rig), seed: o.Seed}
 		o.Trace = r.observe
