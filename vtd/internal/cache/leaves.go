@@ -2,16 +2,22 @@ package cache
 
 const hintBits = 11
 
+// leafHints are slots, by a hash of the key.
+type leafHints [1 << hintBits]uint16
+
+// noHints is never written. It serves a cache until its first hit, so that a cluster's idle nodes stay small.
+var noHints leafHints
+
 // Leaves is one of the IOTLB's caches. It remembers where it found each key, so
 // that most hits search no set: the processor cannot predict which way will match.
 type Leaves struct {
 	Pages
-	hints [1 << hintBits]uint16 // slots, by a hash of the key
+	hints *leafHints
 }
 
 // NewLeaves returns an empty cache. Both sizes are powers of two.
 func NewLeaves(sets, ways int, policy Policy) Leaves {
-	return Leaves{Pages: NewPages(sets, ways, policy)}
+	return Leaves{Pages: NewPages(sets, ways, policy), hints: &noHints}
 }
 
 // hint keeps apart neighbouring regions, and the same ones of neighbouring requesters and PASIDs. It goes by
@@ -41,6 +47,9 @@ func (c *Leaves) Search(from Source, k Key) *Line {
 	ways := c.lines[first : first+c.ways]
 	for way := range ways {
 		if l := &ways[way]; l.key == k {
+			if c.hints == &noHints {
+				c.hints = new(leafHints)
+			}
 			*c.hint(from, k) = uint16(first + way)
 			c.touch(l)
 			return l
