@@ -2,6 +2,7 @@ package sim_wrap_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,6 +36,19 @@ func TestBadRTLIsNamed(t *testing.T) {
 		_, err := sim_wrap.Build(t.Context(), editedToy(t, c.old, c.new), sim_wrap.Quick)
 		assert.ErrorContains(t, err, c.want)
 	}
+}
+
+func TestClangBuildsASimulatorThatRuns(t *testing.T) {
+	clang, err := exec.LookPath("clang++")
+	if err != nil {
+		t.Skip("needs clang++")
+	}
+	t.Setenv("CXX", clang)
+	sim := must(sim_wrap.Build(t.Context(), toy, sim_wrap.Quick))(t)
+	defer sim.Close()
+	u := start(t, sim, sim_wrap.Options{})
+	require.NoError(t, u.Send(put(0, 0, 1)))
+	assert.Positive(t, must(u.Settle())(t).Cycle)
 }
 
 func TestCoverageIsWritten(t *testing.T) {

@@ -129,7 +129,8 @@ func (b *build) run(ctx context.Context, scratch, library string) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.compile(ctx, scratch, slices.Concat([]string{"-shared", "-pthread", "-o", library}, objects)...)
+	// As Clang compiles it, Verilator's runtime calls libatomic.
+	_, err = b.compile(ctx, scratch, slices.Concat([]string{"-shared", "-pthread", "-o", library}, objects, []string{"-Wl,--as-needed", "-latomic"})...)
 	return err
 }
 
