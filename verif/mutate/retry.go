@@ -9,7 +9,7 @@ import (
 
 // otherParams returns the units in which survivors are tried again. A line of the
 // source serves every set of parameters, and some matter only with a narrow bus,
-// a wide one, queues that fill soon, or PASIDs of some width.
+// a wide one, queues that fill soon, PASIDs of some width, or parity.
 func (c Config) otherParams() []spec.Params {
 	if !c.OtherParams {
 		return nil
@@ -19,6 +19,7 @@ func (c Config) otherParams() []spec.Params {
 	narrow.ContextEntries, narrow.IOTLBSets, narrow.IOTLBWays, narrow.LargeEntries = 2, 2, 1, 2
 	narrow.WalkEntries, narrow.Walkers, narrow.QueueDepth, narrow.GetDepth = 2, 2, 4, 4
 	narrow.PASIDBits = min(narrow.PASIDBits, 8) // fewer than the smallest directory has room for
+	narrow.Parity = 1
 
 	wide := c.Params
 	wide.DataWidth, wide.HAW, wide.IOVABits, wide.PASIDBits = 512, 52, 57, spec.MaxPASIDBits

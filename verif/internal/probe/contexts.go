@@ -9,13 +9,14 @@ import (
 	"github.com/aakit/aakit/vectors/rig"
 )
 
-// These probes have several contexts fetched at once. All but the last run in each mode.
+// These probes have several contexts fetched at once. All but the last two run in each mode.
 var contextProbes = append(inBothModes(
 	Probe{Name: "contexts-overlap", Doc: "the contexts of a whole queue of requests are fetched at once and all cached, and a burst from one requester fetches once", Stock: true, Steady: true, run: contextsOverlap},
 	Probe{Name: "contexts-in-order", Doc: "§order: requests whose contexts hit, miss and fault keep their order", harness: slowMemory, run: contextsInOrder},
 	Probe{Name: "mended-among-fetches", Doc: "§invalidation: an entry that is mended while contexts are fetched works for the next request", Steady: true, harness: slowMemory, run: mendedAmongFetches},
 	Probe{Name: "invalidation-among-fetches", Doc: "§invalidation: an invalidation or SRTP covers the contexts that have been read and not yet cached", Steady: true, harness: slowMemory, run: invalidationAmongFetches}),
-	Probe{Name: "forgotten-among-fetches", Doc: "§invalidation: no fetch under way brings back the context of a request that got 0x03", Steady: true, harness: slowMemory, run: forgottenAmongFetches})
+	Probe{Name: "forgotten-among-fetches", Doc: "§invalidation: no fetch under way brings back the context of a request that got 0x03", Steady: true, harness: slowMemory, run: forgottenAmongFetches},
+	Probe{Name: "forgotten-alone", Doc: "a request that gets 0x03 costs no other requester its cached context", Stock: true, run: forgottenAlone})
 
 // inBothModes adds to each probe one for scalable mode.
 func inBothModes(probes ...Probe) (all []Probe) {
@@ -154,7 +155,11 @@ func mendedAmongFetches(r *timedRig) {
 func invalidationAmongFetches(r *timedRig) {
 	const few = 4 // which the least of any queue holds
 	all := r.tenants(few)
-	ways := []func(){r.setRoot, func() { r.enqueue(host.AllContexts()) }, func() { r.Write64(spec.RegCCMD, allContexts) }}
+	ways := []func(){r.setRoot, func() { r.enqueue(host.AllContexts()) }, func() {
+		r.Write64(spec.RegCCMD, allContexts)
+		r.until("the invalidation's end", r.invalidated(spec.RegCCMD))
+		r.Write64(spec.RegIOTLB, onePage) // as a driver goes on, which must not cut the first short
+	}}
 	if r.scalable { // which ignores the register
 		ways[1], ways[2] = func() { r.enqueue(host.AllContexts(), host.AllPASIDs()) }, func() { r.enqueue(host.AllPASIDs()) }
 	}
@@ -208,4 +213,20 @@ func forgottenAmongFetches(r *timedRig) {
 		r.Store(bad.context(), good)
 		r.reaches(bad.at)
 	}
+}
+
+func forgottenAlone(r *timedRig) {
+	all := r.tenants(2)
+	bad, other := all[0], all[1]
+	hole := r.Unmapped().Addr
+	r.FailPage(hole)
+	r.Store(bad.context(), spec.CtxTable.Set(r.Load(bad.context()), hole>>spec.PageShift))
+	r.reaches(r.from(other))
+	get := r.Get(r.from(bad), 4)
+	r.untilQuiet()
+	r.ends(get, spec.StatusUR)
+	r.forget()
+	r.Put(r.from(other), zeros(4))
+	r.untilQuiet()
+	r.expect(r.count("ar") == 0, "another requester's put took %d reads", r.count("ar"))
 }

@@ -13,6 +13,7 @@ import (
 var flagProbes = []Probe{
 	{Name: "pasid-flags-first", Doc: "§scalable: flags are set by exclusive pairs on just their entries, the second stage's first, the first's from the top, and all before the access", Scalable: true, run: flagsFirst},
 	{Name: "pasid-entry-changed", Doc: "§scalable: if a CPU changes an entry between the walk and the update of its flags, its change stands and the request is translated afresh", Scalable: true, Steady: true, harness: slowMemory, run: entryChanged},
+	{Name: "pasid-any-bit-changed", Doc: "§scalable: so it is whichever one bit changes, but for A and D", Scalable: true, Steady: true, harness: slowMemory, run: anyBitChanged},
 	{Name: "pasid-entry-keeps-changing", Doc: "§scalable: the 16th change of an entry under one request fails the update, and a change of A and D does not count", Scalable: true, Steady: true, harness: slowMemory, run: entryKeepsChanging},
 	{Name: "pasid-flag-unreserved", Doc: "§scalable: an update whose read is not answered EXOKAY fails, and writes nothing", Scalable: true, harness: sim_wrap.Options{NoExclusives: true}, run: flagUnreserved},
 	{Name: "pasid-flag-errors", Doc: "§scalable: an update whose read or write gets an error fails, and is not repeated", Scalable: true, Steady: true, harness: slowMemory, run: flagErrors},
@@ -140,6 +141,28 @@ func entryChanged(r *timedRig) {
 			r.Store(entry, leaf|s.accessed)
 			r.holds(at.Addr, marker)
 			r.holds(entry, leaf|s.flags)
+		}
+	}
+}
+
+func anyBitChanged(r *timedRig) {
+	for _, s := range r.startNested(host.DomainConfig{}) {
+		for bit := uint64(1); bit != 0; bit <<= 1 {
+			if bit&s.flags != 0 {
+				continue
+			}
+			at := r.Page(plain)
+			entry := s.entry(at, 1)
+			changed := r.Load(entry) ^ bit
+			r.forget()
+			r.Get(at, 4) // which does no harm, wherever the entry then leads
+			r.untilUpdate(entry, 0)
+			r.Store(entry, changed)
+			walks := len(r.accesses("ar", entry, false))
+			r.untilQuiet()
+			r.expect(len(r.accesses("ar", entry, false)) > walks, "a change of the bit %#x caused no new walk", bit)
+			r.expect(r.Load(entry)&^s.accessed == changed, "the entry holds %#x, where a CPU wrote %#x", r.Load(entry), changed)
+			r.clearFaults()
 		}
 	}
 }

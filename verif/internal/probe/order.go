@@ -80,6 +80,7 @@ func behindInterrupt(r *timedRig) {
 	r.Send(rig.With(r.Device.Put(at.IOVA+8, binary.LittleEndian.AppendUint64(nil, value)), relaxed))
 	get := r.Get(at, 8)
 	r.wait(stallCycles)
+	r.expect(r.count("posted_done") == 0, "posted_done pulsed for an interrupt that had not left")
 	moved := r.Move(at)
 	r.invalidateEachWay(at, "irq")
 	r.Store(moved.Addr, moved.Addr)

@@ -26,7 +26,7 @@ var queueProbes = []Probe{
 		r.queueMeetsWalk(change{host.Page2M, 2, 0, true})
 	}},
 	{Name: "queue-beside-requests", Doc: "descriptors are read in bursts up to IQT, and invalidate the IOTLB while requests and walks go on", Stock: true, Steady: true, harness: slowMemory, run: queueBesideRequests},
-	{Name: "queue-awaits-memory", Doc: "however slow memory is, an invalidation of the IOTLB has no request translated again", Stock: true, Steady: true, run: queueAwaitsMemory},
+	{Name: "queue-awaits-memory", Doc: "however slow memory is, an invalidation of the IOTLB awaits earlier requests and has none translated again, while a wait alone awaits none", Stock: true, Steady: true, run: queueAwaitsMemory},
 	{Name: "queue-falls-behind", Doc: "§invalidation: a descriptor completes however many requests have passed while it awaited earlier status words", Steady: true, run: queueFallsBehind},
 	{Name: "queue-backs-up", Doc: "§invalidation: however many descriptors back up behind a status word, each completes once", Steady: true, run: queueBacksUp},
 	{Name: "leaves-only", Doc: "an invalidation with IH keeps the upper levels, and one without drops them", Stock: true, run: func(r *timedRig) {
@@ -125,8 +125,10 @@ func queueAwaitsMemory(r *timedRig) {
 	r.start(host.Options{Queue: true})
 	at := r.Page(plain)
 	r.whileHeld("b", r.Params.RetireDepth+2, func(int) { r.Put(at, zeros(4)) })
-	r.enqueue(r.pages(r.Unmapped().IOVA, 0))
+	r.enqueue(rig.Signal, r.pages(r.Unmapped().IOVA, 0))
 	r.wait(backUp)
+	completed := spec.QueueSlot.Get(r.Read(spec.RegIQT, 8)) - 1
+	r.expect(spec.QueueSlot.Get(r.Read(spec.RegIQH, 8)) == completed, "while earlier puts are unanswered, IQH is not between the wait and the invalidation")
 	r.release()
 	r.untilQuiet()
 	r.expect(int(r.lookups()) == r.Requests, "%d requests were looked up %d times", r.Requests, r.lookups())
