@@ -12,14 +12,14 @@ part = echo "$(AAKIT) $(2)"; \
 	$(AAKIT) $(2) --json >$(SIGNOFF)/$(1).json || status=1; \
 	[ ! -s $(SIGNOFF)/$(1).json ] || parts="$$parts --$(1) $(SIGNOFF)/$(1).json"
 
-signoff: build ## Run the regression, coverage, mutants, proofs and shrinking, and write build/signoff/report.html
+signoff: build ## Run mutants, proofs, coverage, the regression and shrinking, and write build/signoff/report.html
 	@$(NEED) verilator g++ yosys z3
 	@mkdir -p $(SIGNOFF) && rm -f $(SIGNOFF)/*.json $(SIGNOFF)/report.html $(SIGNOFF)/junit.xml
 	@status=0 parts=; \
-	$(call part,regression,regress $(SIGNOFF_MATRIX) -o $(SIGNOFF)/regress $(REGRESS_FLAGS)); \
-	$(call part,coverage,cover -o $(SIGNOFF)/coverage $(COVER_FLAGS)); \
 	$(call part,mutants,mutate $(MUTATE_PARAMS) --count $(MUTANTS) --seed $(MUTATE_SEED) $(MUTATE_FLAGS)); \
 	$(call part,proofs,prove --waves-dir $(SIGNOFF)/counterexamples $(PROVE_FLAGS)); \
+	$(call part,coverage,cover -o $(SIGNOFF)/coverage $(COVER_FLAGS)); \
+	$(call part,regression,regress $(SIGNOFF_MATRIX) -o $(SIGNOFF)/regress $(REGRESS_FLAGS)); \
 	$(TEST_SHRINK) || status=1; \
 	$(AAKIT) report -o $(SIGNOFF) $$parts && exit $$status
 
