@@ -3,6 +3,7 @@ package probe
 import (
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/pcie_tlp"
+	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/rig"
 )
@@ -14,6 +15,7 @@ const backUp = 1500
 var overlapProbes = []Probe{
 	{Name: "walks-overlap", Doc: "as many walks as there are walkers overlap, and requests for one page share theirs", Stock: true, Steady: true, run: walksOverlap},
 	{Name: "large-page-filled-once", Doc: "walks that overlap and end at one large page take one entry for it", Stock: true, Steady: true, run: largePageFilledOnce},
+	{Name: "large-page-evicted", Doc: "§translation: a request for a large page reaches its own frame, in whichever cycle another page takes its entry", Steady: true, harness: sim_wrap.Options{Latency: 1}, run: largePageEvicted},
 	{Name: "gets-overlap", Doc: "gets overlap until get_depth are unanswered, or the buffer is full", Bare: true, Stock: true, Steady: true, run: getsOverlap},
 	{Name: "puts-overlap", Doc: "puts overlap until retire_depth are unanswered, or the request queue or the buffer is full", Stock: true, Steady: true, run: putsOverlap},
 	{Name: "overtaking", Doc: "a request waits only for what it needs", Bare: true, Stock: true, Steady: true, run: overtaking},
@@ -79,6 +81,24 @@ func largePageFilledOnce(r *timedRig) {
 	}
 	r.untilQuiet()
 	r.expect(r.count("ar") == 0, "%d large pages do not fit large_entries: using them again took %d reads", len(pages), r.count("ar"))
+}
+
+func largePageEvicted(r *timedRig) {
+	const walk = 64 // cycles, at most
+	r.start(host.Options{})
+	var pages []rig.Place
+	for n := range uint64(r.Params.LargeEntries + 1) {
+		pages = append(pages, r.Mapped(host.Mapping{IOVA: (0x155 + n) * host.Page2M, Addr: host.Page1G + n*host.Page2M, PageSize: host.Page2M, Rights: plain}))
+	}
+	for gap := range walk {
+		r.setRoot()
+		for _, at := range pages[1:] {
+			r.reaches(at)
+		}
+		r.Put(pages[0], zeros(4))
+		r.wait(gap)
+		r.reaches(pages[1]) // which is the oldest
+	}
 }
 
 func getsOverlap(r *timedRig) {

@@ -11,6 +11,7 @@ import (
 var pagingProbes = []Probe{
 	{Name: "ats-stalled-responses", Doc: "§page-requests: the unit's own responses back up behind tx_msg without loss, and shut out no register write or descriptor", ATS: true, Scalable: true, Steady: true, run: stalledResponses},
 	{Name: "ats-page-request-order", Doc: "§page-requests: a descriptor follows earlier puts, and PQT and the next turn follow memory's answer to it", ATS: true, Scalable: true, Steady: true, run: pageRequestOrder},
+	{Name: "ats-pause-awaits-descriptor", Doc: "no pause begins while a page request's descriptor is written", ATS: true, Scalable: true, Bare: true, Stock: true, Steady: true, run: pauseAwaitsDescriptor},
 	{Name: "ats-page-event-waits", Doc: "§order: a read of PQT, PRS or PECTL waits for the page request event's message", ATS: true, Scalable: true, Steady: true, run: pageEventWaits},
 	{Name: "ats-right-changes", Doc: "§device-tlbs: a translation request sets D just if it returns W, whenever a CPU changes that right", ATS: true, Scalable: true, Steady: true, run: rightChanges},
 	{Name: "ats-flag-fails", Doc: "§device-tlbs: a translation request whose flag cannot be set is recorded, and gets CA with 0x7D and no rights with 0x91", ATS: true, Scalable: true, harness: sim_wrap.Options{NoExclusives: true}, run: translationFlagFails},
@@ -79,6 +80,15 @@ func pageRequestOrder(r *timedRig) {
 		got := spec.PageSlot.Get(r.Read32(spec.RegPQT))
 		r.expect(got == tail+1, "one page request moved PQT from slot %d to %d", tail, got)
 	}
+}
+
+func pauseAwaitsDescriptor(r *timedRig) {
+	r.startPaging(host.DomainConfig{PresetFlags: true})
+	r.whileHeld("b", 1, r.askForPage)
+	r.post(spec.RegLinkCtl, 4, r.Read32(spec.RegLinkCtl))
+	r.wait(heldUp)
+	r.expect(r.count("reg_b") == 0, "a write that takes a pause was answered before the descriptor's was")
+	r.release()
 }
 
 func pageEventWaits(r *timedRig) {

@@ -13,6 +13,7 @@ var replyProbes = []Probe{
 	{Name: "interrupt-behind-question", Doc: "§answers: a parked get makes an armed log interrupt only once its record is published", Logs: 1, Answers: true, Steady: true, run: interruptBehindQuestion},
 	{Name: "held-for-bytes", Doc: "§answers: a turn that needs a reply's bytes is held until they have been read, and does not time out", Logs: 1, Answers: true, Steady: true, run: heldForBytes},
 	{Name: "held-for-slot", Doc: "§answers: a get that needs a released slot is held until its reply has been read, and is not dropped", Logs: 1, Answers: true, Steady: true, run: heldForSlot},
+	{Name: "time-out-among-records", Doc: "§answers: a get that times out sets LOST in its own log alone, while another's records flow", Logs: 2, Answers: true, Steady: true, run: timeOutAmongRecords},
 	{Name: "records-pass-reply", Doc: "a record that stops short of a reply's bytes is not held", Logs: 1, Answers: true, Stock: true, Steady: true, run: recordsPassReply},
 	{Name: "disable-during-reply", Doc: "§answers: disabling a log gives CA to a get whose read has not begun, and EN reads 1 until any other read is over", Logs: 1, Answers: true, Steady: true, run: disableDuringReply},
 	{Name: "reply-behind-stalled-output", Doc: "§order: invalidations and disabling finish while a reply and a held turn are backed up behind tx_cpl", Logs: 1, Answers: true, Steady: true, run: replyBehindStalledOutput},
@@ -135,6 +136,22 @@ func heldForSlot(r *timedRig) {
 	var late pcie_tlp.TLP
 	h.expectHeld(gets, func() { late = h.ask() })
 	r.expect(!r.answered(late), "the get that was held did not park")
+}
+
+func timeOutAmongRecords(r *timedRig) {
+	const limit, records = 200, 256 // which take two cycles each at least
+	r.start(host.Options{})
+	h, other := r.newHandler(host.LogConfig{}), r.EnableLog(1, host.LogConfig{Size: records * askedRecord})
+	mailbox := r.Mapped(host.Mapping{Rights: redirect, Log: 1})
+	r.Write32(spec.RegWaitLimit, limit)
+	get := h.ask()
+	for range records {
+		r.Put(mailbox, zeros(replyBytes))
+	}
+	r.untilQuiet()
+	r.ends(get, spec.StatusCA)
+	own, others := rig.Value(h.Status()).Lost, rig.Value(other.Status()).Lost
+	r.expect(own && !others, "LOST is %t in the get's log, and %t in the other", own, others)
 }
 
 func recordsPassReply(r *timedRig) {
