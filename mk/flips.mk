@@ -7,4 +7,4 @@ FLIP_SEED ?= $(shell date +%s)
 
 test-flips: ## Flip bits in 20 live words of every RAM, in three units with parity (minutes)
 	@$(NEED) verilator g++
-	go test ./verif -run TestAFlippedBit -count 1 -timeout 120m -flips $(FLIPS) -flip-seed $(FLIP_SEED)
+	go test ./verif/internal/flip -count 1 -timeout 120m -flips $(FLIPS) -flip-seed $(FLIP_SEED)

@@ -17,6 +17,7 @@ import (
 	"github.com/aakit/aakit/sim_wrap"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/verif"
+	"github.com/aakit/aakit/verif/internal/flip"
 )
 
 // Config says which mutants to make, and what they have to pass.
@@ -40,6 +41,8 @@ type Config struct {
 	Workers int // 0 means one for each core
 	// OnKill, if set, is called for each mutant that is killed.
 	OnKill func()
+
+	flips bool // the RAMs are flip.RAM, and the last checks flip their bits
 }
 
 // perBuild bounds the mutants of a build, each of which slows it a little.
@@ -147,11 +150,22 @@ func (c Config) runBuild(ctx context.Context, p plan, batch []Mutant, checks []c
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	rtl, err := build(ctx, dir, c.Params, rewrite(p.files, batch))
+	files := rewrite(p.files, batch)
+	if c.flips {
+		files["aa_ram.v"] = flip.RAM
+	}
+	rtl, memories, err := build(ctx, dir, c.Params, files)
 	if err != nil {
 		return 0, err
 	}
 	defer rtl.Close()
+	if c.flips {
+		more, err := flipChecks(c.Params, memories)
+		if err != nil {
+			return 0, err
+		}
+		checks = slices.Concat(checks, more)
+	}
 
 	j := judge{
 		selected: func(numbers ...int) *verif.RTL { return rtl.WithPlusargs(plusargs(numbers...)...) },
@@ -175,16 +189,17 @@ func (c Config) runBuild(ctx context.Context, p plan, batch []Mutant, checks []c
 
 // build writes the rewritten files over a generated folder and builds that. As
 // a folder it keeps its parameters, so a case that needs others is skipped.
-func build(ctx context.Context, dir string, p spec.Params, files map[string][]byte) (*verif.RTL, error) {
-	if _, err := (rtlgen.Options{Params: p}).Write(dir, false); err != nil {
-		return nil, err
+func build(ctx context.Context, dir string, p spec.Params, files map[string][]byte) (*verif.RTL, []rtlgen.Memory, error) {
+	written, err := rtlgen.Options{Params: p}.Write(dir, false)
+	if err != nil {
+		return nil, nil, err
 	}
 	if err := tool.WriteFiles(dir, files); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rtl, err := verif.OpenRTL(dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rtl.Stock = true
 	unit, err := rtl.Start(ctx, p, sim_wrap.Options{}) // so that no check's time includes the build
@@ -192,7 +207,7 @@ func build(ctx context.Context, dir string, p spec.Params, files map[string][]by
 		err = unit.Close()
 	}
 	if err != nil {
-		return nil, errors.Join(err, rtl.Close())
+		return nil, nil, errors.Join(err, rtl.Close())
 	}
-	return rtl, nil
+	return rtl, written.Memories, nil
 }

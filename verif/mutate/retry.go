@@ -40,7 +40,7 @@ func (c Config) retry(ctx context.Context, params spec.Params, results []Result)
 			p.built, survivors = append(p.built, m), append(survivors, &results[i])
 		}
 	}
-	c.Params = params
+	c.Params, c.flips = params, params.Parity != 0 && len(c.Cases) == 0
 	fates, _, err := c.judge(ctx, p)
 	for i, fate := range fates {
 		if fate.Killed {

@@ -1,4 +1,4 @@
-package verif
+package flip
 
 import (
 	"cmp"
@@ -43,8 +43,10 @@ func (c *conduct) hear(e sim_wrap.Event) {
 func (c *conduct) follows(sound *conduct) error {
 	for _, channel := range slices.Sorted(maps.Keys(c.sent)) {
 		got, want := c.sent[channel], sound.sent[channel]
-		if i := commonPrefix(got, want, func(a, b sim_wrap.Event) bool { return a == b }); i < len(got) {
-			return fmt.Errorf("transfer %d on %s is %+v, where a sound unit has %+v", i, channel, got[i], want[i:min(i+1, len(want))])
+		for i, e := range got {
+			if i == len(want) || e != want[i] {
+				return fmt.Errorf("transfer %d on %s is %+v, where a sound unit has %+v", i, channel, e, want[i:min(i+1, len(want))])
+			}
 		}
 	}
 	if c.stoppedAt == 0 && c.cycles != sound.cycles {
@@ -97,11 +99,11 @@ func (u stoppable) checkStop() error {
 		if _, err := u.Unit.Settle(); err != nil {
 			return err
 		} else if !slices.Equal(u.answers, []int{a.answer}) {
-			return fmt.Errorf("after the stop, the access %+v is answered %v", a, u.answers)
+			return broken(fmt.Errorf("after the stop, the access %+v is answered %v", a, u.answers))
 		}
 	}
 	if ctl, err := u.Unit.ReadReg(spec.RegAACtl, 4); err != nil || !spec.AACtlStopped.IsSet(ctl) {
-		return cmp.Or(err, errors.New("parity_error is high, and AA_CTL.STOPPED is not"))
+		return cmp.Or(err, broken(errors.New("parity_error is high, and AA_CTL.STOPPED is not")))
 	}
 	return errStopped
 }
