@@ -20,22 +20,24 @@ func flipChecks(p spec.Params, memories []rtlgen.Memory) (checks []check, _ erro
 		checks = append(checks, check{trial.Job.Name + ", with flipped bits", func(ctx context.Context, rtl *verif.RTL) (verdict, error) {
 			own := trial
 			own.RTL = rtl
-			err := flipEach(ctx, own, memories, uint64(i))
+			cycles, err := flipEach(ctx, own, memories, uint64(i))
 			if errors.Is(err, flip.ErrBroken) {
 				return verdict{failure: err.Error()}, nil
 			}
-			return verdict{}, err
+			return verdict{cycles: cycles}, err
 		}})
 	}
 	return checks, err
 }
 
-func flipEach(ctx context.Context, trial verif.Trial, memories []rtlgen.Memory, seed uint64) error {
+// flipEach counts the cycles of the sound run once for each flip.
+func flipEach(ctx context.Context, trial verif.Trial, memories []rtlgen.Memory, seed uint64) (cycles uint64, _ error) {
 	sound, err := flip.Survey(ctx, trial, memories)
 	for i, m := range memories {
 		if err == nil && sound.Reads(m) {
 			_, err = sound.Try(ctx, sound.Draw(rand.New(rand.NewPCG(seed, uint64(i))), m))
+			cycles += sound.Cycles()
 		}
 	}
-	return err
+	return cycles, err
 }

@@ -152,7 +152,7 @@ func (c Config) runBuild(ctx context.Context, p plan, batch []Mutant, checks []c
 	defer os.RemoveAll(dir)
 	files := rewrite(p.files, batch)
 	if c.flips {
-		files["aa_ram.v"] = flip.RAM
+		files["aa_ram.v"] = flip.RAM // so that module's own mutants are not in this build
 	}
 	rtl, memories, err := build(ctx, dir, c.Params, files)
 	if err != nil {

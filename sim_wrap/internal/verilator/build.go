@@ -59,6 +59,9 @@ var commonFlags = []string{
 	"-DVL_USER_FINISH", "-DVL_USER_STOP", "-DVL_USER_FATAL", "-DVM_SC=0",
 }
 
+// libraries has libatomic, which Verilator's runtime calls when Clang compiles it.
+var libraries = []string{"-Wl,--as-needed", "-latomic"}
+
 const (
 	coldLevel    = "-O0" // for code that runs once
 	runtimeLevel = "-O1"
@@ -86,7 +89,7 @@ func (b Builder) Build(ctx context.Context, job Job) (*os.File, error) {
 
 func (b *build) name() string {
 	_, wrapper := pins.Wrap(b.Top, b.Params)
-	return cache.Name(".so", b.versions, b.Sources.Digest(), b.Sources.VerilatorArgs(b.Top), b.verilatorFlags(), commonFlags, b.hotFlags(), shim, toggles, portsHeader(b.Params), wrapper)
+	return cache.Name(".so", b.versions, b.Sources.Digest(), b.Sources.VerilatorArgs(b.Top), b.verilatorFlags(), commonFlags, b.hotFlags(), libraries, shim, toggles, portsHeader(b.Params), wrapper)
 }
 
 func (b *build) verilatorFlags() []string {
@@ -129,8 +132,7 @@ func (b *build) run(ctx context.Context, scratch, library string) error {
 	if err != nil {
 		return err
 	}
-	// As Clang compiles it, Verilator's runtime calls libatomic.
-	_, err = b.compile(ctx, scratch, slices.Concat([]string{"-shared", "-pthread", "-o", library}, objects, []string{"-Wl,--as-needed", "-latomic"})...)
+	_, err = b.compile(ctx, scratch, slices.Concat([]string{"-shared", "-pthread", "-o", library}, objects, libraries)...)
 	return err
 }
 

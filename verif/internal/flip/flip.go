@@ -90,9 +90,6 @@ func Survey(ctx context.Context, trial verif.Trial, memories []rtlgen.Memory) (S
 	}
 	defer os.RemoveAll(dir)
 	file := filepath.Join(dir, "reads")
-	if err := os.WriteFile(file, nil, 0o666); err != nil {
-		return SoundRun{}, err
-	}
 	c, err := conductOf(ctx, trial, "+survey="+file)
 	if err != nil {
 		return SoundRun{}, err
@@ -143,6 +140,9 @@ func conductOf(ctx context.Context, trial verif.Trial, plusargs ...string) (*con
 	}
 	return c, err
 }
+
+// Cycles is how long the run took.
+func (r SoundRun) Cycles() uint64 { return r.cycles }
 
 // Reads reports whether the run has a use for a memory.
 func (r SoundRun) Reads(m rtlgen.Memory) bool { return r.reads[m.Instance] != nil }

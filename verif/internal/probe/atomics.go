@@ -24,7 +24,7 @@ var atomicProbes = []Probe{
 		r.FailPage(operand.Addr)
 		r.givesUp(add, 1, 1)
 	}},
-	{Name: "atomic-starved", Doc: "§requests: an atomic that loses its reservation 1,024 times fails", Steady: true, run: func(r *timedRig) {
+	{Name: "atomic-starved", Doc: "§requests: an atomic that loses its reservation 1,024 times fails", Contends: true, Steady: true, run: func(r *timedRig) {
 		const batch, cyclesPerTry = 256, 2000
 		add := r.Add(operand)
 		for !r.answered(add) && r.now < cyclesPerTry*spec.AtomicTries {

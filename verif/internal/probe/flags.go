@@ -12,12 +12,12 @@ import (
 
 var flagProbes = []Probe{
 	{Name: "pasid-flags-first", Doc: "§scalable: flags are set by exclusive pairs on just their entries, the second stage's first, the first's from the top, and all before the access", Scalable: true, run: flagsFirst},
-	{Name: "pasid-entry-changed", Doc: "§scalable: if a CPU changes an entry between the walk and the update of its flags, its change stands and the request is translated afresh", Scalable: true, Steady: true, harness: slowMemory, run: entryChanged},
-	{Name: "pasid-any-bit-changed", Doc: "§scalable: so it is whichever one bit changes, but for A and D", Scalable: true, Steady: true, harness: slowMemory, run: anyBitChanged},
-	{Name: "pasid-entry-keeps-changing", Doc: "§scalable: the 16th change of an entry under one request fails the update, and a change of A and D does not count", Scalable: true, Steady: true, harness: slowMemory, run: entryKeepsChanging},
+	{Name: "pasid-entry-changed", Doc: "§scalable: if a CPU changes an entry between the walk and the update of its flags, its change stands and the request is translated afresh", Scalable: true, Contends: true, Steady: true, harness: slowMemory, run: entryChanged},
+	{Name: "pasid-any-bit-changed", Doc: "§scalable: a change of any one bit but A and D, before an entry's update, has the request translated afresh", Scalable: true, Contends: true, Steady: true, harness: slowMemory, run: anyBitChanged},
+	{Name: "pasid-entry-keeps-changing", Doc: "§scalable: the 16th change of an entry under one request fails the update, and a change of A and D does not count", Scalable: true, Contends: true, Steady: true, harness: slowMemory, run: entryKeepsChanging},
 	{Name: "pasid-flag-unreserved", Doc: "§scalable: an update whose read is not answered EXOKAY fails, and writes nothing", Scalable: true, harness: sim_wrap.Options{NoExclusives: true}, run: flagUnreserved},
-	{Name: "pasid-flag-errors", Doc: "§scalable: an update whose read or write gets an error fails, and is not repeated", Scalable: true, Steady: true, harness: slowMemory, run: flagErrors},
-	{Name: "pasid-flag-starved", Doc: "§scalable: an update that loses its reservation is repeated, and fails after 1,024 pairs", Scalable: true, Steady: true, run: flagStarved},
+	{Name: "pasid-flag-errors", Doc: "§scalable: an update whose read or write gets an error fails, and is not repeated", Scalable: true, Contends: true, Steady: true, harness: slowMemory, run: flagErrors},
+	{Name: "pasid-flag-starved", Doc: "§scalable: an update that loses its reservation is repeated, and fails after 1,024 pairs", Scalable: true, Contends: true, Steady: true, run: flagStarved},
 }
 
 // stage is one of the two of a nested walk, as far as its flags go.

@@ -26,6 +26,8 @@ type Probe struct {
 	ATS              bool // it needs ats
 	// Shell marks one that needs a shell, and Bare one that times or counts what a shell would change.
 	Shell, Bare bool
+	// Contends marks one in which a CPU breaks the unit's reservations.
+	Contends bool
 	// Stock marks a rule of docs/develop/rtl.md, which another implementation need not keep.
 	Stock bool
 	// Steady marks a probe that random stalls would blur.
@@ -65,7 +67,7 @@ func (p Probe) Lacks(unit spec.Params) string {
 		return "needs --shell"
 	case p.Bare && unit.HasShell():
 		return "needs the unit without a shell"
-	case p.harness.NoExclusives && unit.IsSoleMaster():
+	case (p.Contends || p.harness.NoExclusives) && unit.IsSoleMaster():
 		return "needs shell_sole_master = 0"
 	}
 	return ""
