@@ -27,11 +27,14 @@ const (
 	lostUpdateBug  = 8
 )
 
-// plantedForALongTest returns RTL with plantedLogic, for a test that runs it hundreds of times.
+// plantedForALongTest returns RTL with plantedLogic, for a test that runs it thousands of times.
+// It has the optimised simulator built, which --quick then takes.
 func plantedForALongTest(t *testing.T) string {
 	t.Helper()
 	longtest.Only(t, "test-shrink")
-	return planted(t)
+	rtl := planted(t)
+	aakit(t, "", "verify", "--rtl", rtl, tourWithBug(t, 0)).want(t, exitOK)
+	return rtl
 }
 
 // savedWithBug writes a case as a vector whose first step switches a bug on.
@@ -124,9 +127,10 @@ func armingRace(t *testing.T) string {
 	_, tour, _ := strings.Cut(tourVector(t), "aakit-vector 3")
 	setUp, _, _ := strings.Cut(tour, "\ntlp ")
 	text := fmt.Sprintf("aakit-vector 3\nrace\nreg.write %#x 4 %d%s\n", bugRegister, lostArmBug, setUp)
-	for n := range 40 {
+	const latest = 96 // cycles, by which memory has answered the put's record
+	for n := range latest {
 		text += fmt.Sprintf("tlp 40000001 0100000f %08x 55667788\nwait %d\nreg.write %#x 4 1\nlog.drain\n",
-			0x2000+4*n, 40-n, spec.DoorbellReg(0, spec.DoorbellArm))
+			0x2000+4*n, latest-n, spec.DoorbellReg(0, spec.DoorbellArm))
 	}
 	return saved(t, "arming.vec", text)
 }
