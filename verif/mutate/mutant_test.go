@@ -179,7 +179,8 @@ func TestTheUnitElaboratesWithItsMutants(t *testing.T) {
 		}
 	}
 	for id, reason := range rig.Value(equivalents(spec.Defaults())) {
-		if _, ok := plain.find(id); !ok && !ids[id] || reason == "" {
+		_, inPlain := plain.find(id)
+		if _, inScalable := p.find(id); !inPlain && !inScalable || reason == "" {
 			t.Errorf("equivalent.toml: %s needs a reason, or its line was edited and the entry must go", id)
 		}
 	}
