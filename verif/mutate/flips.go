@@ -33,11 +33,17 @@ func flipChecks(p spec.Params, memories []rtlgen.Memory) (checks []check, _ erro
 // flipEach counts the cycles of the sound run once for each flip.
 func flipEach(ctx context.Context, trial verif.Trial, memories []rtlgen.Memory, seed uint64) (cycles uint64, _ error) {
 	sound, err := flip.Survey(ctx, trial, memories)
-	for i, m := range memories {
-		if err == nil && sound.Reads(m) {
-			_, err = sound.Try(ctx, sound.Draw(rand.New(rand.NewPCG(seed, uint64(i))), m))
-			cycles += sound.Cycles()
-		}
+	if err != nil {
+		return 0, err
 	}
-	return cycles, err
+	for i, m := range memories {
+		if !sound.Reads(m) {
+			continue
+		}
+		if _, err := sound.Try(ctx, sound.Draw(rand.New(rand.NewPCG(seed, uint64(i))), m)); err != nil {
+			return 0, err
+		}
+		cycles += sound.Cycles()
+	}
+	return cycles, nil
 }

@@ -156,8 +156,7 @@ func invalidationAmongFetches(r *timedRig) {
 	const few = 4 // which the least of any queue holds
 	all := r.tenants(few)
 	ways := []func(){r.setRoot, func() { r.enqueue(host.AllContexts()) }, func() {
-		r.Write64(spec.RegCCMD, allContexts)
-		r.until("the invalidation's end", r.invalidated(spec.RegCCMD))
+		r.invalidateBy(spec.RegCCMD, allContexts)
 		r.Write64(spec.RegIOTLB, onePage) // as a driver goes on, which must not cut the first short
 	}}
 	if r.scalable { // which ignores the register

@@ -64,12 +64,17 @@ func walksOverlap(r *timedRig) {
 	r.expect(contexts == uint64(r.Requests), "%d requests looked for their context %d times", r.Requests, contexts)
 }
 
+// largePages maps count 2M pages, each to a frame of its own.
+func (r *timedRig) largePages(count int) (pages []rig.Place) {
+	for n := range uint64(count) {
+		pages = append(pages, r.Mapped(host.Mapping{IOVA: (0x155 + n) * host.Page2M, Addr: host.Page1G + n*host.Page2M, PageSize: host.Page2M, Rights: plain}))
+	}
+	return pages
+}
+
 func largePageFilledOnce(r *timedRig) {
 	r.start(host.Options{})
-	var pages []rig.Place
-	for n := range uint64(r.Params.LargeEntries) {
-		pages = append(pages, r.Mapped(host.Mapping{IOVA: (0x155 + n) * host.Page2M, Addr: host.Page1G, PageSize: host.Page2M, Rights: plain}))
-	}
+	pages := r.largePages(r.Params.LargeEntries)
 	for _, at := range pages { // two walks that end at one leaf
 		r.Put(at, zeros(4))
 		r.Put(at.Plus(host.Page4K), zeros(4))
@@ -86,10 +91,7 @@ func largePageFilledOnce(r *timedRig) {
 func largePageEvicted(r *timedRig) {
 	const walk = 64 // cycles, at most
 	r.start(host.Options{})
-	var pages []rig.Place
-	for n := range uint64(r.Params.LargeEntries + 1) {
-		pages = append(pages, r.Mapped(host.Mapping{IOVA: (0x155 + n) * host.Page2M, Addr: host.Page1G + n*host.Page2M, PageSize: host.Page2M, Rights: plain}))
-	}
+	pages := r.largePages(r.Params.LargeEntries + 1)
 	for gap := range walk {
 		r.setRoot()
 		for _, at := range pages[1:] {

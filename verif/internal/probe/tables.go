@@ -97,12 +97,6 @@ func invalidationDrains(r *timedRig) {
 	r.start(host.Options{Queue: true})
 	at := r.Page(plain)
 	r.Write64(spec.RegIVA, at.IOVA)
-	byRegister := func(offset uint32, command uint64) func() {
-		return func() {
-			r.Write64(offset, command)
-			r.until("the invalidation's end", r.invalidated(offset))
-		}
-	}
 	byQueue := func(d host.Descriptor) func() {
 		return func() {
 			r.Write32(spec.RegICS, spec.IcsIWC.Mask())
@@ -111,7 +105,7 @@ func invalidationDrains(r *timedRig) {
 		}
 	}
 	for _, invalidate := range []func(){
-		byRegister(spec.RegCCMD, allContexts), byRegister(spec.RegIOTLB, onePage),
+		func() { r.invalidateBy(spec.RegCCMD, allContexts) }, func() { r.invalidateBy(spec.RegIOTLB, onePage) },
 		byQueue(host.AllContexts()), byQueue(host.Pages(mainDomain, at.IOVA, 0)),
 		r.setRoot, func() { r.translate(false) },
 	} {

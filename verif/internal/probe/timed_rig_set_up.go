@@ -66,6 +66,12 @@ func (r *timedRig) invalidated(register uint32) func() bool {
 	return func() bool { return !busy.IsSet(r.Read(register, 8)) }
 }
 
+// invalidateBy writes a command to CCMD or IOTLB, and waits for its end.
+func (r *timedRig) invalidateBy(register uint32, command uint64) {
+	r.Write64(register, command)
+	r.until("the invalidation's end", r.invalidated(register))
+}
+
 // interruptRange is where a device's interrupts go.
 var interruptRange = rig.Direct(spec.InterruptBase)
 
