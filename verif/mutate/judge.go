@@ -46,28 +46,41 @@ type planted struct {
 
 func (m *planted) isDone() bool { return m.Killed || m.Unfinished != "" }
 
-// run takes the mutants through the checks, each until its first failure.
-func (j *judge) run(ctx context.Context, mutants []*planted, checks []check) (err error) {
-	alive := slices.Clone(mutants)
+// run takes the mutants through the checks, each until its first failure. One that died may have
+// hidden another's failure, so the survivors then repeat the checks that they met in its company.
+func (j *judge) run(ctx context.Context, mutants []*planted, checks []check) error {
+	again := *j
+	shared, err := j.pass(ctx, mutants, checks)
+	if err != nil {
+		return err
+	} else if j.applied == 0 {
+		return errors.New("none of the cases can run at these parameters")
+	}
+	_, err = again.pass(ctx, mutants, checks[:shared])
+	return err
+}
+
+// pass takes the living mutants through the checks once. It returns how many those are, up to the last that ended one.
+func (j *judge) pass(ctx context.Context, mutants []*planted, checks []check) (shared int, err error) {
+	alive, left := slices.DeleteFunc(slices.Clone(mutants), (*planted).isDone), checks
 	for len(alive) > 0 {
 		// A lone mutant is compared with the control until their cycles differ.
 		if len(mutants) > 1 || alive[0].Retimed != "" {
-			if checks, err = j.dropPassed(ctx, alive, checks); err != nil {
-				return err
+			if left, err = j.dropPassed(ctx, alive, left); err != nil {
+				return 0, err
 			}
 		}
-		if len(checks) == 0 || j.isSpent() {
+		if len(left) == 0 || j.isSpent() {
 			break
 		}
-		if err := j.sift(ctx, alive, checks[0]); err != nil {
-			return err
+		if err := j.sift(ctx, alive, left[0]); err != nil {
+			return 0, err
 		}
-		alive, checks = slices.DeleteFunc(alive, (*planted).isDone), checks[1:]
+		if left = left[1:]; slices.ContainsFunc(alive, (*planted).isDone) {
+			alive, shared = slices.DeleteFunc(alive, (*planted).isDone), len(checks)-len(left)
+		}
 	}
-	if j.applied == 0 {
-		return errors.New("none of the cases can run at these parameters")
-	}
-	return nil
+	return shared, nil
 }
 
 func (j *judge) isSpent() bool { return j.maxCycles != 0 && j.cycles >= j.maxCycles }

@@ -91,6 +91,12 @@ func TestOnlyFailingAloneKills(t *testing.T) {
 	}
 }
 
+func TestAMutantThatDiesHidesNoFailure(t *testing.T) {
+	got, _, err := scripted(t, judge{}, 3, script{1: "fail", 2: "mask"}, script{2: "fail"}, script{})
+	require.NoError(t, err)
+	assert.Equal(t, []Result{killedBy("a"), killedBy("b"), {}}, got)
+}
+
 func TestSurvivorsShareTheirRuns(t *testing.T) {
 	_, runs, err := scripted(t, judge{}, 20, script{}, script{3: "slow"}, script{})
 	require.NoError(t, err)
