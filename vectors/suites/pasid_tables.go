@@ -167,6 +167,9 @@ var pasidTables = []testCase{
 					if bit >= 13+pdts {
 						reason = spec.FaultPASIDBeyondDirectory
 					}
+					if r.somePASID() < 1<<(13+pdts) {
+						r.reaches(page) // so that the PASID's low bits name a cached entry
+					}
 					r.faults(r.from(pcie_tlp.Source{PASID: 1<<bit | r.somePASID()%(1<<bit)}, page), reason)
 					r.withField(context, spec.SmCtxRIDPASID, 1<<bit, func() { r.getFaults(page, spec.FaultSMContextInvalid) })
 				}

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/aakit/aakit/model/dut"
 	"github.com/aakit/aakit/model/host"
 	"github.com/aakit/aakit/spec"
 	"github.com/aakit/aakit/vectors/rig"
@@ -14,22 +13,27 @@ import (
 // Random stalls are too short to fill the unit's deepest queues.
 var backlogProbes = []Probe{
 	{Name: "backlog", Doc: "§order: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, harness: slowMemory, run: backlog},
+	{Name: "backlog-mixed", Doc: "§order: nor does one behind which requests of all kinds and sizes, and replies, compete for room", Logs: 2, Steady: true, run: backlogMixed},
 	{Name: "arming-while-stalled", Doc: "§logs: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
+}
+
+// noise returns a source of bytes that do not repeat, so that any which are overwritten show.
+func noise() func(n int) []byte {
+	source := rand.NewChaCha8([32]byte{})
+	return func(n int) []byte {
+		b := make([]byte, n)
+		source.Read(b)
+		return b
+	}
 }
 
 func backlog(r *timedRig) {
 	const many, long, stallCycles = 300, 1000, 700
-	const everything = plain | redirect | host.RL | host.RLD
 	r.addModel()
 	r.start(host.Options{})
 	logs := []*host.Log{r.EnableLog(0, host.LogConfig{Size: 1 << 16, Notify: true}), r.EnableLog(1, host.LogConfig{Notify: true})}
 	at, aside := r.Page(everything), r.Mapped(host.Mapping{Rights: everything, Log: 1})
-	noise := rand.NewChaCha8([32]byte{})
-	data := func(n int) []byte {
-		b := make([]byte, n)
-		noise.Read(b)
-		return b
-	}
+	data := noise()
 	r.Must(r.Host.Unit().WriteMem(at.Addr, data(host.Page4K)))
 
 	shortGets := func(i int) { r.Get(at.Plus(4*i), 4) }
@@ -75,6 +79,49 @@ func backlog(r *timedRig) {
 	}
 }
 
+func backlogMixed(r *timedRig) {
+	const rounds, requests, stallCycles = 3, 60, 1000
+	r.addModel()
+	r.start(host.Options{})
+	questions := r.EnableLog(0, host.LogConfig{Size: 1 << 14, Answer: r.Params.Answers()})
+	records := r.EnableLog(1, host.LogConfig{Size: 1 << 18, Notify: true})
+	asked, pages := r.Page(host.RL|host.RLD), append(r.plainPages(2), r.Mapped(host.Mapping{Rights: everything, Log: 1}))
+	dice, data := rand.New(rand.NewPCG(r.seed, 0)), noise()
+	for _, at := range pages {
+		r.Must(r.Host.Unit().WriteMem(at.Addr, data(host.Page4K)))
+	}
+	size := func(most int) int { return 4 + 4*dice.IntN(most>>dice.IntN(4)/4) }
+	request := func(at rig.Place) {
+		switch n := dice.IntN(32); {
+		case n == 0:
+			r.Add(at)
+		case n < 8:
+			r.Put(at, data(size(spec.MinPayload)))
+		default:
+			r.Get(at, size(host.Page4K))
+		}
+	}
+	for _, channel := range slices.Repeat([]string{"tx_cpl", "aw", "w", "b", "ar", "r"}, rounds) {
+		r.forget()
+		for range min(2, r.Params.AnswerSlots) {
+			r.Get(asked, size(host.Page4K))
+		}
+		for tail := rig.Value(questions.Tail()); questions.Head() != tail; {
+			r.Must(questions.Reply(data(rig.Value(questions.Next(tail)).Length)))
+		}
+		r.stall(stallCycles, []string{channel})
+		r.Get(pages[2], size(host.Page4K)) // whose record needs its data for longest
+		for range requests {
+			request(one(dice, pages))
+		}
+		r.wait(dice.IntN(stallCycles))
+		r.Write32(questions.Doorbell(spec.DoorbellHead), uint64(questions.Head()))
+		r.untilQuiet()
+		r.likeTheModel("after a long stall of " + channel)
+		rig.Value(records.Consume(nil))
+	}
+}
+
 // likeTheModel compares the output since the last forget, and memory wherever the model has written.
 func (r *timedRig) likeTheModel(when string) {
 	out, err := r.model.Settle()
@@ -88,14 +135,12 @@ func (r *timedRig) likeTheModel(when string) {
 	r.expect(slices.EqualFunc(r.completions, completions, bytes.Equal), "%s, the %d completions differ from the model's %d", when, len(r.completions), len(completions))
 	r.expect(len(r.interrupts) == len(out.Interrupts), "%s, there are %d interrupts, and %d on the model", when, len(r.interrupts), len(out.Interrupts))
 
-	writes := slices.Clone(out.Writes)
-	differs := slices.IndexFunc(writes, func(w dut.Write) bool {
+	for _, w := range slices.Clone(out.Writes) {
 		got, want := make([]byte, w.Size), make([]byte, w.Size)
 		r.Must(r.racing.ReadMem(w.Addr, got))
 		r.Must(r.model.ReadMem(w.Addr, want))
-		return !bytes.Equal(got, want)
-	})
-	r.expect(differs < 0, "%s, memory differs from the model's in what that wrote at %#x", when, writes[max(differs, 0)].Addr)
+		r.expect(bytes.Equal(got, want), "%s, memory differs from the model's in what that wrote at %#x", when, w.Addr)
+	}
 }
 
 func armingWhileStalled(r *timedRig) {

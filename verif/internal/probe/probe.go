@@ -41,7 +41,7 @@ type Probe struct {
 // All returns every probe.
 func All() []Probe {
 	all := slices.Concat(
-		progressProbes, backlogProbes, orderProbes, atomicProbes, errorProbes, tableProbes, contextProbes, queueProbes, faultProbes, eventProbes, limitProbes,
+		progressProbes, backlogProbes, meetingProbes, orderProbes, atomicProbes, errorProbes, tableProbes, contextProbes, queueProbes, faultProbes, eventProbes, limitProbes,
 		flushProbes, replyProbes, allocationProbes, resetProbes, registerProbes, cacheProbes, overlapProbes, rateProbes, burstProbes,
 		streamProbes, remappingProbes, flagProbes, nestedProbes, deviceProbes, pagingProbes, shellProbes)
 	for i := range all {

@@ -15,6 +15,8 @@ var replyProbes = []Probe{
 	{Name: "held-for-slot", Doc: "§answers: a get that needs a released slot is held until its reply has been read, and is not dropped", Logs: 1, Answers: true, Steady: true, run: heldForSlot},
 	{Name: "time-out-among-records", Doc: "§answers: a get that times out sets LOST in its own log alone, while another's records flow", Logs: 2, Answers: true, Steady: true, run: timeOutAmongRecords},
 	{Name: "records-pass-reply", Doc: "a record that stops short of a reply's bytes is not held", Logs: 1, Answers: true, Stock: true, Steady: true, run: recordsPassReply},
+	{Name: "reply-takes-own-room", Doc: "a reply is read as soon as the get buffer has room for its own bytes", Logs: 1, Answers: true, Bare: true, Stock: true, Steady: true, run: replyTakesOwnRoom},
+	{Name: "pasid-flags-behind-reply", Doc: "§order: invalidations finish while a get whose flags are set is held behind a reply and tx_cpl", Logs: 1, Answers: true, Scalable: true, Steady: true, run: flagsBehindReply},
 	{Name: "disable-during-reply", Doc: "§answers: disabling a log gives CA to a get whose read has not begun, and EN reads 1 until any other read is over", Logs: 1, Answers: true, Steady: true, run: disableDuringReply},
 	{Name: "reply-behind-stalled-output", Doc: "§order: invalidations and disabling finish while a reply and a held turn are backed up behind tx_cpl", Logs: 1, Answers: true, Steady: true, run: replyBehindStalledOutput},
 }
@@ -168,6 +170,52 @@ func recordsPassReply(r *timedRig) {
 	r.release()
 	r.untilQuiet()
 	h.expectReply(get)
+}
+
+// leaveRoom holds tx_cpl, and has gets take all but some bytes of the kit's get buffer.
+func (r *timedRig) leaveRoom(at rig.Place, bytes int) {
+	r.whileHeld("tx_cpl", 1, func(int) {
+		for left := r.Params.GetBuffer - bytes; left > 0; left -= spec.PageSize {
+			r.Get(at, min(left, spec.PageSize))
+		}
+	})
+}
+
+func replyTakesOwnRoom(r *timedRig) {
+	r.start(host.Options{})
+	h, at := r.newHandler(host.LogConfig{}), r.Page(plain)
+	get := h.ask()
+	h.reply()
+	r.leaveRoom(at, 4*askedRecord)
+	reads := r.count("ar")
+	h.moveHead()
+	r.wait(backUp)
+	queued := r.Params.GetBuffer/spec.PageSize >= r.Params.GetDepth
+	r.expect(queued || r.count("ar") == reads+1, "a reply that had room was not read")
+	r.release()
+	r.untilQuiet()
+	h.expectReply(get)
+}
+
+// flagsBehindReply releases a reply that does not fit, while memory has yet to answer the update of a later get's flags.
+func flagsBehindReply(r *timedRig) {
+	r.scalable = true
+	r.start(host.Options{Queue: true})
+	h, at, fresh := r.newHandler(host.LogConfig{}), r.Page(plain), r.Page(plain)
+	r.reaches(at)
+	question := r.Get(h.asked, spec.PageSize)
+	h.reply()
+	r.leaveRoom(at, spec.PageSize/4)
+	r.hold("b")
+	get := r.Get(fresh, 4)
+	r.wait(backUp)
+	h.moveHead()
+	r.stall(0, []string{"b"})
+	r.invalidateEachWay(at, "tx_cpl")
+	r.release()
+	r.untilQuiet()
+	r.ends(question, spec.StatusSC)
+	r.ends(get, spec.StatusSC)
 }
 
 func disableDuringReply(r *timedRig) {

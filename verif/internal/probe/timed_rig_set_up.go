@@ -15,8 +15,9 @@ const nic spec.SID = 0x0309
 const (
 	mainDomain = 0x1207
 
-	plain    = host.R | host.W
-	redirect = host.WL | host.WLD
+	plain      = host.R | host.W
+	redirect   = host.WL | host.WLD
+	everything = plain | redirect | host.RL | host.RLD
 
 	poolSize = 1 << 24
 )
@@ -24,7 +25,10 @@ const (
 // start turns translation on, with Active Access if the unit has it. Waits and parked flushes then have no limit.
 func (r *timedRig) start(o host.Options) {
 	o.Active = r.Params.Logs > 0
-	r.Enter(host.DomainConfig{ID: mainDomain, Active: o.Active}, nic)
+	if r.scalable {
+		r.Scalable()
+	}
+	r.Enter(host.DomainConfig{ID: mainDomain, Active: o.Active, TrackDirty: r.scalable}, nic)
 	r.Must(r.Host.Enable(o))
 	r.Must(r.Host.SetWaitLimit(0))
 	r.forget()
