@@ -60,7 +60,7 @@ func (j *judge) run(ctx context.Context, mutants []*planted, checks []check) err
 	return err
 }
 
-// pass takes the living mutants through the checks once. It returns how many those are, up to the last that ended one.
+// pass takes the living mutants through the checks once. It returns the number of checks up to the last that ended a mutant.
 func (j *judge) pass(ctx context.Context, mutants []*planted, checks []check) (shared int, err error) {
 	alive, left := slices.DeleteFunc(slices.Clone(mutants), (*planted).isDone), checks
 	for len(alive) > 0 {

@@ -91,7 +91,7 @@ func TestOnlyFailingAloneKills(t *testing.T) {
 	}
 }
 
-func TestAMutantThatDiesHidesNoFailure(t *testing.T) {
+func TestSurvivorsRepeatWhatTheyMetBesideTheDead(t *testing.T) {
 	got, _, err := scripted(t, judge{}, 3, script{1: "fail", 2: "mask"}, script{2: "fail"}, script{})
 	require.NoError(t, err)
 	assert.Equal(t, []Result{killedBy("a"), killedBy("b"), {}}, got)

@@ -13,7 +13,7 @@ import (
 // Random stalls are too short to fill the unit's deepest queues.
 var backlogProbes = []Probe{
 	{Name: "backlog", Doc: "§order: a stall that lasts until every queue is full changes no result", Logs: 2, Steady: true, harness: slowMemory, run: backlog},
-	{Name: "backlog-mixed", Doc: "§order: nor does one behind which requests of all kinds and sizes, and replies, compete for room", Logs: 2, Steady: true, run: backlogMixed},
+	{Name: "backlog-mixed", Doc: "§order: a long stall changes no result while replies and requests of all sizes compete for room", Logs: 2, Steady: true, run: backlogMixed},
 	{Name: "arming-while-stalled", Doc: "§logs: a log that is armed over and over while irq is stalled costs no other log its interrupt", Logs: 2, Steady: true, run: armingWhileStalled},
 }
 
@@ -90,7 +90,7 @@ func backlogMixed(r *timedRig) {
 	for _, at := range pages {
 		r.Must(r.Host.Unit().WriteMem(at.Addr, data(host.Page4K)))
 	}
-	size := func(most int) int { return 4 + 4*dice.IntN(most>>dice.IntN(4)/4) }
+	size := func(most int) int { return 4 + 4*dice.IntN((most>>dice.IntN(4))/4) }
 	request := func(at rig.Place) {
 		switch n := dice.IntN(32); {
 		case n == 0:

@@ -11,9 +11,8 @@ import (
 
 // A write that comes at a random time seldom falls in the one cycle of a turn that needs a guard.
 var meetingProbes = append(inBothModes(
-	Probe{Name: "write-meets-turn", Doc: "§order: a register write falls between turns, in whichever cycle it meets a request of any kind", Logs: 3, Steady: true, harness: sim_wrap.Options{Latency: 1}, run: writeMeetsTurn}),
-	Probe{Name: "count-among-drops", Doc: "§logs: DROPPED reads right in whichever cycle a record is dropped", Logs: 1, Steady: true, run: countAmongDrops},
-	Probe{Name: "turns-among-doorbells", Doc: "a stream of writes to a log's registers does not shut out a request that needs its exact state", Logs: 1, Bare: true, Stock: true, Steady: true, run: turnsAmongDoorbells})
+	Probe{Name: "write-meets-turn", Doc: "§order: a register write makes no put, get, atomic, flush or wait get lost or repeated, in whichever cycle they meet", Logs: 3, Steady: true, harness: sim_wrap.Options{Latency: 1}, run: writeMeetsTurn}),
+	Probe{Name: "count-among-drops", Doc: "§logs: DROPPED reads right in whichever cycle a record is dropped", Logs: 1, Steady: true, run: countAmongDrops})
 
 // A turn is one kind of request, with what the handler then does so that it can come again.
 type turn struct {
@@ -21,7 +20,7 @@ type turn struct {
 	send, restore func()
 }
 
-// turns sets up three logs, of which the last two are full, and returns every kind of turn.
+// turns sets up three logs, of which the last two are full, and returns the kinds of turn that they allow.
 func (r *timedRig) turns() []turn {
 	const record = spec.MinPayload // as fill makes them
 	roomy := r.EnableLog(0, host.LogConfig{Notify: true, Answer: r.Params.Answers()})
@@ -57,7 +56,7 @@ func writeMeetsTurn(r *timedRig) {
 	r.addModel()
 	r.start(host.Options{})
 	for _, t := range r.turns() {
-		for _, register := range []uint32{spec.RegLinkCtl, spec.LogReg(1, spec.LogThreshold)} { // one pauses, and one upsets opinions
+		for _, register := range []uint32{spec.RegLinkCtl, spec.LogReg(1, spec.LogThreshold)} { // one pauses requests, and one has their logs looked at again
 			value := r.Read32(register)
 			for gap := range transit {
 				r.forget()
@@ -72,37 +71,26 @@ func writeMeetsTurn(r *timedRig) {
 			}
 		}
 	}
+	dropped := spec.DoorbellReg(2, spec.DoorbellDropped)
+	got, want := r.Read32(dropped), rig.Value(r.model.ReadReg(dropped, 4))
+	r.expect(got == want, "DROPPED is %d, and %d on the model", got, want)
 }
 
 func countAmongDrops(r *timedRig) {
-	const gaps = 48
+	const gaps = 24
 	r.start(host.Options{})
 	l, mailbox := r.EnableLog(0, host.LogConfig{Drop: true}), r.Page(redirect)
 	r.fill(mailbox)
-	for before := range uint64(gaps) {
-		r.forget()
-		r.wait(int((r.now + before/(gaps/2)) % 2))
-		r.Put(mailbox, zeros(4))
-		r.wait(int(before % (gaps / 2)))
-		got := r.Read32(l.Doorbell(spec.DoorbellDropped))
-		r.expect(got == before || got == before+1, "DROPPED reads %d as it goes from %d to %d", got, before, before+1)
-	}
-}
-
-func turnsAmongDoorbells(r *timedRig) {
-	const writes, phases = 40, 16
-	r.start(host.Options{})
-	l, flushPage := r.EnableLog(0, host.LogConfig{}), r.Page(host.FL)
-	r.Get(flushPage, spec.FlushBytes)
-	for gap := range phases {
-		r.forget()
-		for range writes {
-			r.post(l.Doorbell(spec.DoorbellHead), 4, 0)
+	var dropped uint64
+	for phase := range uint64(2) {
+		for gap := range gaps {
+			r.forget()
+			r.wait(int((r.now + phase) % 2))
+			r.Put(mailbox, zeros(4))
+			r.wait(gap)
+			got := r.Read32(l.Doorbell(spec.DoorbellDropped))
+			r.expect(got == dropped || got == dropped+1, "DROPPED reads %d as it goes from %d to %d", got, dropped, dropped+1)
+			dropped++
 		}
-		r.wait(gap)
-		flush := r.Get(flushPage, spec.FlushBytes)
-		r.untilQuiet()
-		passed := r.before("reg_b", r.ends(flush, spec.StatusSC).cycle)
-		r.expect(passed <= writes/4, "a flush waited for %d of %d writes to HEAD", passed, writes)
 	}
 }

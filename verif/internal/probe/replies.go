@@ -16,7 +16,7 @@ var replyProbes = []Probe{
 	{Name: "time-out-among-records", Doc: "§answers: a get that times out sets LOST in its own log alone, while another's records flow", Logs: 2, Answers: true, Steady: true, run: timeOutAmongRecords},
 	{Name: "records-pass-reply", Doc: "a record that stops short of a reply's bytes is not held", Logs: 1, Answers: true, Stock: true, Steady: true, run: recordsPassReply},
 	{Name: "reply-takes-own-room", Doc: "a reply is read as soon as the get buffer has room for its own bytes", Logs: 1, Answers: true, Bare: true, Stock: true, Steady: true, run: replyTakesOwnRoom},
-	{Name: "pasid-flags-behind-reply", Doc: "§order: invalidations finish while a get whose flags are set is held behind a reply and tx_cpl", Logs: 1, Answers: true, Scalable: true, Steady: true, run: flagsBehindReply},
+	{Name: "pasid-flags-behind-reply", Doc: "§order: invalidations finish while a get, whose flags have just been set, is held behind a reply and tx_cpl", Logs: 1, Answers: true, Scalable: true, Steady: true, run: flagsBehindReply},
 	{Name: "disable-during-reply", Doc: "§answers: disabling a log gives CA to a get whose read has not begun, and EN reads 1 until any other read is over", Logs: 1, Answers: true, Steady: true, run: disableDuringReply},
 	{Name: "reply-behind-stalled-output", Doc: "§order: invalidations and disabling finish while a reply and a held turn are backed up behind tx_cpl", Logs: 1, Answers: true, Steady: true, run: replyBehindStalledOutput},
 }
@@ -187,11 +187,13 @@ func replyTakesOwnRoom(r *timedRig) {
 	get := h.ask()
 	h.reply()
 	r.leaveRoom(at, 4*askedRecord)
-	reads := r.count("ar")
 	h.moveHead()
-	r.wait(backUp)
-	queued := r.Params.GetBuffer/spec.PageSize >= r.Params.GetDepth
-	r.expect(queued || r.count("ar") == reads+1, "a reply that had room was not read")
+	if r.Params.GetBuffer/spec.PageSize < r.Params.GetDepth { // or else those gets have used up get_depth too
+		r.until("the read of a reply that has room", func() bool {
+			r.hold("tx_cpl")
+			return len(r.accesses("ar", h.Addr(spec.RecordHeaderBytes), false)) > 0
+		})
+	}
 	r.release()
 	r.untilQuiet()
 	h.expectReply(get)
