@@ -206,6 +206,10 @@ var flags = []testCase{
 			})
 			r.tableWith(page, level, pteW, func() { r.getFaults(page, r.tableDenied(level)) })
 		}
+		r.reaches(page) // after which no flag is missing
+		for level := r.firstLevels(); level > 0; level-- {
+			r.tableWith(page, level, pteR, func() { r.blocked(page, spec.FaultFirstFlagDenied) })
+		}
 	}},
 	{"without-snooping", pasids, "§scalable step 12: without PWSNP a flag that is needed is 0x7C in the second stage, or else 0x90, and a walk that needs none goes on", func(r *caseRig) {
 		r.startScalable()

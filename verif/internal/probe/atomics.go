@@ -67,14 +67,20 @@ func (r *timedRig) exclusives(channel string) []sim_wrap.Event {
 
 func exclusiveAccesses(r *timedRig) {
 	const offset = 16
+	interrupt := r.interrupt
+	if r.Params.Remaps() {
+		r.EnableRemapping(host.Remapping{Entries: 256})
+		interrupt = func() { r.Raise(r.NewInterrupt(routeTo(0x40)).Request()) }
+	}
 	r.start(host.Options{Queue: true})
 	at := r.Page(plain)
 	if r.Params.Logs > 0 {
 		r.EnableLog(0, host.LogConfig{Notify: true})
-		at = r.Page(plain | redirect | host.RL | host.RLD)
+		at = r.Page(everything)
 	}
 	for _, atomic := range r.everyAtomic(at.IOVA + offset) {
 		r.forget()
+		interrupt()
 		r.Put(at, zeros(4))
 		r.Get(at, 8)
 		r.Send(atomic)

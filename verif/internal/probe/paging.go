@@ -13,6 +13,7 @@ var pagingProbes = []Probe{
 	{Name: "ats-page-request-order", Doc: "§page-requests: a descriptor follows earlier puts, and PQT and the next turn follow memory's answer to it", ATS: true, Scalable: true, Steady: true, run: pageRequestOrder},
 	{Name: "ats-pause-awaits-descriptor", Doc: "no pause begins while a page request's descriptor is written", ATS: true, Scalable: true, Bare: true, Stock: true, Steady: true, run: pauseAwaitsDescriptor},
 	{Name: "ats-page-event-waits", Doc: "§order: a read of PQT, PRS or PECTL waits for the page request event's message", ATS: true, Scalable: true, Steady: true, run: pageEventWaits},
+	{Name: "ats-contexts-hit", Doc: "translated requests, translation requests and page requests find their contexts in the cache", ATS: true, Scalable: true, Stock: true, run: deviceContextsHit},
 	{Name: "ats-right-changes", Doc: "§device-tlbs: a translation request sets D just if it returns W, whenever a CPU changes that right", ATS: true, Scalable: true, Steady: true, run: rightChanges},
 	{Name: "ats-flag-fails", Doc: "§device-tlbs: a translation request whose flag cannot be set is recorded, and gets CA with 0x7D and no rights with 0x91", ATS: true, Scalable: true, harness: sim_wrap.Options{NoExclusives: true}, run: translationFlagFails},
 }
@@ -33,6 +34,29 @@ func (r *timedRig) askForPage(group int) {
 
 func (r *timedRig) askForTranslation(at rig.Place) pcie_tlp.TLP {
 	return r.Send(pcie_tlp.NewTranslationRequest(nic, r.Device.NextTag(), at.IOVA, false).From(r.Device.Source()))
+}
+
+func deviceContextsHit(r *timedRig) {
+	r.startPaging(host.DomainConfig{PresetFlags: true})
+	at := r.Page(plain)
+	for _, c := range []struct {
+		name string
+		send func()
+	}{
+		{"translation request", func() { r.askForTranslation(at) }},
+		{"page request", func() { r.askForPage(0) }},
+		{"translated put", func() {
+			r.Device.HasPASID = false
+			r.Send(r.Device.Put(at.IOVA, zeros(4)).Translated(at.Addr))
+		}},
+	} {
+		for range 2 {
+			r.forget()
+			c.send()
+			r.untilQuiet()
+		}
+		r.expect(len(r.accesses("ar", r.ContextEntry(), false)) == 0, "a second %s fetched its context again", c.name)
+	}
 }
 
 func stalledResponses(r *timedRig) {

@@ -69,18 +69,21 @@ func (r *timedRig) invalidateEachWay(at rig.Place, held ...string) {
 	until("the status word", func() bool { return r.Load(status) == 1 })
 }
 
+// topUpQueue keeps a quarter or more of the queue full of some descriptors, if it is called often.
+func (r *timedRig) topUpQueue(descriptors ...host.Descriptor) {
+	const quarter = spec.QueueMinSlots / 4
+	head, tail := spec.QueueSlot.Get(r.Read(spec.RegIQH, 8)), spec.QueueSlot.Get(r.Read(spec.RegIQT, 8))
+	if (tail-head)%spec.QueueMinSlots < quarter {
+		r.enqueue(slices.Repeat(descriptors, quarter/len(descriptors))...)
+	}
+}
+
 func requestsAmongInvalidations(r *timedRig) {
-	const requests, pairs = 4, spec.QueueMinSlots / 8
+	const requests = 4
 	r.start(host.Options{Queue: true})
 	at := r.Page(plain)
 	// Each invalidation undoes whatever a get's walk has achieved.
-	undo := slices.Repeat([]host.Descriptor{host.AllContexts(), host.Pages(mainDomain, at.IOVA, 0)}, pairs)
-	byQueue := func() {
-		head, tail := spec.QueueSlot.Get(r.Read(spec.RegIQH, 8)), spec.QueueSlot.Get(r.Read(spec.RegIQT, 8))
-		if (tail-head)%spec.QueueMinSlots < uint64(len(undo)) {
-			r.enqueue(undo...)
-		}
-	}
+	byQueue := func() { r.topUpQueue(host.AllContexts(), host.Pages(mainDomain, at.IOVA, 0)) }
 	for _, invalidate := range []func(){byQueue, func() { r.invalidateEachWay(at) }} {
 		r.forget()
 		invalidate()

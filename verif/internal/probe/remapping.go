@@ -18,7 +18,7 @@ var remappingProbes = []Probe{
 	{Name: "irq-log-passes-wait", Doc: "§interrupts: a log's interrupt is remapped while a request waits, and a device's is not", Logs: 1, Remaps: true, run: logPassesWait},
 	{Name: "irq-log-meets-device", Doc: "§interrupts: a log's interrupt and a device's each take their own entry, however they meet", Logs: 1, Remaps: true, run: logMeetsDevice},
 	{Name: "irq-entry-errors", Doc: "§interrupts: either error, on any beat of an entry, blocks an interrupt and leaves nothing cached", Remaps: true, harness: sim_wrap.Options{OneBadBeat: true}, run: entryErrors},
-	{Name: "irq-entries-cached", Doc: "eight interrupt entries in a row stay cached, until a descriptor of type 4 covers them", Remaps: true, Stock: true, run: entriesCached},
+	{Name: "irq-entries-cached", Doc: "eight interrupt entries in a row stay cached, until SIRTP, or a descriptor of type 4 that covers them", Remaps: true, Stock: true, run: entriesCached},
 }
 
 // heldUp is long enough for an interrupt to be remapped and offered, or for a descriptor to run.
@@ -211,4 +211,6 @@ func entriesCached(r *timedRig) {
 	takesReads(0, 0, "invalidations of other caches")
 	r.Invalidate(host.Interrupts(4, 1))
 	takesReads(2, entries, "an invalidation of two")
+	r.command(spec.GcmdSIRTP.Mask(), 0)
+	takesReads(entries, entries, "SIRTP")
 }

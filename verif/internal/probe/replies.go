@@ -17,6 +17,7 @@ var replyProbes = []Probe{
 	{Name: "records-pass-reply", Doc: "a record that stops short of a reply's bytes is not held", Logs: 1, Answers: true, Stock: true, Steady: true, run: recordsPassReply},
 	{Name: "reply-takes-own-room", Doc: "a reply is read as soon as the get buffer has room for its own bytes", Logs: 1, Answers: true, Bare: true, Stock: true, Steady: true, run: replyTakesOwnRoom},
 	{Name: "pasid-flags-behind-reply", Doc: "§order: invalidations finish while a get, whose flags have just been set, is held behind a reply and tx_cpl", Logs: 1, Answers: true, Scalable: true, Steady: true, run: flagsBehindReply},
+	{Name: "reply-among-invalidations", Doc: "§invalidation: a stream of invalidations does not shut out a reply", Logs: 1, Answers: true, Steady: true, run: replyAmongInvalidations},
 	{Name: "disable-during-reply", Doc: "§answers: disabling a log gives CA to a get whose read has not begun, and EN reads 1 until any other read is over", Logs: 1, Answers: true, Steady: true, run: disableDuringReply},
 	{Name: "reply-behind-stalled-output", Doc: "§order: invalidations and disabling finish while a reply and a held turn are backed up behind tx_cpl", Logs: 1, Answers: true, Steady: true, run: replyBehindStalledOutput},
 }
@@ -218,6 +219,20 @@ func flagsBehindReply(r *timedRig) {
 	r.untilQuiet()
 	r.ends(question, spec.StatusSC)
 	r.ends(get, spec.StatusSC)
+}
+
+func replyAmongInvalidations(r *timedRig) {
+	r.start(host.Options{Queue: true})
+	h := r.newHandler(host.LogConfig{})
+	get := h.ask()
+	h.reply()
+	r.topUpQueue(host.AllContexts())
+	h.moveHead()
+	r.until("the reply", func() bool {
+		r.topUpQueue(host.AllContexts())
+		return r.answered(get)
+	})
+	h.expectReply(get)
 }
 
 func disableDuringReply(r *timedRig) {

@@ -144,7 +144,7 @@ func (r *timedRig) prepareWork() func() {
 	pages, status := r.plainPages(2), r.Unmapped().Addr
 	if r.Params.Logs > 0 {
 		r.EnableLog(0, host.LogConfig{Notify: true, Interrupt: host.Message{Addr: spec.InterruptBase, Data: 2}})
-		pages = []rig.Place{r.Page(plain | redirect | host.RL | host.RLD), pages[0], r.Page(host.FL)}
+		pages = []rig.Place{r.Page(everything), pages[0], r.Page(host.FL)}
 	}
 	for _, at := range pages {
 		r.Store(at.Addr, 0)

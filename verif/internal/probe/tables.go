@@ -124,7 +124,7 @@ func invalidationDrains(r *timedRig) {
 
 // command sets and clears bits of GCMD, and waits for GSTS, whose bits lie alike, to show that.
 func (r *timedRig) command(set, clear uint64) {
-	levels := r.Read32(spec.RegGSTS) & (spec.GcmdTE.Mask() | spec.GcmdQIE.Mask())
+	levels := r.Read32(spec.RegGSTS) & spec.Mask(spec.GcmdTE, spec.GcmdQIE, spec.GcmdIRE)
 	r.Write32(spec.RegGCMD, levels&^clear|set)
 	r.until("the command's end", func() bool { return r.Read32(spec.RegGSTS)&(set|clear) == set })
 }
