@@ -138,5 +138,10 @@ var scalableTLBs = []testCase{
 		r.withField(r.ContextEntry(), spec.SmCtxPASIDE, 0, faults)
 		r.Device.PASID = 0
 		faults()
+		for _, pasid := range []uint32{1, r.somePASID()} { // whose entries are then cached
+			r.EnterPASID(host.DomainConfig{ID: plainDomain, FirstStage: true}, pasid)
+			r.reaches(r.Page(pteR | pteW))
+			faults()
+		}
 	}},
 }

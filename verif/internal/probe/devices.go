@@ -10,6 +10,7 @@ import (
 var deviceProbes = []Probe{
 	{Name: "ats-limit", Doc: "§device-tlbs: a tag times out after DEVICE_LIMIT to twice that, which sets ITE and names the first device, and never at 0", ATS: true, Steady: true, run: deviceLimit},
 	{Name: "ats-limit-rewritten", Doc: "§device-tlbs: a write to DEVICE_LIMIT starts the time of an outstanding tag again", ATS: true, Steady: true, run: deviceLimitRewritten},
+	{Name: "ats-time-out-alone", Doc: "a time-out, which comes within 1.5 times DEVICE_LIMIT, frees no younger tag", ATS: true, Stock: true, Steady: true, run: timeOutAlone},
 	{Name: "ats-after-time-out", Doc: "§device-tlbs: a time-out abandons the wait, stops the queue and frees the tag, so a late answer sets ICE", ATS: true, run: afterTimeOut},
 	{Name: "ats-wait-meets-time-out", Doc: "§device-tlbs: a wait descriptor that is fetched as a tag times out does not take that for an answer", ATS: true, Steady: true, run: waitMeetsTimeOut},
 	{Name: "ats-stalled-messages", Doc: "§order: while tx_msg is stalled, requests and register accesses go on, and its messages then leave in order", ATS: true, Steady: true, run: stalledMessages},
@@ -75,6 +76,21 @@ func deviceLimitRewritten(r *timedRig) {
 	r.deviceErrors(0, 0, 0)
 	r.wait(2 * limit)
 	r.deviceErrors(spec.FstsITE.Mask(), nic, 0)
+}
+
+func timeOutAlone(r *timedRig) {
+	const units, limit = 4, 4 * spec.DeviceLimitUnit
+	r.startDevices()
+	r.Write32(spec.RegDeviceLimit, units)
+	r.enqueue(forgetAll(nic + 1))
+	r.wait(limit * 3 / 4)
+	r.enqueue(forgetAll(nic))
+	r.wait(limit / 8)
+	younger := field(r.transfers["tx_msg"][r.count("tx_msg")-1], spec.InvITag)
+	r.until("ITE", func() bool { return r.count("irq") > 0 })
+	r.answerTags(1 << younger)
+	r.untilQuiet()
+	r.deviceErrors(spec.FstsITE.Mask(), nic+1, 0)
 }
 
 func afterTimeOut(r *timedRig) {

@@ -8,6 +8,7 @@ import (
 var nestedProbes = []Probe{
 	{Name: "pasid-walks-overlap", Doc: "as many nested walks as there are walkers overlap", Scalable: true, Stock: true, Steady: true, run: nestedWalksOverlap},
 	{Name: "pasid-caches-hit", Doc: "a nested translation is cached whole, and so are its PASID entry and the upper levels of both stages", Scalable: true, Stock: true, run: nestedCachesHit},
+	{Name: "pasid-flagged-pages-hit", Doc: "in each kind of address space, a page of any size that has its flags is read and written without a walk", Scalable: true, Stock: true, run: flaggedPagesHit},
 }
 
 func nestedWalksOverlap(r *timedRig) {
@@ -51,4 +52,27 @@ func nestedCachesHit(r *timedRig) {
 	takesReads(dirtied, 1, whole, "a page that needs its flags")
 	takesReads(dirtied, 0, whole, "a page that has just got them")
 	takesReads(dirtied, 0, 0, "a page that has had them since its last walk")
+}
+
+func flaggedPagesHit(r *timedRig) {
+	r.scalable = true
+	r.start(host.Options{})
+	for _, enter := range []func(){
+		func() {},
+		func() { r.EnterPASID(host.DomainConfig{ID: mainDomain, Over: r.Domain}, 1) },
+		func() { r.EnterPASID(host.DomainConfig{ID: mainDomain + 1, FirstStage: true}, 1) },
+		func() { r.Enter(host.DomainConfig{ID: mainDomain + 2}, nic) },
+	} {
+		enter()
+		for _, size := range []uint64{host.Page4K, host.Page2M, host.Page1G} {
+			at := r.Mapped(host.Mapping{PageSize: size, Rights: plain})
+			for range 3 { // one sets the flags, and the next caches the leaf
+				r.forget()
+				r.Put(at, []byte{marker})
+				r.Get(at, 4)
+				r.untilQuiet()
+			}
+			r.expect(r.count("ar") == 1, "a put and a get took %d reads in a page of %#x bytes in domain %#x", r.count("ar"), size, r.Domain.Config().ID)
+		}
+	}
 }

@@ -16,6 +16,7 @@ var overlapProbes = []Probe{
 	{Name: "walks-overlap", Doc: "as many walks as there are walkers overlap, and requests for one page share theirs", Stock: true, Steady: true, run: walksOverlap},
 	{Name: "large-page-filled-once", Doc: "walks that overlap and end at one large page take one entry for it", Stock: true, Steady: true, run: largePageFilledOnce},
 	{Name: "large-page-evicted", Doc: "§translation: a request for a large page reaches its own frame, in whichever cycle another page takes its entry", Steady: true, harness: sim_wrap.Options{Latency: 1}, run: largePageEvicted},
+	{Name: "large-pages-merged", Doc: "a 1G leaf that overlaps a cached 2M one is not cached beside it", Stock: true, run: largePagesMerged},
 	{Name: "gets-overlap", Doc: "gets overlap until get_depth are unanswered, or the buffer is full", Bare: true, Stock: true, Steady: true, run: getsOverlap},
 	{Name: "puts-overlap", Doc: "puts overlap until retire_depth are unanswered, or the request queue or the buffer is full", Stock: true, Steady: true, run: putsOverlap},
 	{Name: "overtaking", Doc: "a request waits only for what it needs", Bare: true, Stock: true, Steady: true, run: overtaking},
@@ -100,6 +101,21 @@ func largePageEvicted(r *timedRig) {
 		r.Put(pages[0], zeros(4))
 		r.wait(gap)
 		r.reaches(pages[1]) // which is the oldest
+	}
+}
+
+// largePagesMerged replaces a table of 2M pages by one leaf for the same frames, and has yet to invalidate.
+func largePagesMerged(r *timedRig) {
+	const region = 0x45 * host.Page1G
+	r.start(host.Options{})
+	part := r.Mapped(host.Mapping{IOVA: region + 5*host.Page2M, Addr: host.Page1G + 5*host.Page2M, PageSize: host.Page2M, Rights: plain})
+	r.reaches(part)
+	r.Store(r.Entry(part, 3), host.Mapping{Addr: host.Page1G, PageSize: host.Page1G, Rights: plain}.Leaf())
+	for range 2 {
+		r.forget()
+		r.reaches(part.Plus(host.Page2M))
+		r.expect(r.count("ar") > 1, "the 1G page is cached beside a part of it")
+		r.reaches(part)
 	}
 }
 
